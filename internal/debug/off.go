@@ -1,0 +1,6 @@
+//go:build !atolldebug && !race
+
+package debug
+
+// Enabled reports whether checks for misuse are compiled in.
+const Enabled = false
