@@ -1,0 +1,69 @@
+package measure
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+)
+
+// A result is one line of the report.
+type result struct {
+	Group    string    `json:"group"`
+	Name     string    `json:"name"`
+	Value    float64   `json:"value"`  // the ratio, or our figure if there is no baseline
+	Target   *float64  `json:"target"` // nil for a comparison that asks for nothing
+	Bound    direction `json:"bound,omitempty"`
+	Met      bool      `json:"met"`
+	Ours     float64   `json:"ours"`
+	Baseline float64   `json:"baseline,omitempty"`
+	Against  string    `json:"against,omitempty"`
+	Unit     string    `json:"unit"` // of Ours and Baseline
+}
+
+func writeJSON(w io.Writer, results []result) error {
+	encoder := json.NewEncoder(w)
+	for _, r := range results {
+		if err := encoder.Encode(r); err != nil {
+			return fmt.Errorf("%s: %w", r.Name, err)
+		}
+	}
+	return nil
+}
+
+func writeTable(w io.Writer, results []result) error {
+	if len(results) == 0 {
+		return nil
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(table, "\n%s\tours\tbaseline\tunit\tratio\ttarget\t\n", results[0].Group)
+	for _, r := range results {
+		fmt.Fprintln(table, strings.Join(r.cells(), "\t"))
+	}
+	return table.Flush()
+}
+
+func (r result) cells() []string {
+	var baseline, ratio, times, target, verdict string
+	if r.Against != "" {
+		baseline, ratio, times = figure(r.Baseline), figure(r.Value)+"×", "×"
+	}
+	if r.Target != nil {
+		target = fmt.Sprintf("%s %g%s", r.Bound, *r.Target, times)
+		verdict = "MISSED"
+		if r.Met {
+			verdict = "met"
+		}
+	}
+	return []string{r.Name, figure(r.Ours), baseline, r.Unit, ratio, target, verdict}
+}
+
+// figure keeps three significant digits, and all those before the point.
+func figure(value float64) string {
+	if value >= 100 {
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(value, 'g', 3, 64)
+}
