@@ -1,0 +1,102 @@
+package linalg
+
+import "math"
+
+// Vector2 is a vector of two floats, with no padding. Most code names it
+// [Vec2] or [DVec2].
+type Vector2[F Float] struct{ X, Y F }
+
+// Vec2 is a [Vector2] of float32.
+type Vec2 = Vector2[float32]
+
+// DVec2 is a [Vector2] of float64.
+type DVec2 = Vector2[float64]
+
+// Plus returns v + w.
+func (v Vector2[F]) Plus(w Vector2[F]) Vector2[F] {
+	return Vector2[F]{v.X + w.X, v.Y + w.Y}
+}
+
+// Minus returns v - w.
+func (v Vector2[F]) Minus(w Vector2[F]) Vector2[F] {
+	return Vector2[F]{v.X - w.X, v.Y - w.Y}
+}
+
+// Times returns v * scale.
+func (v Vector2[F]) Times(scale F) Vector2[F] {
+	return Vector2[F]{F(v.X * scale), F(v.Y * scale)}
+}
+
+// Over returns v / divisor.
+func (v Vector2[F]) Over(divisor F) Vector2[F] {
+	return Vector2[F]{F(v.X / divisor), F(v.Y / divisor)}
+}
+
+// PlusScaled returns v + w*scale.
+func (v Vector2[F]) PlusScaled(w Vector2[F], scale F) Vector2[F] {
+	return Vector2[F]{v.X + F(w.X*scale), v.Y + F(w.Y*scale)}
+}
+
+// Negated returns -v.
+func (v Vector2[F]) Negated() Vector2[F] {
+	return Vector2[F]{-v.X, -v.Y}
+}
+
+// Dot returns the dot product of v and w, summed from X to Y.
+func (v Vector2[F]) Dot(w Vector2[F]) F {
+	return F(v.X*w.X) + F(v.Y*w.Y)
+}
+
+// Cross returns the signed area of the parallelogram of v and w, positive if w
+// lies anticlockwise of v.
+func (v Vector2[F]) Cross(w Vector2[F]) F {
+	return F(v.X*w.Y) - F(v.Y*w.X)
+}
+
+// LengthSquared returns v.Dot(v).
+func (v Vector2[F]) LengthSquared() F {
+	return F(v.X*v.X) + F(v.Y*v.Y)
+}
+
+// Length returns the square root of v.LengthSquared().
+func (v Vector2[F]) Length() F {
+	return F(math.Sqrt(float64(v.LengthSquared())))
+}
+
+// Normalized returns v scaled to length 1, or zero if its Length is zero.
+func (v Vector2[F]) Normalized() Vector2[F] {
+	length := v.Length()
+	if length == 0 {
+		return Vector2[F]{}
+	}
+	return v.Over(length)
+}
+
+// Add sets v to v + w.
+func (v *Vector2[F]) Add(w Vector2[F]) {
+	v.X += w.X
+	v.Y += w.Y
+}
+
+// Sub sets v to v - w.
+func (v *Vector2[F]) Sub(w Vector2[F]) {
+	v.X -= w.X
+	v.Y -= w.Y
+}
+
+// Scale sets v to v * scale.
+func (v *Vector2[F]) Scale(scale F) {
+	v.X = F(v.X * scale)
+	v.Y = F(v.Y * scale)
+}
+
+// AddScaled sets v to v + w*scale.
+func (v *Vector2[F]) AddScaled(w Vector2[F], scale F) {
+	v.X += F(w.X * scale)
+	v.Y += F(w.Y * scale)
+}
+
+// Normalize sets v to v.Normalized().
+func (v *Vector2[F]) Normalize() {
+	*v = v.Normalized()
+}

@@ -1,0 +1,109 @@
+package linalg
+
+import "math"
+
+// Vector3 is a vector of three floats, with no padding. Most code names it
+// [Vec3] or [DVec3].
+type Vector3[F Float] struct{ X, Y, Z F }
+
+// Vec3 is a [Vector3] of float32.
+type Vec3 = Vector3[float32]
+
+// DVec3 is a [Vector3] of float64.
+type DVec3 = Vector3[float64]
+
+// Plus returns v + w.
+func (v Vector3[F]) Plus(w Vector3[F]) Vector3[F] {
+	return Vector3[F]{v.X + w.X, v.Y + w.Y, v.Z + w.Z}
+}
+
+// Minus returns v - w.
+func (v Vector3[F]) Minus(w Vector3[F]) Vector3[F] {
+	return Vector3[F]{v.X - w.X, v.Y - w.Y, v.Z - w.Z}
+}
+
+// Times returns v * scale.
+func (v Vector3[F]) Times(scale F) Vector3[F] {
+	return Vector3[F]{F(v.X * scale), F(v.Y * scale), F(v.Z * scale)}
+}
+
+// Over returns v / divisor.
+func (v Vector3[F]) Over(divisor F) Vector3[F] {
+	return Vector3[F]{F(v.X / divisor), F(v.Y / divisor), F(v.Z / divisor)}
+}
+
+// PlusScaled returns v + w*scale.
+func (v Vector3[F]) PlusScaled(w Vector3[F], scale F) Vector3[F] {
+	return Vector3[F]{v.X + F(w.X*scale), v.Y + F(w.Y*scale), v.Z + F(w.Z*scale)}
+}
+
+// Negated returns -v.
+func (v Vector3[F]) Negated() Vector3[F] {
+	return Vector3[F]{-v.X, -v.Y, -v.Z}
+}
+
+// Dot returns the dot product of v and w, summed from X to Z.
+func (v Vector3[F]) Dot(w Vector3[F]) F {
+	return F(v.X*w.X) + F(v.Y*w.Y) + F(v.Z*w.Z)
+}
+
+// Cross returns the right-handed cross product of v and w.
+func (v Vector3[F]) Cross(w Vector3[F]) Vector3[F] {
+	return Vector3[F]{
+		F(v.Y*w.Z) - F(v.Z*w.Y),
+		F(v.Z*w.X) - F(v.X*w.Z),
+		F(v.X*w.Y) - F(v.Y*w.X),
+	}
+}
+
+// LengthSquared returns v.Dot(v).
+func (v Vector3[F]) LengthSquared() F {
+	return F(v.X*v.X) + F(v.Y*v.Y) + F(v.Z*v.Z)
+}
+
+// Length returns the square root of v.LengthSquared().
+func (v Vector3[F]) Length() F {
+	return F(math.Sqrt(float64(v.LengthSquared())))
+}
+
+// Normalized returns v scaled to length 1, or zero if its Length is zero.
+func (v Vector3[F]) Normalized() Vector3[F] {
+	length := v.Length()
+	if length == 0 {
+		return Vector3[F]{}
+	}
+	return v.Over(length)
+}
+
+// Add sets v to v + w.
+func (v *Vector3[F]) Add(w Vector3[F]) {
+	v.X += w.X
+	v.Y += w.Y
+	v.Z += w.Z
+}
+
+// Sub sets v to v - w.
+func (v *Vector3[F]) Sub(w Vector3[F]) {
+	v.X -= w.X
+	v.Y -= w.Y
+	v.Z -= w.Z
+}
+
+// Scale sets v to v * scale.
+func (v *Vector3[F]) Scale(scale F) {
+	v.X = F(v.X * scale)
+	v.Y = F(v.Y * scale)
+	v.Z = F(v.Z * scale)
+}
+
+// AddScaled sets v to v + w*scale.
+func (v *Vector3[F]) AddScaled(w Vector3[F], scale F) {
+	v.X += F(w.X * scale)
+	v.Y += F(w.Y * scale)
+	v.Z += F(w.Z * scale)
+}
+
+// Normalize sets v to v.Normalized().
+func (v *Vector3[F]) Normalize() {
+	*v = v.Normalized()
+}

@@ -1,0 +1,104 @@
+package linalg
+
+import "math"
+
+// Vector4 is a vector of four floats, with no padding. Most code names it
+// [Vec4] or [DVec4].
+type Vector4[F Float] struct{ X, Y, Z, W F }
+
+// Vec4 is a [Vector4] of float32.
+type Vec4 = Vector4[float32]
+
+// DVec4 is a [Vector4] of float64.
+type DVec4 = Vector4[float64]
+
+// Plus returns v + w.
+func (v Vector4[F]) Plus(w Vector4[F]) Vector4[F] {
+	return Vector4[F]{v.X + w.X, v.Y + w.Y, v.Z + w.Z, v.W + w.W}
+}
+
+// Minus returns v - w.
+func (v Vector4[F]) Minus(w Vector4[F]) Vector4[F] {
+	return Vector4[F]{v.X - w.X, v.Y - w.Y, v.Z - w.Z, v.W - w.W}
+}
+
+// Times returns v * scale.
+func (v Vector4[F]) Times(scale F) Vector4[F] {
+	return Vector4[F]{F(v.X * scale), F(v.Y * scale), F(v.Z * scale), F(v.W * scale)}
+}
+
+// Over returns v / divisor.
+func (v Vector4[F]) Over(divisor F) Vector4[F] {
+	return Vector4[F]{F(v.X / divisor), F(v.Y / divisor), F(v.Z / divisor), F(v.W / divisor)}
+}
+
+// PlusScaled returns v + w*scale.
+func (v Vector4[F]) PlusScaled(w Vector4[F], scale F) Vector4[F] {
+	return Vector4[F]{v.X + F(w.X*scale), v.Y + F(w.Y*scale), v.Z + F(w.Z*scale), v.W + F(w.W*scale)}
+}
+
+// Negated returns -v.
+func (v Vector4[F]) Negated() Vector4[F] {
+	return Vector4[F]{-v.X, -v.Y, -v.Z, -v.W}
+}
+
+// Dot returns the dot product of v and w, summed from X to W.
+func (v Vector4[F]) Dot(w Vector4[F]) F {
+	return F(v.X*w.X) + F(v.Y*w.Y) + F(v.Z*w.Z) + F(v.W*w.W)
+}
+
+// LengthSquared returns v.Dot(v).
+func (v Vector4[F]) LengthSquared() F {
+	return F(v.X*v.X) + F(v.Y*v.Y) + F(v.Z*v.Z) + F(v.W*v.W)
+}
+
+// Length returns the square root of v.LengthSquared().
+func (v Vector4[F]) Length() F {
+	return F(math.Sqrt(float64(v.LengthSquared())))
+}
+
+// Normalized returns v scaled to length 1, or zero if its Length is zero.
+func (v Vector4[F]) Normalized() Vector4[F] {
+	length := v.Length()
+	if length == 0 {
+		return Vector4[F]{}
+	}
+	return v.Over(length)
+}
+
+// Add sets v to v + w.
+func (v *Vector4[F]) Add(w Vector4[F]) {
+	v.X += w.X
+	v.Y += w.Y
+	v.Z += w.Z
+	v.W += w.W
+}
+
+// Sub sets v to v - w.
+func (v *Vector4[F]) Sub(w Vector4[F]) {
+	v.X -= w.X
+	v.Y -= w.Y
+	v.Z -= w.Z
+	v.W -= w.W
+}
+
+// Scale sets v to v * scale.
+func (v *Vector4[F]) Scale(scale F) {
+	v.X = F(v.X * scale)
+	v.Y = F(v.Y * scale)
+	v.Z = F(v.Z * scale)
+	v.W = F(v.W * scale)
+}
+
+// AddScaled sets v to v + w*scale.
+func (v *Vector4[F]) AddScaled(w Vector4[F], scale F) {
+	v.X += F(w.X * scale)
+	v.Y += F(w.Y * scale)
+	v.Z += F(w.Z * scale)
+	v.W += F(w.W * scale)
+}
+
+// Normalize sets v to v.Normalized().
+func (v *Vector4[F]) Normalize() {
+	*v = v.Normalized()
+}
