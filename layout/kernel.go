@@ -1,0 +1,62 @@
+package layout
+
+import "context"
+
+// Kernel is code that works on columns: the way a circuit, a guest or a shader
+// becomes a system. A kernel keeps no state between calls.
+type Kernel interface {
+	// Ports lists the data that the kernel uses. It is asked once.
+	Ports() []Port
+
+	// Run starts work on all spans of a call and may return before it ends.
+	// It calls done exactly once, from any goroutine, and touches nothing of
+	// the call after that. A call that ends in an error fails the tick, so no
+	// partial output is ever built upon.
+	Run(ctx context.Context, call *Call, done func(error))
+}
+
+// Access is the way in which a kernel uses a port.
+type Access uint8
+
+const (
+	// Read is a component of the rows given, which the kernel does not change.
+	Read Access = iota
+	// Write is a component of the rows given, which the kernel may change.
+	Write
+	// Lookup is a component of every entity that has it, as one column.
+	Lookup
+	// Resource is a value that belongs to the world, as a column of one.
+	Resource
+)
+
+// Port is one piece of data that a kernel uses.
+type Port struct {
+	// Name is the stable name of the component or resource. If it is empty,
+	// Type alone says which is meant.
+	Name string
+	// Type is the type that the kernel expects. If it is nil, any will do.
+	Type   *Type
+	Access Access
+}
+
+// Call is the work of one tick. Its memory is reused by the next.
+type Call struct {
+	Tick  uint64
+	Step  float64 // seconds
+	Spans []Span
+
+	// Parallel calls work once for each span, spread over the caller's shards,
+	// and returns when all are done. Calls with the same worker, which is less
+	// than Workers, never overlap. It may be used only until Run returns, on
+	// Run's goroutine; a panic in work resurfaces there.
+	Parallel func(work func(worker int, span *Span))
+	Workers  int
+}
+
+// Span is consecutive rows.
+type Span struct {
+	Len int
+	// Columns has an entry for each port. Those of Read and Write ports are Len
+	// long; the others are the same in every span.
+	Columns []Column
+}
