@@ -1,0 +1,21 @@
+// Package timing decides when fixed steps run.
+//
+// A simulation repeats only if every step has the same length, whatever the
+// machine was doing. Real time therefore sets how many steps run, and never
+// how long one is. [Config] gives that length, and two types apply it:
+//
+//   - A [Clock] is an actor that runs the steps: in real time, as fast as
+//     possible, or on request. It can be paused, single-stepped and scaled
+//     from any goroutine. A server wants this one.
+//   - An [Accumulator] is a plain value for a program with a frame loop of its
+//     own. It turns each frame into zero or more steps, and gives the fraction
+//     left over for a renderer to blend by.
+//
+// Both catch up after a delay, by at most [Config.MaxSteps] steps, and drop and
+// count the rest. Neither allocates in a steady step.
+//
+// In a test, a [Fake] stands in for real time.
+//
+// Simulated time is float64 seconds, since a [time.Duration] cannot hold
+// 1/144 s.
+package timing
