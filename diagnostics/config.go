@@ -13,8 +13,8 @@ const MaxCapacity = 1 << 20
 type Config struct {
 	// Capacity is how many records the bus remembers. Default 1,000.
 	Capacity int `toml:"capacity"`
-	// LogLevel is the lowest level that is logged. Default [LevelOK].
-	LogLevel Level `toml:"log_level"`
+	// Verbose logs ok and info records too, not only warnings and errors.
+	Verbose bool `toml:"verbose"`
 	// RepeatLimit is how many records of one code and source are logged in a
 	// RepeatWindow. Default 5.
 	RepeatLimit int `toml:"repeat_limit"`
@@ -27,8 +27,6 @@ func (c Config) Validate() error {
 	switch {
 	case c.Capacity < 0 || c.Capacity > MaxCapacity:
 		return BadSetting("capacity", fmt.Sprintf("must be between 0 and %d, not %d", MaxCapacity, c.Capacity))
-	case c.LogLevel > LevelError:
-		return BadSetting("log_level", "must be ok, info, warn or error")
 	case c.RepeatLimit < 0:
 		return BadSetting("repeat_limit", fmt.Sprintf("must not be negative, but is %d", c.RepeatLimit))
 	case c.RepeatWindow < 0:
