@@ -45,7 +45,7 @@ func (b *Batch[M]) Take(n int) []M {
 type reader[M any] struct {
 	_        cacheLine
 	batch    Batch[M]
-	channel  *channel
+	ring     *ring
 	slots    []M
 	handle   func(*Batch[M])
 	pointers bool
@@ -53,31 +53,31 @@ type reader[M any] struct {
 }
 
 // run returns up to n slots from a position on, as far as the ring's end.
-func (r *reader[M]) run(position, n uint64) []M {
-	rest := r.slots[position&uint64(len(r.slots)-1):]
+func (rd *reader[M]) run(position, n uint64) []M {
+	rest := rd.slots[position&uint64(len(rd.slots)-1):]
 	return rest[:min(n, uint64(len(rest)))]
 }
 
-func (r *reader[M]) read(n uint64) {
-	r.batch = Batch[M]{messages: r.run(r.channel.head.Load(), n)}
-	r.handle(&r.batch)
-	r.settle(uint64(r.batch.taken))
+func (rd *reader[M]) read(n uint64) {
+	rd.batch = Batch[M]{messages: rd.run(rd.ring.head.Load(), n)}
+	rd.handle(&rd.batch)
+	rd.settle(uint64(rd.batch.taken))
 }
 
-func (r *reader[M]) abandon(error) { r.settle(uint64(max(r.batch.taken, 1))) }
+func (rd *reader[M]) abandon(error) { rd.settle(uint64(max(rd.batch.taken, 1))) }
 
-func (r *reader[M]) settle(n uint64) {
-	r.release(n)
-	r.channel.advance(n)
+func (rd *reader[M]) settle(n uint64) {
+	rd.release(n)
+	rd.ring.advance(n)
 }
 
 // release clears slots for the garbage collector. Slots without pointers stay
 // as they are: writing them would take their cache lines from the sender.
-func (r *reader[M]) release(n uint64) {
-	if r.pointers {
-		first := r.run(r.channel.head.Load(), n)
+func (rd *reader[M]) release(n uint64) {
+	if rd.pointers {
+		first := rd.run(rd.ring.head.Load(), n)
 		clear(first)
-		clear(r.slots[:n-uint64(len(first))])
+		clear(rd.slots[:n-uint64(len(first))])
 	}
 }
 

@@ -48,14 +48,14 @@ type cell struct {
 
 	_       cacheLine
 	signals atomic.Uint32
-	woken   atomic.Pointer[channel] // a stack of links that got work while asleep
+	woken   atomic.Pointer[ring] // a stack of links that got work while asleep
 	_       cacheLine
 
 	// The actor's own.
 	pending    uint32 // signals taken and not yet dealt with
 	phase      phase
 	value      any // the started value, or nil
-	active     channelQueue
+	active     ringQueue
 	current    abandoner // the message in a handler
 	inHook     bool
 	supervisor supervisor
@@ -72,7 +72,7 @@ type cell struct {
 	err      error
 	control  controlQueue
 	protoMsg []any
-	links    map[*channel]struct{}
+	links    map[*ring]struct{}
 	linkIDs  uint64
 	watchers map[*callback]struct{}
 	restarts uint64

@@ -10,7 +10,8 @@ const (
 	CodeStopped diagnostics.Code = "actors.stopped"
 	// CodeLinkClosed refuses a message on a closed link.
 	CodeLinkClosed diagnostics.Code = "actors.link_closed"
-	// CodeLinkFull refuses a message on a full link that rejects.
+	// CodeLinkFull refuses a message on a full link that rejects, or whose
+	// sender has given up waiting.
 	CodeLinkFull diagnostics.Code = "actors.link_full"
 	// CodeDropped reports that a full link drops messages.
 	CodeDropped diagnostics.Code = "actors.dropped"

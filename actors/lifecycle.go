@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -42,6 +43,8 @@ func (c *cell) step() bool {
 		c.retire()
 		c.phase = backingOff
 		c.restart = time.AfterFunc(c.backoff, func() { c.signal(signalBackoffOver) })
+	case c.draining() && !c.hasMessages():
+		c.end()
 	case c.draining() || c.pending&signalBackoffOver != 0:
 		c.restart.Stop()
 		c.pending &^= signalBackoffOver
@@ -64,7 +67,7 @@ func (c *cell) start() {
 	if err != nil {
 		failure := c.record(CodeStartFailed, `actor "$actor$" failed to start`).CausedBy(err)
 		c.report(failure)
-		if c.started {
+		if c.started && !c.draining() {
 			c.scheduleRestart(failure)
 		} else {
 			c.abort(failure)
@@ -163,7 +166,7 @@ func (c *cell) end() {
 }
 
 // discard gives up the messages that the actor will not handle, and reports them.
-func (c *cell) discard(letters []letter, links []*channel) {
+func (c *cell) discard(letters []letter, links []*ring) {
 	stopped, count := c.stoppedError(), uint64(0)
 	for _, l := range letters {
 		if _, own := l.(*callback); !own {
@@ -193,6 +196,12 @@ func (c *cell) drained() bool {
 	return len(c.links) == 0 && len(c.control.letters) == 0 && c.requests == 0
 }
 
+// hasMessages reports whether a closed actor has anything to restart for.
+func (c *cell) hasMessages() bool {
+	stats := c.stats()
+	return stats.Queued > 0 || slices.ContainsFunc(stats.Links, func(l LinkStats) bool { return l.Depth > 0 })
+}
+
 // The rest of this file is for any goroutine.
 
 func (c *cell) stop(ctx context.Context) error {
@@ -203,11 +212,12 @@ func (c *cell) stop(ctx context.Context) error {
 	case <-ctx.Done():
 	}
 	late := c.record(CodeAborted, `actor "$actor$" did not stop in time`).CausedBy(context.Cause(ctx))
-	if !c.abort(late) {
+	if !c.condemn(late) {
 		<-c.done // It is past all user code.
 		return nil
 	}
-	c.report(late)
+	c.report(late) // First, while the log is sure to be running.
+	c.abort(late)
 	return late
 }
 
@@ -217,28 +227,30 @@ func (c *cell) drain() {
 	c.signal(signalDrain)
 }
 
-// abort makes the actor end after its current message, and returns false if it
-// has ended. The first reason stands.
-func (c *cell) abort(reason error) bool {
+// abort makes the actor end after its current message.
+func (c *cell) abort(reason error) {
+	if c.condemn(reason) {
+		c.aborted.Store(true)
+		c.closeInputs()
+		c.cancel(reason)
+		c.signal(signalLook)
+	}
+}
+
+// condemn notes why the actor ends, and returns false if it has ended already.
+// The first reason stands.
+func (c *cell) condemn(reason error) bool {
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.state == Ended {
-		c.mu.Unlock()
 		return false
 	}
-	if c.err == nil {
-		c.err = reason
-	}
-	c.closed = true
-	c.mu.Unlock()
-	c.aborted.Store(true)
-	c.closeInputs()
-	c.cancel(reason)
-	c.signal(signalLook)
+	c.err, c.closed = cmp.Or(c.err, reason), true
 	return true
 }
 
 // closeInputs refuses further messages, and returns the links not yet drained.
-func (c *cell) closeInputs() []*channel {
+func (c *cell) closeInputs() []*ring {
 	c.mu.Lock()
 	c.closed = true
 	links := slices.Collect(maps.Keys(c.links))

@@ -51,7 +51,7 @@ func (c LinkConfig) Validate() error {
 // may call Close, Done and Stats.
 type Link[M any] struct {
 	slots []M // a power of two long
-	channel
+	ring
 }
 
 // Connect makes a link to a handler of the actor. Any goroutine may call it.
@@ -101,8 +101,8 @@ func connect[M any](to *cell, config LinkConfig, handle func(*Batch[M])) (*Link[
 			config.Capacity, message, size, MaxLinkBytes))
 	}
 	l := &Link[M]{slots: make([]M, length)}
-	l.init(to, config, &reader[M]{channel: &l.channel, slots: l.slots, handle: handle, pointers: holdsPointers(message)})
-	if err := to.attach(&l.channel); err != nil {
+	l.init(to, config, &reader[M]{ring: &l.ring, slots: l.slots, handle: handle, pointers: holdsPointers(message)})
+	if err := to.attach(&l.ring); err != nil {
 		return nil, err
 	}
 	return l, nil
@@ -112,7 +112,7 @@ func connect[M any](to *cell, config LinkConfig, handle func(*Batch[M])) (*Link[
 // counted as dropped or lost.
 //
 // It fails with [CodeLinkClosed], [CodeStopped] or [CodeLinkFull]. ctx matters
-// only while the sender is blocked: if it ends then, Send returns its cause.
+// only while the sender is blocked: if it ends then, it is the error's cause.
 func (l *Link[M]) Send(ctx context.Context, message M) error {
 	if debug.Enabled {
 		l.enter()

@@ -22,7 +22,7 @@ type Stopper interface {
 }
 
 // Drainer is an actor that is told when one of its links is closed and has had
-// its last message handled.
+// its last message handled. A panic in Drained counts as one in a handler.
 type Drainer interface {
 	Drained(c *Context, link LinkStats)
 }

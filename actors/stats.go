@@ -84,14 +84,14 @@ func (c *cell) stats() Stats {
 	return stats
 }
 
-func (ch *channel) stats() LinkStats {
+func (r *ring) stats() LinkStats {
 	// In this order, so that the depth is never negative.
-	lost, head, tail := ch.lost.Load(), ch.head.Load(), ch.tail.Load()
+	lost, head, tail := r.lost.Load(), r.head.Load(), r.tail.Load()
 	sent := tail & countBits
 	return LinkStats{
-		ID: ch.id, Name: ch.name, Capacity: int(ch.capacity), Depth: int(min(sent-head-lost, ch.capacity)),
+		ID: r.id, Name: r.name, Capacity: int(r.capacity), Depth: int(min(sent-head-lost, r.capacity)),
 		Sent: sent, Handled: head, Lost: lost,
-		Dropped: ch.dropped.Load(), Rejected: ch.rejected.Load(), Waits: ch.waits.Load(),
+		Dropped: r.dropped.Load(), Rejected: r.rejected.Load(), Waits: r.waits.Load(),
 		Closed: tail&closedBit != 0,
 	}
 }

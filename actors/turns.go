@@ -18,59 +18,59 @@ type batchReader interface {
 	release(n uint64)
 }
 
-// channelQueue holds the links that are awake, in the order of their turns.
-type channelQueue struct {
-	first, last *channel
+// ringQueue holds the links that are awake, in the order of their turns.
+type ringQueue struct {
+	first, last *ring
 	length      int
 }
 
-func (q *channelQueue) push(ch *channel) {
-	ch.next = nil
+func (q *ringQueue) push(r *ring) {
+	r.next = nil
 	if q.length == 0 {
-		q.first = ch
+		q.first = r
 	} else {
-		q.last.next = ch
+		q.last.next = r
 	}
-	q.last = ch
+	q.last = r
 	q.length++
 }
 
-func (q *channelQueue) pop() *channel {
-	ch := q.first
-	q.first = ch.next
+func (q *ringQueue) pop() *ring {
+	r := q.first
+	q.first = r.next
 	if q.length--; q.length == 0 {
 		q.last = nil
 	}
-	return ch
+	return r
 }
 
 // rotate moves the first link to the end.
-func (q *channelQueue) rotate() {
+func (q *ringQueue) rotate() {
 	if q.length > 1 {
 		q.push(q.pop())
 	}
 }
 
 // anyBusy reports whether a link has messages or was closed.
-func (q *channelQueue) anyBusy() bool {
-	for ch := q.first; ch != nil; ch = ch.next {
-		if ch.tail.Load() != ch.head.Load() {
+func (q *ringQueue) anyBusy() bool {
+	for r := q.first; r != nil; r = r.next {
+		if r.tail.Load() != r.head.Load() {
 			return true
 		}
 	}
 	return false
 }
 
-func (c *cell) attach(ch *channel) error {
+func (c *cell) attach(r *ring) error {
 	c.mu.Lock()
 	closed, full := c.closed, len(c.links) >= MaxLinks
 	if !closed && !full {
 		if c.links == nil {
-			c.links = map[*channel]struct{}{}
+			c.links = map[*ring]struct{}{}
 		}
 		c.linkIDs++
-		ch.id = c.linkIDs
-		c.links[ch] = struct{}{}
+		r.id = c.linkIDs
+		c.links[r] = struct{}{}
 	}
 	c.mu.Unlock()
 	switch {
@@ -82,10 +82,10 @@ func (c *cell) attach(ch *channel) error {
 	return nil
 }
 
-func (c *cell) detach(ch *channel) {
+func (c *cell) detach(r *ring) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	delete(c.links, ch)
+	delete(c.links, r)
 }
 
 // activateWoken queues the links that senders have handed back.
@@ -94,10 +94,10 @@ func (c *cell) activateWoken() {
 		return
 	}
 	c.pending &^= signalLinks
-	for ch := c.woken.Swap(nil); ch != nil; {
-		next := ch.next
-		c.active.push(ch)
-		ch = next
+	for r := c.woken.Swap(nil); r != nil; {
+		next := r.next
+		c.active.push(r)
+		r = next
 	}
 }
 
@@ -109,17 +109,17 @@ func (c *cell) linkTurns() bool {
 		if c.aborted.Load() {
 			return true
 		}
-		ch := c.active.first
-		head, tail := ch.head.Load(), ch.known
+		r := c.active.first
+		head, tail := r.head.Load(), r.known
 		if head == tail {
-			tail = ch.tail.Load()
-			ch.known = tail & countBits
+			tail = r.tail.Load()
+			r.known = tail & countBits
 		}
 		switch {
-		case head != ch.known:
+		case head != r.known:
 			c.active.rotate()
-			c.current = ch.reader
-			ch.reader.read(min(ch.known-head, linkQuantum))
+			c.current = r.reader
+			r.reader.read(min(r.known-head, linkQuantum))
 			c.current = nil
 			worked = true
 		case tail&closedBit != 0:
@@ -136,11 +136,11 @@ func (c *cell) linkTurns() bool {
 
 // restFirst puts the first active link to sleep, unless it has work.
 func (c *cell) restFirst() bool {
-	ch := c.active.pop()
-	if head := ch.head.Load(); ch.tail.CompareAndSwap(head, head|asleepBit) {
+	r := c.active.pop()
+	if head := r.head.Load(); r.tail.CompareAndSwap(head, head|asleepBit) {
 		return true
 	}
-	c.active.push(ch)
+	c.active.push(r)
 	return false
 }
 
@@ -155,27 +155,27 @@ func (c *cell) restLinks() bool {
 }
 
 // finish retires a link that is closed and empty.
-func (c *cell) finish(ch *channel) {
-	c.detach(ch)
-	defer close(ch.done)
+func (c *cell) finish(r *ring) {
+	c.detach(r)
+	defer close(r.done)
 	if drainer, ok := c.value.(Drainer); ok {
-		drainer.Drained(&c.context, ch.stats())
+		drainer.Drained(&c.context, r.stats())
 	}
 }
 
 // advance frees the slots of n handled messages.
-func (ch *channel) advance(n uint64) {
-	ch.head.Add(n)
-	if ch.waiting.Load() {
-		ch.waiting.Store(false)
-		ch.wakeSender()
+func (r *ring) advance(n uint64) {
+	r.head.Add(n)
+	if r.waiting.Load() {
+		r.waiting.Store(false)
+		r.wakeSender()
 	}
 }
 
 // discard gives up what a closed link still holds, and returns the count.
-func (ch *channel) discard() uint64 {
-	n := ch.tail.Load()&countBits - ch.head.Load()
-	ch.reader.release(n)
-	ch.lost.Store(n)
+func (r *ring) discard() uint64 {
+	n := r.tail.Load()&countBits - r.head.Load()
+	r.reader.release(n)
+	r.lost.Store(n)
 	return n
 }
