@@ -1,3 +1,4 @@
+//nolint:unconvert // F(a*b) rounds the product, so that it cannot be fused.
 package linalg
 
 // Matrix4 is a 4×4 matrix, stored as four columns as GPUs expect. In an affine

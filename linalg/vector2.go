@@ -1,3 +1,4 @@
+//nolint:unconvert // F(a*b) rounds the product, so that it cannot be fused.
 package linalg
 
 import "math"
