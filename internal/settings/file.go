@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -16,7 +17,9 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 )
 
-const maxFileBytes = 256 << 10
+// maxFileBytes is kept low because the decoder's time grows with the square of
+// the number of keys.
+const maxFileBytes = 64 << 10
 
 // A file is a parsed TOML file that can still say where each key stands.
 type file struct {
@@ -52,10 +55,21 @@ func (f *file) syntaxError(err error) error {
 		number, _ := syntax.Position()
 		place = fmt.Sprintf("%s:%d", f.path, number)
 		if lines := bytes.Split(f.text, []byte("\n")); number <= len(lines) {
-			problem += fmt.Sprintf(", in %#q", clip(string(bytes.TrimSpace(lines[number-1]))))
+			line := string(bytes.TrimSpace(lines[number-1]))
+			problem += fmt.Sprintf(", in %#q%s", clip(line), quotingHint(line))
 		}
 	}
 	return badFile(place, problem)
+}
+
+var bareWord = regexp.MustCompile(`^[^=]+=\s*(-?[\pL\d_.]+)\s*(#.*)?$`)
+
+// quotingHint explains the commonest slip, as in spin = 50us.
+func quotingHint(line string) string {
+	if match := bareWord.FindStringSubmatch(line); match != nil && structured(match[1]) == match[1] {
+		return fmt.Sprintf("; write the value in quotes: %q", clip(match[1]))
+	}
+	return ""
 }
 
 func badFile(place, problem string) error {

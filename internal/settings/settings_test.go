@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -29,13 +30,22 @@ func (c clock) Validate() error {
 	return nil
 }
 
+type level int
+
+func (l *level) UnmarshalText(text []byte) error {
+	if *l = level(slices.Index([]string{"ok", "info", "warn"}, string(text))); *l < 0 {
+		return errors.New("is no level")
+	}
+	return nil
+}
+
 type shards struct {
 	Shards    int           `toml:"shards"`
 	RangeSize uint16        `toml:"range_size"`
 	Inline    time.Duration `toml:"inline"`
 	Hidden    int           `toml:"-"`
 	Log       struct {
-		Level diagnostics.Level `toml:"level"`
+		Level level `toml:"level"`
 	} `toml:"log"`
 }
 
@@ -136,7 +146,7 @@ func TestEverySpellingGivesTheSameSettings(t *testing.T) {
 	want := world{Ticks: new(uint64(1000))}
 	want.Seed, want.Clock.Step = "42", 0.5
 	want.ECS = shards{Shards: 7, RangeSize: 64, Inline: 50 * time.Microsecond}
-	want.ECS.Log.Level = diagnostics.LevelWarn
+	want.ECS.Log.Level = 2
 	want.Params = params{Centre: [2]float64{1, 2.5}, Walls: []wall{{2}}, Weights: map[string]int{"fox": 3}}
 
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
@@ -225,7 +235,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"w.toml:1: ticks: must be a whole number, 0 or more":                       {"ticks = -1"},
 		"w.toml:1: ecs.inline: must be a duration with its unit":                   {"ecs.inline = 50"},
 		"w.toml:1: clock.step: must be a number":                                   {"clock.step = nan"},
-		"w.toml:1: ecs.log.level: ":                                                {`ecs.log.level = "loud"`},
+		"w.toml:1: ecs.log.level: is no level":                                     {`ecs.log.level = "loud"`},
 		"w.toml:1: params.centre: must have 2 items, not 3":                        {"params.centre = [1, 2, 3]"},
 		"w.toml:1: params.weights: fox: must be a whole number":                    {"[params.weights]\nfox = true"},
 		"w.toml:1: seed: is not UTF-8 text":                                        {"seed = \"caf\xe9\""},
@@ -233,7 +243,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"w.toml:3: clock.rate: step is set too":                                    {"[clock]\nstep = 1\nrate = 1"},
 		"w.toml:2: not valid TOML: ":                                               {"[clock]\nstep = 0,5"},
 		"w.toml:3: not valid TOML: ":                                               {"seed = 1\n\nseed = 2"},
-		"w.toml: is too large for a settings file; the limit is 256 KiB":           {strings.Repeat("# comment\n", 30_000)},
+		"w.toml: is too large for a settings file; the limit is 64 KiB":            {strings.Repeat("# comment\n", 7000)},
 		"ATOLL_ECS_SHARDS: ecs.shards: must not be negative":                       {"ecs.shards = 1", "ATOLL_ECS_SHARDS=-1"},
 		"ATOLL_CLOCK_RATE: clock.rate: step is set too":                            {"", "ATOLL_CLOCK_RATE=1", "ATOLL_CLOCK_STEP=1"},
 		"ATOLL_ECS_THREADS: unknown variable; the nearest is ATOLL_ECS_":           {"", "ATOLL_ECS_THREADS=1"},
@@ -247,6 +257,20 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		err := settings.Load(new(world), sources(t, given[0], given[1:]...))
 		if !errors.Is(err, diagnostics.CodeBadSetting) || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("got  %v\nwant %s", err, want)
+		}
+	}
+}
+
+func TestAValueWithoutItsQuotesGetsAHint(t *testing.T) {
+	for text, hinted := range map[string]bool{
+		"ecs.inline = 50us # short":   true,
+		"seed = 18446744073709551615": true,
+		"clock.step = 0,5":            false,
+		"seed = 1\nseed = 2":          false,
+	} {
+		err := settings.Load(new(world), sources(t, text))
+		if err == nil || strings.Contains(err.Error(), "write the value in quotes") != hinted {
+			t.Errorf("%q: got %v", text, err)
 		}
 	}
 }
