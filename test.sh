@@ -1,0 +1,89 @@
+#!/usr/bin/env bash
+# Runs all tests, and installs what they need.
+#
+#   ./test.sh [PASS...]     passes: plain race v3 purego arm64 (default: all)
+#
+# PACKAGES="./linalg ./ecs" narrows every pass to those packages.
+set -euo pipefail
+cd "$(dirname "$0")"
+
+# Every pass shares these, and so does .ci/run: a build with other settings
+# compiles the standard library and all dependencies once more.
+export CGO_ENABLED=0
+go_test() { go test -vet=off "$@"; }
+
+read -ra all <<<"${PACKAGES:-./...}"
+# The packages whose floats must have the same bits on every CPU.
+read -ra floats <<<"${PACKAGES:-./linalg/... ./random/... ./layout/... ./examples/...}"
+
+have() { command -v "$1" >/dev/null; }
+
+# install_packages takes the package names for apt, dnf, pacman and apk.
+install_packages() {
+	local root=()
+	[[ $EUID == 0 ]] || root=(sudo)
+	# shellcheck disable=SC2086 # Each argument is a list of names.
+	if have apt-get; then
+		"${root[@]}" apt-get update -qq
+		"${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $1
+	elif have dnf; then
+		"${root[@]}" dnf install -y $2
+	elif have pacman; then
+		"${root[@]}" pacman -S --needed --noconfirm $3
+	elif have apk; then
+		"${root[@]}" apk add $4
+	else
+		echo "test.sh: found no package manager; install what Debian calls: $1" >&2
+		exit 1
+	fi
+}
+
+# skip is for a pass that this machine cannot run. CI must run them all.
+skip() {
+	echo "skipped: $1"
+	[[ ${CI:-} != true ]]
+}
+
+# Allocation counts hold only here, as the race detector allocates.
+pass_plain() {
+	go_test "${all[@]}"
+	[[ -n ${PACKAGES:-} ]] || go test -C benchmarks -vet=off ./...
+}
+
+pass_race() {
+	if [[ $(go env GOOS) == linux ]] && ! have "$(go env CC)"; then
+		install_packages "gcc libc6-dev" gcc gcc "gcc musl-dev"
+	fi
+	CGO_ENABLED=1 go_test -race "${all[@]}"
+}
+
+# At v3 the compiler may fuse a multiplication and an addition.
+pass_v3() {
+	if [[ $(go env GOARCH) == amd64 ]] && grep -qsw avx2 /proc/cpuinfo; then
+		GOAMD64=v3 go_test "${floats[@]}"
+	else
+		skip "v3 needs Linux on an amd64 CPU with AVX2"
+	fi
+}
+
+pass_purego() { go_test -tags purego "${floats[@]}"; }
+
+pass_arm64() {
+	if [[ $(go env GOARCH) == arm64 ]]; then
+		go_test "${floats[@]}"
+	elif [[ $(go env GOOS) == linux ]]; then
+		have qemu-aarch64 || install_packages qemu-user qemu-user qemu-user qemu-aarch64
+		GOARCH=arm64 go_test -exec qemu-aarch64 "${floats[@]}"
+	else
+		skip "arm64 needs an arm64 CPU, or Linux for qemu-user"
+	fi
+}
+
+[[ $# -gt 0 ]] || set -- plain race v3 purego arm64
+for pass; do
+	have "pass_$pass" || { echo "test.sh: no pass \"$pass\"; the passes are plain, race, v3, purego and arm64" >&2; exit 2; }
+done
+for pass; do
+	echo "== test $pass (at ${SECONDS}s)"
+	"pass_$pass"
+done
