@@ -118,13 +118,22 @@ func (l *Link[M]) Send(ctx context.Context, message M) error {
 		l.enter()
 		defer l.leave()
 	}
-	// Either flag makes the tail larger than any limit.
-	if tail := l.tail.Load(); tail < l.limit {
-		l.slots[tail&uint64(len(l.slots)-1)] = message
-		if l.tail.CompareAndSwap(tail, tail+1) {
-			return nil
-		}
+	count := l.sent
+	if count >= l.limit {
+		return l.sendOne(ctx, message)
 	}
+	l.slots[count&uint64(len(l.slots)-1)] = message
+	l.sent = count + 1
+	if l.tail.CompareAndSwap(count, count+1) {
+		return nil
+	}
+	return l.publish()
+}
+
+// sendOne is kept out of Send, whose fast path is then a few instructions shorter.
+//
+//go:noinline
+func (l *Link[M]) sendOne(ctx context.Context, message M) error {
 	_, err := l.send(ctx, []M{message})
 	return err
 }
@@ -144,22 +153,18 @@ func (l *Link[M]) send(ctx context.Context, messages []M) (int, error) {
 	sent := 0
 	for sent < len(messages) {
 		rest := messages[sent:]
-		tail := l.tail.Load()
-		if tail&closedBit != 0 {
-			return sent, l.closedError()
-		}
-		count := tail & countBits
-		n := l.room(count, uint64(len(rest)))
+		n := l.room(uint64(len(rest)))
 		if n == 0 {
-			if again, err := l.full(ctx, count, uint64(len(rest))); !again {
+			if again, err := l.full(ctx, uint64(len(rest))); !again {
 				return sent, err
 			}
 			continue
 		}
-		copied := copy(l.slots[count&uint64(len(l.slots)-1):], rest[:n])
+		copied := copy(l.slots[l.sent&uint64(len(l.slots)-1):], rest[:n])
 		copy(l.slots, rest[copied:n])
-		if !l.publish(tail, n) {
-			return sent, l.closedError()
+		l.sent += n
+		if err := l.publish(); err != nil {
+			return sent, err
 		}
 		sent += int(n)
 	}

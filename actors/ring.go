@@ -24,6 +24,7 @@ const (
 type ring struct {
 	// The sender's.
 	tail    atomic.Uint64
+	sent    uint64 // the tail's count: loading the tail itself would wait for the last swap
 	limit   uint64 // the head as last seen, plus the capacity
 	sending atomic.Bool
 	_       cacheLine
@@ -65,24 +66,28 @@ func (r *ring) fullError() *diagnostics.Record {
 
 // room returns how many of the wanted messages fit. It reads the head, which
 // is in the actor's cache, only when the room known so far is too little.
-func (r *ring) room(count, wanted uint64) uint64 {
-	if r.limit-count < wanted {
+func (r *ring) room(wanted uint64) uint64 {
+	if r.limit-r.sent < wanted {
 		r.limit = r.head.Load() + r.capacity
 	}
-	return min(wanted, r.limit-count)
+	return min(wanted, r.limit-r.sent)
 }
 
-// publish shows the actor n more messages, unless the link is closed.
-func (r *ring) publish(tail, n uint64) bool {
-	for ; tail&closedBit == 0; tail = r.tail.Load() {
-		if r.tail.CompareAndSwap(tail, tail&countBits+n) {
+// publish moves the tail up to sent, or takes sent back if the link is closed.
+func (r *ring) publish() error {
+	for {
+		tail := r.tail.Load()
+		if tail&closedBit != 0 {
+			r.sent = tail & countBits
+			return r.closedError()
+		}
+		if r.tail.CompareAndSwap(tail, r.sent) {
 			if tail&asleepBit != 0 {
 				r.handBack()
 			}
-			return true
+			return nil
 		}
 	}
-	return false
 }
 
 // handBack returns a link that was asleep to its actor.
@@ -98,7 +103,10 @@ func (r *ring) handBack() {
 }
 
 // full deals with n messages that find no room, and says whether to try again.
-func (r *ring) full(ctx context.Context, count, n uint64) (again bool, err error) {
+func (r *ring) full(ctx context.Context, n uint64) (again bool, err error) {
+	if r.tail.Load()&closedBit != 0 {
+		return false, r.closedError()
+	}
 	switch r.whenFull {
 	case Drop:
 		if dropped := r.dropped.Add(n); worthReporting(dropped-n, dropped) {
@@ -110,7 +118,7 @@ func (r *ring) full(ctx context.Context, count, n uint64) (again bool, err error
 		r.rejected.Add(n)
 		return false, r.rejection
 	default:
-		err := r.wait(ctx, count)
+		err := r.wait(ctx)
 		return err == nil, err
 	}
 }
@@ -118,9 +126,9 @@ func (r *ring) full(ctx context.Context, count, n uint64) (again bool, err error
 // wait parks the sender until the link may have room, or is closed. The sender
 // sets waiting and then reads the head; the actor sets the head and then reads
 // waiting. One of them sees the other.
-func (r *ring) wait(ctx context.Context, count uint64) error {
+func (r *ring) wait(ctx context.Context) error {
 	r.waiting.Store(true)
-	if r.head.Load()+r.capacity > count {
+	if r.head.Load()+r.capacity > r.sent {
 		return nil
 	}
 	r.waits.Add(1)

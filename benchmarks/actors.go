@@ -52,6 +52,8 @@ func init() {
 // addend is a message. The last of a run asks for the sum.
 type addend struct{ value, last uint64 }
 
+func (a addend) plus(b addend) addend { return addend{a.value + b.value, a.last | b.last} }
+
 type adder struct {
 	sum  uint64
 	sums chan uint64
@@ -69,10 +71,13 @@ func (a *adder) add(m addend) {
 
 func (a *adder) Add(_ *actors.Context, m addend) { a.add(m) }
 
+// AddBatch folds a batch in registers, as the receiver of arrays does.
 func (a *adder) AddBatch(_ *actors.Context, batch *actors.Batch[addend]) {
+	var total addend
 	for m := range batch.All() {
-		a.add(m)
+		total = total.plus(m)
 	}
+	a.add(total)
 }
 
 // repeatRun times send, which sends a run of count messages of value 1.
@@ -175,9 +180,11 @@ func channelOfArrays(r *measure.Round) {
 	defer close(channel)
 	go func() {
 		for batch := range channel {
+			var total addend
 			for _, m := range &batch {
-				a.add(m)
+				total = total.plus(m)
 			}
+			a.add(total)
 		}
 	}()
 	batch, last := addendBatches()
