@@ -107,14 +107,16 @@ func (c *cell) launch() error {
 }
 
 // signal tells the actor of work, and wakes it if it sleeps.
-func (c *cell) signal(bits uint32) {
+func (c *cell) signal(bits uint32) (woke bool) {
 	switch old := c.signals.Or(bits | awake); {
 	case old&awake != 0:
+		return false
 	case old&parked != 0:
 		c.unpark <- struct{}{}
 	default:
 		go c.entry()
 	}
+	return true
 }
 
 // run is the actor's goroutine. There is at most one at a time.

@@ -1,9 +1,6 @@
 package actors
 
 import (
-	"cmp"
-	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -196,77 +193,8 @@ func (c *cell) drained() bool {
 	return len(c.links) == 0 && len(c.control.letters) == 0 && c.requests == 0
 }
 
-// hasMessages reports whether a closed actor has anything to restart for.
+// hasMessages reports whether anything waits in the actor's queues.
 func (c *cell) hasMessages() bool {
 	stats := c.stats()
 	return stats.Queued > 0 || slices.ContainsFunc(stats.Links, func(l LinkStats) bool { return l.Depth > 0 })
-}
-
-// The rest of this file is for any goroutine.
-
-func (c *cell) stop(ctx context.Context) error {
-	c.drain()
-	select {
-	case <-c.done:
-		return nil
-	case <-ctx.Done():
-	}
-	late := c.record(CodeAborted, `actor "$actor$" did not stop in time`).CausedBy(context.Cause(ctx))
-	if !c.condemn(late) {
-		<-c.done // It is past all user code.
-		return nil
-	}
-	c.report(late) // First, while the log is sure to be running.
-	c.abort(late)
-	return late
-}
-
-// drain makes the actor end once it has handled what it accepted.
-func (c *cell) drain() {
-	c.closeInputs()
-	c.signal(signalDrain)
-}
-
-// abort makes the actor end after its current message.
-func (c *cell) abort(reason error) {
-	if c.condemn(reason) {
-		c.aborted.Store(true)
-		c.closeInputs()
-		c.cancel(reason)
-		c.signal(signalLook)
-	}
-}
-
-// condemn notes why the actor ends, and returns false if it has ended already.
-// The first reason stands.
-func (c *cell) condemn(reason error) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.state == Ended {
-		return false
-	}
-	c.err, c.closed = cmp.Or(c.err, reason), true
-	return true
-}
-
-// closeInputs refuses further messages, and returns the links not yet drained.
-func (c *cell) closeInputs() []*ring {
-	c.mu.Lock()
-	c.closed = true
-	links := slices.Collect(maps.Keys(c.links))
-	c.mu.Unlock()
-	for _, link := range links {
-		link.close()
-	}
-	return links
-}
-
-func (c *cell) reason() error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.err
-}
-
-func (c *cell) stoppedError() error {
-	return c.record(CodeStopped, `actor "$actor$" is stopped`).CausedBy(c.reason())
 }

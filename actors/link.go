@@ -32,6 +32,11 @@ type LinkConfig struct {
 	Capacity int
 	// WhenFull is Block by default.
 	WhenFull WhenFull
+	// Fork says that the sender goes on computing after a send, as in a fork
+	// and join. Go holds a new goroutine for its creator's core for a while,
+	// which is best if the sender soon waits. With Fork, an idle core may take
+	// the woken actor at once, and each wake costs a second, empty goroutine.
+	Fork bool
 }
 
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.

@@ -42,6 +42,7 @@ type ring struct {
 	name      string
 	capacity  uint64
 	whenFull  WhenFull
+	fork      bool
 	space     chan struct{} // wakes the sender
 	done      chan struct{}
 	rejection error // made once, so that rejecting allocates nothing
@@ -50,7 +51,7 @@ type ring struct {
 }
 
 func (r *ring) init(to *cell, config LinkConfig, reader batchReader) {
-	r.to, r.reader = to, reader
+	r.to, r.reader, r.fork = to, reader, config.Fork
 	r.name, r.capacity, r.whenFull = config.Name, uint64(config.Capacity), config.WhenFull
 	r.space, r.done = make(chan struct{}, 1), make(chan struct{})
 	r.tail.Store(asleepBit)
@@ -96,9 +97,13 @@ func (r *ring) handBack() {
 		top := r.to.woken.Load()
 		r.next = top
 		if r.to.woken.CompareAndSwap(top, r) {
-			r.to.signal(signalLinks)
-			return
+			break
 		}
+	}
+	if r.to.signal(signalLinks) && r.fork {
+		// The newest goroutine takes this core's "run next" place, from which
+		// other cores steal only after a sleep. This one pushes the actor out.
+		go func() {}()
 	}
 }
 
@@ -166,11 +171,8 @@ func (r *ring) close() {
 
 func (r *ring) closedError() error {
 	c := r.to
-	c.mu.Lock()
-	stopped := c.closed
-	c.mu.Unlock()
 	closed := c.record(CodeLinkClosed, `link "$link$" to actor "$actor$" is closed`, diagnostics.With("link", r.name))
-	if stopped {
+	if c.isClosed() {
 		return closed.CausedBy(c.stoppedError())
 	}
 	return closed

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"container/list"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -62,7 +63,8 @@ func (s *System) Proto() *actor.ActorSystem { return s.proto }
 // the next is stopped, so spawn an actor before those that send to it.
 //
 // If ctx ends first, Close aborts all that are left and returns an error that
-// names the one it was waiting for. A later Close waits for them again.
+// names the one it was waiting for, and the others that still had work. A later
+// Close waits for them again.
 func (s *System) Close(ctx context.Context) error {
 	s.mu.Lock()
 	s.closing = true
@@ -70,18 +72,35 @@ func (s *System) Close(ctx context.Context) error {
 
 	cells := s.snapshot()
 	for i, c := range slices.Backward(cells) {
-		err := c.stop(ctx)
-		if err == nil {
-			continue
+		if c.drain(); !c.endsWithin(ctx) {
+			rest := slices.DeleteFunc(cells[:i], func(c *cell) bool { return c == s.logActor })
+			return abortAll(ctx, c, rest)
 		}
-		for _, rest := range slices.Backward(cells[:i]) {
-			if rest != s.logActor {
-				rest.abort(rest.record(CodeAborted, `actor "$actor$" was aborted`).CausedBy(err))
-			}
-		}
-		return err
 	}
 	return nil
+}
+
+// namedAtMost is how many actors with work left an error of Close lists.
+const namedAtMost = 16
+
+// abortAll ends a Close that ran out of time. The actor it was waiting for may
+// only be blocked by one further on, so those with work left are named too.
+func abortAll(ctx context.Context, late *cell, rest []*cell) error {
+	var busy []string
+	for _, c := range slices.Backward(rest) {
+		if len(busy) < namedAtMost && c.hasMessages() {
+			busy = append(busy, c.name)
+		}
+	}
+	err := late.abortAsLate(ctx)
+	if len(busy) > 0 || (err == nil && len(rest) > 0) {
+		err = diagnostics.Error(CodeAborted, "the system did not close in time, with work left in $actors$",
+			diagnostics.With("actors", fmt.Sprintf("%q", busy))).CausedBy(cmp.Or(err, context.Cause(ctx)))
+	}
+	for _, c := range slices.Backward(rest) {
+		c.abort(c.record(CodeAborted, `actor "$actor$" was aborted`).CausedBy(err))
+	}
+	return err
 }
 
 func (s *System) snapshot() []*cell {

@@ -30,7 +30,7 @@ func (c *cell) startTimer(delay, period time.Duration, fire func(*Context)) (*Ti
 	pending.repeats = period > 0
 	pending.release = func() { clock.Stop() }
 	pending.run = func(context *Context) {
-		if c.draining() {
+		if c.isClosed() {
 			return
 		}
 		if period > 0 {
