@@ -31,6 +31,9 @@ func (c Column) Type() *Type { return c.typ }
 // Len returns the number of values.
 func (c Column) Len() int { return c.len }
 
+// Pointer returns the address of the first value.
+func (c Column) Pointer() unsafe.Pointer { return c.data }
+
 // Bytes returns the column's memory. It panics unless the type is plain.
 func (c Column) Bytes() []byte {
 	if !c.typ.plain {

@@ -1,0 +1,186 @@
+package ecs
+
+// The functions here change one entity at once. Each has a short path for a
+// type seen before and a world at rest, which allocates nothing.
+
+import (
+	"unsafe"
+
+	"github.com/atoll/atoll/internal/typemap"
+	"github.com/atoll/atoll/layout"
+)
+
+// Spawn makes an entity from one component or a [Bundle]. Within a loop over
+// the world it returns the handle at once, and the entity is alive when the
+// loop ends.
+func Spawn[B any](w *World, value B) (Entity, error) {
+	b := w.bundles.Get(typemap.KeyOf[B]())
+	if b == nil || b.archetype == nil || w.busy != 0 || w.live >= w.config.EntityLimit {
+		return spawnWithChecks(w, value)
+	}
+	t, _, err := w.reserve(b.archetype, 1)
+	if err != nil {
+		return 0, err
+	}
+	slot := t.home.takeSlot()
+	e := t.home.entity(slot)
+	t.place(slot, b, unsafe.Pointer(&value))
+	w.conclude(t.home)
+	return e, nil
+}
+
+func spawnWithChecks[B any](w *World, value B) (Entity, error) {
+	b, err := spawning[B](w, 1)
+	if err != nil {
+		return 0, err
+	}
+	return w.spawn(b, unsafe.Pointer(&value))
+}
+
+// spawning checks that n entities can be spawned from B.
+func spawning[B any](w *World, n int) (*bundle, error) {
+	if err := w.writable(); err != nil {
+		return nil, err
+	}
+	if err := w.admit(n); err != nil {
+		return nil, err
+	}
+	return spawnableOf[B](w)
+}
+
+// spawn keeps value until the change is made.
+func (w *World) spawn(b *bundle, value unsafe.Pointer) (Entity, error) {
+	t, _, err := w.reserve(b.archetype, 1)
+	if err != nil {
+		return 0, err
+	}
+	slot := t.home.takeSlot()
+	e := t.home.entity(slot)
+	return e, w.change(func() error {
+		t.place(slot, b, value)
+		w.conclude(t.home)
+		return nil
+	})
+}
+
+// Despawn ends an entity, and reports whether it was alive.
+func (w *World) Despawn(e Entity) bool {
+	if w.busy != 0 {
+		return w.change(func() error { w.Despawn(e); return nil }) == nil && w.Alive(e)
+	}
+	if !w.Alive(e) {
+		return false
+	}
+	r := w.rangeOf(e)
+	r.despawn(e)
+	w.live--
+	w.review(r)
+	w.conclude(r)
+	return true
+}
+
+// Set gives an entity a component, or each of a [Bundle], overwriting any that
+// it has. Within a loop over the world, it does so when the loop ends, if it
+// then can.
+func Set[B any](w *World, e Entity, value B) error {
+	b := w.bundles.Get(typemap.KeyOf[B]())
+	if b == nil || w.busy != 0 {
+		return setWithChecks(w, e, value)
+	}
+	return w.set(e, b, unsafe.Pointer(&value))
+}
+
+func setWithChecks[B any](w *World, e Entity, value B) error {
+	if err := w.writable(); err != nil {
+		return err
+	}
+	b, err := bundleOf[B](w)
+	if err != nil {
+		return err
+	}
+	return w.change(func() error { return w.set(e, b, unsafe.Pointer(&value)) })
+}
+
+func (w *World) set(e Entity, b *bundle, value unsafe.Pointer) error {
+	if !w.Alive(e) {
+		return notAlive(e)
+	}
+	if c := w.orphan(e, b); c != nil {
+		return ownerMissing(c)
+	}
+	r := w.rangeOf(e)
+	err := r.putAll(e, b, value)
+	w.conclude(r)
+	return err
+}
+
+// Add gives an entity the default value of a component, unless it has one.
+func Add[T any](w *World, e Entity) error {
+	return w.change(func() error {
+		if Has[T](w, e) {
+			return nil
+		}
+		return Set(w, e, Default[T](w))
+	})
+}
+
+// Default returns the default that was declared for T, or its zero value.
+func Default[T any](w *World) (value T) {
+	w.readable()
+	if c := known[T](w); c != nil && c.initial != nil {
+		return layout.Clone(*(*T)(c.initial))
+	}
+	return value
+}
+
+// Remove takes a component from an entity, and reports whether it had one.
+func Remove[T any](w *World, e Entity) bool {
+	c := w.components.Get(typemap.KeyOf[T]())
+	if c == nil {
+		w.readable()
+		if c = known[T](w); c == nil {
+			return false
+		}
+	}
+	return w.remove(e, c)
+}
+
+func (w *World) remove(e Entity, c *component) bool {
+	if w.busy != 0 {
+		return w.change(func() error { w.remove(e, c); return nil }) == nil && w.Alive(e) && w.has(c, e.Index())
+	}
+	if !w.Alive(e) {
+		return false
+	}
+	r := w.rangeOf(e)
+	had, err := r.strip(e, c)
+	if err != nil {
+		w.halt(problem(ErrHalted, "$component$ could not be removed from entity $entity$", c.name, e).CausedBy(err))
+	}
+	w.conclude(r)
+	return had
+}
+
+// locate returns where an entity keeps c, which may be nil, or a nil column.
+func (w *World) locate(c *component, e Entity) (*column, int) {
+	if c == nil || !w.Alive(e) {
+		return nil, 0
+	}
+	return w.find(c, e.Index())
+}
+
+// Has reports whether an entity is alive and has a component.
+func Has[T any](w *World, e Entity) bool {
+	w.readable()
+	col, _ := w.locate(known[T](w), e)
+	return col != nil
+}
+
+// Get returns an entity's component. For many calls, a [Lookup] is faster.
+func Get[T any](w *World, e Entity) (value T, ok bool) {
+	w.readable()
+	if col, row := w.locate(known[T](w), e); col != nil {
+		return *(*T)(col.at(row)), true
+	}
+	return value, false
+}

@@ -1,0 +1,114 @@
+package ecs
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+)
+
+// archetype is a set of components that are stored in tables.
+type archetype struct {
+	id         int // given out at run time: no order may depend on it
+	key        string
+	components []*component // by name
+	positions  []uint16     // by component id: one more than its place in components
+
+	spawned int      // entities ever spawned with these components
+	home    indexSet // the ranges set aside for them that have room
+}
+
+func (a *archetype) has(c *component) bool { return at(a.positions, c.id) != 0 }
+
+// tableDirectory numbers the archetypes and tables of a world. Shards add to
+// it during a sync, under the mutex.
+type tableDirectory struct {
+	mutex      sync.Mutex
+	archetypes []*archetype
+	byKey      map[string]*archetype
+	// byID is replaced when it grows, so a shard reads its own entries unlocked.
+	byID  atomic.Pointer[[]*table]
+	used  int
+	free  []uint32
+	limit int
+}
+
+func (d *tableDirectory) init(shift uint32) {
+	d.used, d.limit = 1, 1<<(32-shift)
+	d.byID.Store(new(make([]*table, 8)))
+}
+
+// archetypeOf needs the mutex. It keeps the slice.
+func (d *tableDirectory) archetypeOf(components []*component) *archetype {
+	slices.SortFunc(components, byName)
+	var key strings.Builder
+	for _, c := range components {
+		key.WriteString(strconv.Quote(c.name))
+	}
+	if a := d.byKey[key.String()]; a != nil {
+		return a
+	}
+	a := &archetype{id: len(d.archetypes), key: key.String(), components: components}
+	for i, c := range components {
+		a.positions = lengthen(a.positions, c.id+1)
+		a.positions[c.id] = uint16(i + 1)
+	}
+	d.archetypes = append(d.archetypes, a)
+	put(&d.byKey, a.key, a)
+	return a
+}
+
+// toggled returns the archetype that differs from a in having or lacking c.
+func (d *tableDirectory) toggled(a *archetype, c *component) *archetype {
+	components := slices.DeleteFunc(slices.Clone(a.components), func(other *component) bool { return other == c })
+	if !a.has(c) {
+		components = append(components, c)
+	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return d.archetypeOf(components)
+}
+
+// enrol gives t an id.
+func (d *tableDirectory) enrol(t *table) error {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	switch last := len(d.free) - 1; {
+	case last >= 0:
+		t.id, d.free = d.free[last], d.free[:last]
+	case d.used == d.limit:
+		return problem(ErrLimit, "more than $limit$ tables, one for each set of components in each range; "+
+			"lower ecs.range_size, or make components that come and go Sparse", d.limit-1)
+	default:
+		t.id = uint32(d.used)
+		d.used++
+	}
+	if byID := *d.byID.Load(); int(t.id) == len(byID) {
+		d.byID.Store(new(resized(byID, 2*len(byID))))
+	}
+	(*d.byID.Load())[t.id] = t
+	return nil
+}
+
+// withdraw frees the id of an empty table, between ticks.
+func (d *tableDirectory) withdraw(t *table) {
+	t.resize(0)
+	(*d.byID.Load())[t.id] = nil
+	d.free = append(d.free, t.id)
+}
+
+// publish tells Lookups where the columns of t now are.
+func (d *tableDirectory) publish(t *table) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	for i := range t.columns {
+		if col := &t.columns[i]; col.component.columns != nil {
+			col.component.columns = lengthen(col.component.columns, int(t.id)+1)
+			col.component.columns[t.id] = col.data
+			if cap(t.slots) == 0 {
+				col.component.columns[t.id] = nil
+			}
+		}
+	}
+}

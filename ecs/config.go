@@ -1,0 +1,88 @@
+package ecs
+
+import (
+	"cmp"
+	"fmt"
+	"runtime"
+	"time"
+
+	"github.com/atoll/atoll/actors"
+	"github.com/atoll/atoll/diagnostics"
+)
+
+// Limits that no [Config] raises.
+const (
+	MaxShards     = 1024
+	MaxRangeSize  = 1 << 15
+	MaxComponents = 1 << 14
+	MaxSystems    = 1 << 12
+)
+
+const maxCount = 1 << 30
+
+// Config tunes a [World]. The zero value works.
+type Config struct {
+	// Shards is how many ranges are worked on at once. Zero means one per CPU.
+	Shards int `toml:"shards"`
+	// RangeSize is the number of entities in a range, a power of two. The
+	// default is 4,096; a model with much work per entity chooses fewer. It is
+	// part of the world's definition: another size gives another result.
+	RangeSize int `toml:"range_size"`
+	// Inline is the amount of work below which the caller does a stage alone,
+	// rather than wake the shards. The default is 100µs. If it is negative,
+	// every shard always does its own ranges.
+	Inline time.Duration `toml:"inline"`
+	// Unfused makes each system finish all ranges before the next one starts,
+	// which is slower but easier to follow in a profile.
+	Unfused bool `toml:"unfused"`
+
+	// EntityLimit bounds the live entities. The default is 2^28.
+	EntityLimit int `toml:"entity_limit"`
+	// QueueLimit bounds the commands of one system in one range and tick, the
+	// unread messages of one type in one range, and the unseen removals of one
+	// component. The default is 2^24.
+	QueueLimit int `toml:"queue_limit"`
+	// EventLimit bounds each event log. The default is 2^20.
+	EventLimit int `toml:"event_limit"`
+	// InputLimit bounds the inputs that wait for a tick. The default is 2^16.
+	InputLimit int `toml:"input_limit"`
+
+	// Actors is the system that shards run in and failures are reported to. If
+	// it is nil, the world starts its own when it first needs a shard.
+	Actors *actors.System `toml:"-"`
+}
+
+// Validate returns an error that names the first setting out of range.
+func (c Config) Validate() error {
+	for _, setting := range []struct {
+		key         string
+		value, most int
+	}{
+		{"shards", c.Shards, MaxShards},
+		{"range_size", c.RangeSize, MaxRangeSize},
+		{"entity_limit", c.EntityLimit, maxCount},
+		{"queue_limit", c.QueueLimit, maxCount},
+		{"event_limit", c.EventLimit, maxCount},
+		{"input_limit", c.InputLimit, maxCount},
+	} {
+		if setting.value < 0 || setting.value > setting.most {
+			return diagnostics.BadSetting(setting.key,
+				fmt.Sprintf("must be from 1 to %d, or 0 for the default, not %d", setting.most, setting.value))
+		}
+	}
+	if c.RangeSize&(c.RangeSize-1) != 0 {
+		return diagnostics.BadSetting("range_size", fmt.Sprintf("must be a power of two, not %d", c.RangeSize))
+	}
+	return nil
+}
+
+func (c Config) withDefaults() Config {
+	c.Shards = cmp.Or(c.Shards, min(runtime.GOMAXPROCS(0), MaxShards))
+	c.RangeSize = cmp.Or(c.RangeSize, 4096)
+	c.Inline = cmp.Or(c.Inline, 100*time.Microsecond)
+	c.EntityLimit = cmp.Or(c.EntityLimit, 1<<28)
+	c.QueueLimit = cmp.Or(c.QueueLimit, 1<<24)
+	c.EventLimit = cmp.Or(c.EventLimit, 1<<20)
+	c.InputLimit = cmp.Or(c.InputLimit, 1<<16)
+	return c
+}

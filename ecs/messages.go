@@ -1,0 +1,158 @@
+package ecs
+
+import (
+	"unsafe"
+
+	"github.com/atoll/atoll/internal/memory"
+	"github.com/atoll/atoll/layout"
+)
+
+// Sender sends messages to entities. They arrive at the next sync.
+type Sender[M any] struct{ effect }
+
+// Send sends a message. It is dropped if the target is not alive when the
+// receiving system runs.
+func (s Sender[M]) Send(to Target, message M) { *(*M)(s.command(sending, to)) = message }
+
+// Inbox is the messages of each row, in the order of systems, ranges and calls.
+// It selects the entities that have any.
+//
+// Each type of message has one receiving system. Messages wait until that runs,
+// and are then gone, also those to entities that it does not select.
+type Inbox[M any] [][]M
+
+// Post sends a message to an entity from outside a parallel system.
+func Post[M any](w *World, to Entity, message M) error {
+	if err := w.writable(); err != nil {
+		return err
+	}
+	c := w.typed[layout.Of[Inbox[M]]()]
+	if c == nil || c.message.receiver == nil {
+		return noReceiver(layout.Of[M]().String())
+	}
+	if !w.Alive(to) {
+		return notAlive(to)
+	}
+	return w.rangeOf(to).post(to, c, unsafe.Pointer(&message))
+}
+
+func noReceiver(message string) error {
+	return problem(ErrSchedule, "no system has an Inbox for $message$", message)
+}
+
+func (Sender[M]) bind(d *declaration, offset uintptr) {
+	c := inboxOf[M](d)
+	include(&d.defers, c.name)
+	d.sends = append(d.sends, c)
+	d.addPort(offset, port{shape: shapeOf[M](), component: c})
+}
+
+func (Inbox[M]) bind(d *declaration, offset uintptr) {
+	c := inboxOf[M](d)
+	if c.message != nil && c.message.receiver != nil {
+		d.failf(`has an Inbox for $message$, as system "$other$" does; send each its own type`, c.message.typ, c.message.receiver.name)
+	}
+	d.addTerm(term{component: c, offset: offset})
+	d.receives = append(d.receives, c)
+	d.enrol = append(d.enrol, func(s *system) { c.message.receiver = s })
+}
+
+// messageType makes a component an inbox: a sparse component of type []M that
+// entities have only while their receiving system runs. Queries need no more.
+type messageType struct {
+	typ      *layout.Type
+	shape    *memory.Shape
+	receiver *system
+}
+
+func inboxOf[M any](d *declaration) *component {
+	w, key := d.world, layout.Of[Inbox[M]]()
+	if w.typed[key] == nil {
+		c, err := w.addComponent("message "+layout.Of[M]().String(), layout.Of[[]M]())
+		if err != nil {
+			return d.checked(nil, err)
+		}
+		c.sparse, c.message = true, &messageType{typ: layout.Of[M](), shape: shapeOf[M]()}
+		put(&w.typed, key, c)
+	}
+	return w.typed[key]
+}
+
+// mailbox holds the unread messages of one type for one range.
+type mailbox struct {
+	inbox    *component
+	to       []Entity
+	messages memory.Vector
+	sorted   memory.Vector // by recipient, while the receiving system runs
+}
+
+func (r *entityRange) post(to Entity, inbox *component, message unsafe.Pointer) error {
+	box := at(r.mail, inbox.id)
+	if box == nil {
+		empty := memory.Vector{Shape: inbox.message.shape}
+		box = &mailbox{inbox: inbox, messages: empty, sorted: empty}
+		r.mail = lengthen(r.mail, inbox.id+1)
+		r.mail[inbox.id] = box
+	}
+	if limit := r.world.config.QueueLimit; len(box.to) >= limit {
+		return pastLimit("unread in one range of "+inbox.name, "queue_limit", limit)
+	}
+	box.to = append(box.to, to)
+	box.messages.Append(message)
+	return nil
+}
+
+// openMail gives each recipient its messages, by a stable counting sort.
+func (r *entityRange) openMail(inbox *component) {
+	box := at(r.mail, inbox.id)
+	if box == nil || len(box.to) == 0 {
+		return
+	}
+	w, set := r.world, r.set(inbox)
+	listOf := func(e Entity) *memory.Slice {
+		slot := uint16(e.Index() & w.mask)
+		if set.rows[slot] == 0 {
+			r.insertSparse(slot, inbox, unsafe.Pointer(&memory.Slice{}))
+		}
+		return (*memory.Slice)(set.columns[0].at(int(set.rows[slot]) - 1))
+	}
+	for _, e := range box.to {
+		if w.Alive(e) {
+			listOf(e).Cap++
+		}
+	}
+	box.sorted.Extend(len(box.to))
+	next := 0
+	for i, e := range box.to {
+		if !w.Alive(e) {
+			continue
+		}
+		list := listOf(e)
+		if list.Len == 0 {
+			list.Data = box.sorted.At(next)
+			next += list.Cap
+		}
+		box.sorted.Shape.Copy(box.sorted.Shape.At(list.Data, list.Len), box.messages.At(i))
+		list.Len++
+	}
+}
+
+func (r *entityRange) closeMail(inbox *component) {
+	if box := at(r.mail, inbox.id); box != nil && len(box.to) > 0 {
+		r.setOf[inbox.id].empty()
+		box.to = box.to[:0]
+		box.messages.Reset()
+		box.sorted.Reset()
+	}
+}
+
+func (r *entityRange) dropEmptyMail() {
+	for id, box := range r.mail {
+		if box != nil && len(box.to) == 0 {
+			r.mail[id] = nil
+			if id < len(r.setOf) {
+				r.setOf[id] = nil
+			}
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package ecs
+
+// placement decides which range a new entity goes to. Its choices depend on the
+// order of spawns and despawns alone.
+//
+// Range 0 takes anything, so a small world is one range. Past it, an archetype
+// shares mixed ranges until it has spawned a 64th of a range, and then gets
+// ranges of its own, which keeps tables long. Among the ranges that would do,
+// the lowest wins.
+type placement struct {
+	mixed  indexSet // shared ranges that have room
+	vacant indexSet // empty ranges
+}
+
+// reserve promises up to n places in one range to new entities of an
+// archetype, and returns their table and how many it promised.
+func (w *World) reserve(a *archetype, n int) (*table, int, error) {
+	r := w.ranges[0]
+	if r.room == 0 {
+		home := &a.home
+		if a.spawned+n <= int(w.mask>>6) {
+			home = &w.placement.mixed
+		}
+		if i := home.first(); i < w.placement.vacant.first() {
+			r = w.ranges[i]
+		} else if r = w.occupy(home); r == nil {
+			return nil, 0, problem(ErrLimit, "all 2^32 entity indices are in ranges that are in use")
+		}
+	}
+	t := r.recent
+	if t == nil || t.archetype != a {
+		var err error
+		if t, err = r.tableFor(a); err != nil {
+			w.review(r)
+			return nil, 0, err
+		}
+	}
+	n = min(n, r.room)
+	r.room -= n
+	a.spawned += n
+	w.live += n
+	if end := int(r.base) + int(w.mask) + 1 - r.room; end > len(w.records) {
+		w.extendRecords(end)
+	}
+	if r.room == 0 {
+		w.review(r)
+	}
+	return t, n, nil
+}
+
+// occupy sets the lowest vacant range, or a new one, aside for home.
+func (w *World) occupy(home *indexSet) *entityRange {
+	r := at(w.ranges, w.placement.vacant.first())
+	if r == nil {
+		if len(w.ranges) == 1<<(32-w.shift) {
+			return nil
+		}
+		r = w.addRange()
+	}
+	w.placement.vacant.remove(r.index)
+	r.home = home
+	home.add(r.index)
+	return r
+}
+
+func (w *World) extendRecords(end int) {
+	if len(w.ranges) > 1 {
+		end = (end + int(w.mask)) &^ int(w.mask)
+	}
+	if end > cap(w.records) {
+		// Growing by a quarter wastes at most two bytes an entity.
+		w.records = resized(w.records, max(end, cap(w.records)+cap(w.records)/4+16))
+	}
+	w.records = w.records[:end]
+}
+
+// review files a range by the room that it now has.
+func (w *World) review(r *entityRange) {
+	switch {
+	case r.home == nil:
+	case r.room > int(w.mask):
+		r.home.remove(r.index)
+		r.home = nil
+		w.placement.vacant.add(r.index)
+	case r.room > 0:
+		r.home.add(r.index)
+	default:
+		r.home.remove(r.index)
+	}
+}
+
+// admit returns an error unless n more entities are within the limit.
+func (w *World) admit(n int) error {
+	if n > w.config.EntityLimit-w.live {
+		return pastLimit("entities", "entity_limit", w.config.EntityLimit)
+	}
+	return nil
+}

@@ -1,0 +1,280 @@
+package ecs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/atoll/atoll/actors"
+	"github.com/atoll/atoll/diagnostics"
+)
+
+// A task is work to be done on every range, by whichever shard has it.
+type task interface {
+	runOn(sh *shard, r *entityRange) error
+}
+
+// crew is the shards of a world. Shard 0 is the goroutine that ticks; each
+// other is an actor, spawned when it is first needed.
+type crew struct {
+	world  *World
+	shards []*shard
+	listed atomic.Pointer[[]*shard] // shards, for other goroutines
+	// private is the world's own actor system, if its config gave none.
+	private *actors.System
+
+	task    task
+	working atomic.Int32
+	done    chan struct{}
+	// straggler waits for the work that a failed tick has left running, if any,
+	// and reports whether it ended. The world stays sealed until it has.
+	straggler func(context.Context) bool
+
+	balance
+}
+
+// shard owns whole ranges.
+type shard struct {
+	crew   *crew
+	index  int
+	ranges []*entityRange // ascending
+	actor  *actors.Ref[*shard]
+	link   *actors.Link[struct{}]
+	// offered is set while the shard's part of a task waits to be taken.
+	offered atomic.Bool
+	tasks   uint64 // done on its own goroutine
+
+	running atomic.Pointer[system]
+	at      *entityRange
+	spent   time.Duration
+	failure error
+
+	_ [64]byte // keeps the next shard off this one's cache lines
+}
+
+// ShardStats describes one shard.
+type ShardStats struct {
+	// Ranges is how many it owns.
+	Ranges int
+	// Tasks counts the stages and syncs in which it did its own share.
+	Tasks uint64
+}
+
+// Shards describes the shards. There are never more of them than ranges.
+func (w *World) Shards() []ShardStats {
+	w.readable()
+	stats := make([]ShardStats, len(w.crew.shards))
+	for i, sh := range w.crew.shards {
+		stats[i] = ShardStats{len(sh.ranges), sh.tasks}
+	}
+	return stats
+}
+
+// Running returns the names of the systems that are running now, sorted. Any
+// goroutine may call it, such as one that wonders why a tick does not end.
+func (w *World) Running() []string {
+	var names []string
+	for _, sh := range *w.crew.listed.Load() {
+		if s := sh.running.Load(); s != nil {
+			names = append(names, s.name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (c *crew) caller() *shard { return c.shards[0] }
+
+// adopt gives a new range to a shard.
+func (c *crew) adopt(r *entityRange) {
+	i := r.index % c.world.config.Shards
+	if i == len(c.shards) {
+		c.shards = append(c.shards, &shard{crew: c, index: i})
+		c.listed.Store(new(c.shards))
+	}
+	c.shards[i].ranges = append(c.shards[i].ranges, r)
+}
+
+// run does a task that is expected to cost so much, and returns what it did
+// cost. Of several failures it returns that of the lowest range, which is the
+// one that a single shard would have met.
+func (c *crew) run(t task, cost time.Duration) (time.Duration, error) {
+	c.task = t
+	caller := c.caller()
+	caller.tasks++
+	if len(c.shards) == 1 || cost < c.world.config.Inline {
+		caller.work(c.world.ranges)
+		return caller.spent, caller.failure
+	}
+	if err := c.hire(); err != nil {
+		return 0, err
+	}
+	c.fork()
+	first := caller
+	cost = 0
+	for _, sh := range c.shards {
+		cost += sh.spent
+		if sh.failure != nil && (first.failure == nil || sh.at.index < first.at.index) {
+			first = sh
+		}
+	}
+	return cost, first.failure
+}
+
+func (c *crew) fork() {
+	c.working.Store(int32(len(c.shards)))
+	refused := false
+	for _, sh := range c.shards[1:] {
+		sh.offered.Store(true)
+		// A full link already holds a call that the shard has yet to answer.
+		err := sh.link.Send(context.Background(), struct{}{})
+		refused = refused || err != nil && !errors.Is(err, actors.CodeLinkFull)
+	}
+	// Deferred, so that a system's runtime.Goexit leaves no shard at work.
+	defer func() {
+		if c.world.config.Inline >= 0 || refused {
+			for _, sh := range slices.Backward(c.shards[1:]) {
+				sh.take(false)
+			}
+		}
+		if c.working.Add(-1) > 0 {
+			<-c.done
+		}
+	}()
+	c.caller().work(c.caller().ranges)
+}
+
+func (sh *shard) wake(*actors.Context, struct{}) { sh.take(true) }
+
+// take does the shard's part of the task, unless someone else already has: a
+// caller that runs out of work borrows the ranges of shards that are not awake.
+func (sh *shard) take(own bool) {
+	if !sh.offered.CompareAndSwap(true, false) {
+		return
+	}
+	defer func() {
+		if sh.crew.working.Add(-1) == 0 {
+			sh.crew.done <- struct{}{}
+		}
+	}()
+	if own {
+		sh.tasks++
+	}
+	sh.work(sh.ranges)
+}
+
+// work does the task on some ranges, up to the first that fails.
+func (sh *shard) work(ranges []*entityRange) {
+	c := sh.crew
+	err := errExited
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = diagnostics.Recovered(cause)
+		}
+		sh.failure = sh.blame(err)
+	}()
+	// A lone shard has no use for costs, and its ticks may be shorter than a
+	// few readings of the clock.
+	timed, each := len(c.shards) > 1, c.measuring()
+	var start, lap time.Duration
+	if timed {
+		start = time.Since(epoch)
+	}
+	for _, r := range ranges {
+		sh.at = r
+		if failure := c.task.runOn(sh, r); failure != nil {
+			err = failure
+			return
+		}
+		if each {
+			now := time.Since(epoch) - start
+			r.cost[0] += now - lap
+			lap = now
+		}
+	}
+	if timed {
+		sh.spent = time.Since(epoch) - start
+	}
+	err = nil
+}
+
+var epoch = time.Now()
+
+// enter notes which system the shard runs, and in which range, if in any one.
+func (sh *shard) enter(s *system, r *entityRange) {
+	sh.at = r
+	if sh.running.Load() != s {
+		sh.running.Store(s)
+	}
+}
+
+// blame leaves the running system, and names it in err unless that is nil.
+func (sh *shard) blame(err error) error {
+	s := sh.running.Load()
+	if s == nil {
+		return err
+	}
+	sh.running.Store(nil)
+	if err == nil {
+		return nil
+	}
+	return systemFailed(s, sh.at).CausedBy(err)
+}
+
+// hire spawns the actors of the shards that have none yet.
+func (c *crew) hire() (err error) {
+	if c.shards[len(c.shards)-1].link != nil {
+		return nil
+	}
+	system := c.world.config.Actors
+	if system == nil {
+		if c.private == nil {
+			if c.private, err = actors.NewSystem(actors.Config{}); err != nil {
+				return err
+			}
+		}
+		system = c.private
+	}
+	c.done = make(chan struct{}, 1)
+	for _, sh := range c.shards[1:] {
+		if sh.link != nil {
+			continue
+		}
+		sh.actor, err = actors.Spawn(system, fmt.Sprint("shard ", sh.index), func() *shard { return sh })
+		if err != nil {
+			return err
+		}
+		sh.link, err = actors.Connect(sh.actor, (*shard).wake, actors.LinkConfig{Name: "work", Capacity: 64, WhenFull: actors.Reject})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *crew) awaitStraggler(ctx context.Context) error {
+	if c.straggler == nil {
+		return nil
+	}
+	if !c.straggler(ctx) {
+		return problem(ErrHalted, "a system of the failed tick is still running").CausedBy(c.world.failure)
+	}
+	c.straggler, c.world.busy = nil, 0
+	return nil
+}
+
+func (c *crew) close(ctx context.Context) error {
+	var errs []error
+	for _, sh := range c.shards {
+		if sh.actor != nil {
+			errs = append(errs, sh.actor.Stop(ctx))
+		}
+	}
+	if c.private != nil {
+		errs = append(errs, c.private.Close(ctx))
+	}
+	return errors.Join(errs...)
+}
