@@ -20,14 +20,6 @@ func unequal(n int) []Row {
 	return rows
 }
 
-func bodiesOf(rows []Row) []Body {
-	bodies := make([]Body, len(rows))
-	for i, row := range rows {
-		bodies[i] = row.Body
-	}
-	return bodies
-}
-
 func TestAttractFollowsNewton(t *testing.T) {
 	bodies := bodiesOf(unequal(39))
 	fields := make([]Field, len(bodies))
