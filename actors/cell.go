@@ -89,8 +89,8 @@ func newCell(s *System, name string, chosen options) *cell {
 	}
 	c.entry = c.run
 	c.control.capacity = s.config.ControlCapacity
-	c.context.cell = c
-	c.context.Context, c.cancel = context.WithCancelCause(context.Background())
+	life, cancel := context.WithCancelCause(context.Background())
+	c.context, c.cancel = Context{life, c}, cancel
 	if chosen.pinned {
 		c.unpark = make(chan struct{}, 1)
 	}

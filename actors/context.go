@@ -35,12 +35,8 @@ func (c *Context) System() *System { return c.cell.system }
 func (c *Context) Stop() { c.cell.drain() }
 
 // Report is [System.Report], with the actor as the source of a record that has
-// none. It returns the record as reported, to be the cause of further ones.
-func (c *Context) Report(r *diagnostics.Record) *diagnostics.Record {
-	r = c.sign(r)
-	c.cell.system.Report(r)
-	return r
-}
+// none.
+func (c *Context) Report(r *diagnostics.Record) { c.cell.system.Report(c.sign(r)) }
 
 func (c *Context) sign(r *diagnostics.Record) *diagnostics.Record {
 	if r == nil || r.Source != "" {

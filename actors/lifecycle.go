@@ -55,14 +55,15 @@ func (c *cell) step() bool {
 func (c *cell) start() {
 	c.inHook = true
 	value := c.create()
-	var err error
+	var failure *diagnostics.Record
 	if starter, ok := value.(Starter); ok {
-		err = starter.Start(&c.context)
+		if err := starter.Start(&c.context); err != nil {
+			failure = c.record(CodeStartFailed, `actor "$actor$" failed to start`).CausedBy(err)
+		}
 	}
 	c.inHook = false
 
-	if err != nil {
-		failure := c.record(CodeStartFailed, `actor "$actor$" failed to start`).CausedBy(err)
+	if failure != nil {
 		c.report(failure)
 		if c.started && !c.draining() {
 			c.scheduleRestart(failure)

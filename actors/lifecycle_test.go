@@ -137,6 +137,21 @@ func TestStopFreesABlockedSender(t *testing.T) {
 	})
 }
 
+func TestStopAtItsDeadlineFreesABlockedHandler(t *testing.T) {
+	inBubble(t, func(t *testing.T, system *actors.System) {
+		p, _ := gated()
+		ref := p.spawn(system, "blocked")
+		check(t, actors.Tell(ref, (*probe).Note, 1))
+		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		err := ref.Stop(ctx)
+		wantError(t, err, actors.CodeAborted, context.DeadlineExceeded)
+		<-ref.Done()
+		want(t, "reason", ref.Err(), err)
+		check(t, ref.Stop(ctx))
+	})
+}
+
 func TestActorStopsItself(t *testing.T) {
 	inBubble(t, func(t *testing.T, system *actors.System) {
 		p := &probe{before: func(c *actors.Context, _ int) { c.Stop() }}

@@ -39,6 +39,36 @@ func TestJoinsAServicesOwnSystem(t *testing.T) {
 	})
 }
 
+// parent has a plain Proto.Actor child, and notes what it hears of it.
+type parent struct{ journal[string] }
+
+func (p *parent) Receive(c *actors.Context, proto actor.Context) {
+	if _, ended := proto.Message().(*actor.Terminated); ended {
+		p.add(c.Name() + " lost a child")
+		return
+	}
+	child := proto.Spawn(actor.PropsFromFunc(func(child actor.Context) {
+		if _, stopped := child.Message().(*actor.Stopped); stopped {
+			p.add("child stopped")
+		}
+	}))
+	if proto.Message() == "brief" {
+		proto.Stop(child)
+	}
+}
+
+func TestPlainChildrenEndWithTheirParent(t *testing.T) {
+	inBubble(t, func(t *testing.T, system *actors.System) {
+		p := new(parent)
+		ref := must(actors.Spawn(system, "parent", func() *parent { return p }))
+		system.Proto().Root.Send(ref.PID(), "brief")
+		system.Proto().Root.Send(ref.PID(), "lasting")
+		synctest.Wait()
+		check(t, system.Proto().Root.PoisonFuture(ref.PID()).Wait())
+		wantList(t, p.all(), "child stopped", "parent lost a child", "child stopped")
+	})
+}
+
 func TestPoisonDoesNotOvertakeLinks(t *testing.T) {
 	inBubble(t, func(t *testing.T, system *actors.System) {
 		p, gate := gated()

@@ -21,6 +21,11 @@ func (c *cell) endsWithin(ctx context.Context) bool {
 	case <-c.done:
 		return true
 	case <-ctx.Done():
+	}
+	select {
+	case <-c.done:
+		return true
+	default:
 		return false
 	}
 }

@@ -72,9 +72,11 @@ func (s *System) Close(ctx context.Context) error {
 
 	cells := s.snapshot()
 	for i, c := range slices.Backward(cells) {
-		if c.drain(); !c.endsWithin(ctx) {
-			rest := slices.DeleteFunc(cells[:i], func(c *cell) bool { return c == s.logActor })
-			return abortAll(ctx, c, rest)
+		if c.drain(); c.endsWithin(ctx) {
+			continue
+		}
+		if err := s.abortAll(ctx, c, cells[:i]); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -85,7 +87,9 @@ const namedAtMost = 16
 
 // abortAll ends a Close that ran out of time. The actor it was waiting for may
 // only be blocked by one further on, so those with work left are named too.
-func abortAll(ctx context.Context, late *cell, rest []*cell) error {
+// It returns nil if the late actor has ended after all.
+func (s *System) abortAll(ctx context.Context, late *cell, rest []*cell) error {
+	rest = slices.DeleteFunc(slices.Clone(rest), func(c *cell) bool { return c == s.logActor })
 	var busy []string
 	for _, c := range slices.Backward(rest) {
 		if len(busy) < namedAtMost && c.hasMessages() {
@@ -93,9 +97,12 @@ func abortAll(ctx context.Context, late *cell, rest []*cell) error {
 		}
 	}
 	err := late.abortAsLate(ctx)
-	if len(busy) > 0 || (err == nil && len(rest) > 0) {
+	if err == nil {
+		return nil
+	}
+	if len(busy) > 0 {
 		err = diagnostics.Error(CodeAborted, "the system did not close in time, with work left in $actors$",
-			diagnostics.With("actors", fmt.Sprintf("%q", busy))).CausedBy(cmp.Or(err, context.Cause(ctx)))
+			diagnostics.With("actors", fmt.Sprintf("%q", busy))).CausedBy(err)
 	}
 	for _, c := range slices.Backward(rest) {
 		c.abort(c.record(CodeAborted, `actor "$actor$" was aborted`).CausedBy(err))

@@ -93,13 +93,21 @@ func Error(code Code, template string, data ...Field) *Record {
 // becomes the cause.
 func Recovered(value any) *Record {
 	var r *Record
-	if err, ok := value.(error); ok {
+	if err, ok := value.(error); ok && unwraps(err) {
 		r = Error(CodePanic, "panic").CausedBy(err)
 	} else {
 		r = Error(CodePanic, "panic: $value$", With("value", fmt.Sprint(value)))
 	}
 	r.Stack = string(debug.Stack())
 	return r
+}
+
+// unwraps reports whether an error's chain can be walked. That of a nil pointer
+// often cannot, and a second panic while recovering would end the process.
+func unwraps(err error) (ok bool) {
+	defer func() { ok = recover() == nil }()
+	Trace(err)
+	return true
 }
 
 // BadSetting is what a Config's Validate returns. The record has the fields

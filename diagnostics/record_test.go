@@ -92,6 +92,9 @@ func TestRecovered(t *testing.T) {
 	if r.Error() != "panic: 42" || !errors.Is(r, diagnostics.CodePanic) || !strings.Contains(r.Stack, "explode") {
 		t.Errorf("got %v with stack\n%s", r, r.Stack)
 	}
+	if r := recovered(func() { panic((*fs.PathError)(nil)) }); r.Error() != "panic: <nil>" {
+		t.Errorf("a nil error gives %v", r)
+	}
 	var none []int
 	if _, ok := errors.AsType[runtime.Error](recovered(func() { _ = none[0] })); !ok {
 		t.Error("a runtime error is not the cause")
