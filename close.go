@@ -1,0 +1,102 @@
+package atoll
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/atoll/atoll/diagnostics"
+)
+
+// lastWord is how long an overdue Close lets the world and the actor system
+// say which of their actors is stuck.
+const lastWord = 100 * time.Millisecond
+
+// Close refuses further use, ends Run, and waits for the tick under way. If
+// inputs are still queued, it runs one last tick for them. Then it closes the
+// world, and the actor system unless that is shared. Calling it again waits for
+// the same result.
+//
+// Close returns when ctx ends, with an error that names what is stuck; the rest
+// of the work is done as soon as that lets go. Inputs that no tick will see,
+// because the world has halted, are counted in an error with [CodeInputsLost].
+func (e *Engine) Close(ctx context.Context) error {
+	e.inputs.Lock()
+	if e.closing.Err() == nil {
+		e.startClosing()
+		go e.shutDown()
+	}
+	e.inputs.Unlock()
+
+	impatient := time.NewTimer(patience)
+	defer impatient.Stop()
+	for {
+		select {
+		case <-e.closed:
+			return e.closeErr
+		case <-impatient.C:
+			if nested() {
+				return e.errNested()
+			}
+		case <-ctx.Done():
+			return e.abandon(ctx)
+		}
+	}
+}
+
+// shutDown has a goroutine of its own, so that Close can leave it behind.
+func (e *Engine) shutDown() {
+	e.driver.Lock()
+	e.turn <- struct{}{}
+
+	err := e.deliverLastInputs()
+	e.release()
+	e.closeErr = errors.Join(err, e.world.Close(e.overdue), e.closeOwnSystem(e.overdue))
+	close(e.closed)
+
+	// An overdue world stays open while a system actor still holds its rows.
+	if err := e.world.Close(context.Background()); err != nil {
+		e.system.Report(e.failure(CodeClosed, `engine "$engine$" closed late, and with an error`).CausedBy(err))
+	}
+}
+
+func (e *Engine) deliverLastInputs() error {
+	unseen := e.world.Waiting()
+	if unseen == 0 {
+		return nil
+	}
+	err := e.world.Err()
+	if err == nil {
+		err = e.tick(e.overdue)
+	}
+	if err == nil {
+		return nil
+	}
+	lost := e.failure(CodeInputsLost, `engine "$engine$" closed with $inputs$ inputs not applied`,
+		diagnostics.With("inputs", unseen)).CausedBy(err)
+	e.system.Report(lost)
+	return lost
+}
+
+// abandon ends every wait that can be ended, and says what is left.
+func (e *Engine) abandon(ctx context.Context) error {
+	inSystem := e.ticking() && len(e.world.Running()) > 0
+	stuck := e.errStuck().CausedBy(ctx.Err())
+	e.giveUp()
+	if !inSystem {
+		select {
+		case <-e.closed:
+			return e.closeErr
+		case <-time.After(lastWord):
+		}
+	}
+	e.system.Report(stuck)
+	return stuck
+}
+
+func (e *Engine) closeOwnSystem(ctx context.Context) error {
+	if e.config.System != nil {
+		return nil
+	}
+	return e.system.Close(ctx)
+}

@@ -1,0 +1,159 @@
+package atoll
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"github.com/atoll/atoll/actors"
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/random"
+	"github.com/atoll/atoll/timing"
+)
+
+// An Engine owns one world and runs its ticks. Any goroutine may call its
+// methods.
+type Engine struct {
+	config  Config
+	seconds float64
+	system  *actors.System
+	world   *ecs.World
+	clock   *timing.Clock
+
+	// driver is held by the one Step or Run under way.
+	driver sync.Mutex
+	// turn holds a token while somebody uses the world.
+	turn chan struct{}
+	// timers keeps a wait for the turn from allocating.
+	timers sync.Pool
+	// These count starts and ends, so they are odd during a tick or a View.
+	tickEdges, viewEdges atomic.Uint64
+
+	// inputs keeps Send apart from the start of Close.
+	inputs sync.RWMutex
+
+	closing      context.Context // done once Close has been called
+	startClosing context.CancelFunc
+	overdue      context.Context // done once a Close has passed its deadline
+	giveUp       context.CancelFunc
+	closed       chan struct{}
+	closeErr     error // set before closed is closed
+}
+
+// New returns an engine with an empty world. The caller must Close it.
+func New(config Config) (*Engine, error) {
+	config = config.withDefaults()
+	if err := cmp.Or(config.Validate(), config.Clock.Validate(), config.ECS.Validate()); err != nil {
+		return nil, err
+	}
+	e := &Engine{
+		config:  config,
+		seconds: config.Clock.Seconds(),
+		system:  config.System,
+		turn:    make(chan struct{}, 1),
+		closed:  make(chan struct{}),
+	}
+	e.closing, e.startClosing = context.WithCancel(context.Background())
+	e.overdue, e.giveUp = context.WithCancel(context.Background())
+
+	var err error
+	if e.system == nil {
+		if e.system, err = actors.NewSystem(config.Actors); err != nil {
+			return nil, err
+		}
+	}
+	if e.clock, err = timing.NewClock(e.system, config.Name+"/clock", config.Clock); err == nil {
+		config.ECS.Actors = e.system
+		e.world, err = ecs.NewWorld(config.ECS)
+	}
+	if err != nil {
+		return nil, errors.Join(err, e.closeOwnSystem(context.Background()))
+	}
+	return e, nil
+}
+
+// World returns the world itself, for setting it up and for reading it between
+// calls of Step. While another goroutine may run a tick, use [Engine.View].
+func (e *Engine) World() *ecs.World { return e.world }
+
+// Actors returns the actor system, in which to spawn custom actors and from
+// which to read diagnostics.
+func (e *Engine) Actors() *actors.System { return e.system }
+
+// Clock returns the clock that paces [Engine.Run], to pause, resume, step or
+// scale it. Its Run is the engine's to call.
+func (e *Engine) Clock() *timing.Clock { return e.clock }
+
+// Seed returns the seed made from [Config.Seed], from which a model draws all
+// its random numbers.
+func (e *Engine) Seed() random.Seed { return random.NewSeed(e.config.Seed) }
+
+// Add appends systems to the schedule, as [ecs.World.Add] does. It waits for a
+// tick under way to end.
+func (e *Engine) Add(systems ...ecs.System) error {
+	return e.View(context.Background(), func(w *ecs.World) error { return w.Add(systems...) })
+}
+
+// View calls read with the world between two ticks, and returns its error.
+// Views and ticks take turns in order of arrival, so neither starves the other;
+// a slow read delays the next tick. ctx bounds the wait for a turn.
+//
+// The world must not be kept after read returns. A halted world is not shown:
+// View returns the error that halted it.
+func (e *Engine) View(ctx context.Context, read func(*ecs.World) error) error {
+	if err := e.acquire(ctx); err != nil {
+		return err
+	}
+	defer e.release()
+	e.viewEdges.Add(1)
+	defer e.viewEdges.Add(1)
+	return lend(e.world, read)
+}
+
+// Step runs one tick on the caller's goroutine, whatever the clock's mode.
+//
+// A ctx that ends before the tick starts refuses it. One that ends while the
+// tick waits for an actor halts the world; use [context.WithoutCancel] to let
+// the tick finish instead.
+//
+// Step is a [timing.StepFunc], so a frame loop can give it to a
+// [timing.Accumulator].
+func (e *Engine) Step(ctx context.Context) error {
+	if !e.driver.TryLock() {
+		return timing.Refuse(e.errBusy())
+	}
+	defer e.driver.Unlock()
+	if err := e.acquire(ctx); err != nil {
+		return timing.Refuse(err)
+	}
+	defer e.release()
+	return e.tick(ctx)
+}
+
+// tick is the one place where the world advances. The caller holds the turn.
+func (e *Engine) tick(ctx context.Context) error {
+	e.tickEdges.Add(1)
+	defer e.tickEdges.Add(1)
+	err := e.world.Step(ctx, e.seconds)
+	if err != nil && e.world.Err() == nil {
+		return timing.Refuse(err)
+	}
+	return err
+}
+
+// Send queues an input for the systems made by [ecs.OnInput]. Any goroutine may
+// call it, and it never waits for a tick. An input that it accepts reaches
+// exactly one tick, at the latest during [Engine.Close].
+//
+// It fails if no system takes a T, if [ecs.Config.InputLimit] inputs are
+// waiting, or if the world has halted or the engine is closed.
+func Send[T any](e *Engine, input T) error {
+	e.inputs.RLock()
+	defer e.inputs.RUnlock()
+	if e.closing.Err() != nil {
+		return e.errClosed()
+	}
+	return ecs.Send(e.world, input)
+}
