@@ -1,0 +1,91 @@
+package cli_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/ecs"
+)
+
+type summary struct {
+	Ticks    int
+	Checksum string
+	Metrics  map[string]float64
+}
+
+func execute(ctx context.Context, t *testing.T, model cli.AnyModel, flags ...string) (s summary, stderr string) {
+	t.Helper()
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	var out, errs strings.Builder
+	arguments := append([]string{"run", "testdata/balloons.toml", "--json"}, flags...)
+	if status := (cli.Program{Name: "sim", Models: []cli.AnyModel{model}}).Execute(ctx, arguments, &out, &errs); status != 0 {
+		t.Fatalf("status %d: %s", status, &errs)
+	}
+	if err := json.Unmarshal([]byte(out.String()), &s); err != nil {
+		t.Fatal(err)
+	}
+	return s, errs.String()
+}
+
+func TestAnInterruptedRunEqualsAShorterOne(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	model, ticks := balloons, 0
+	model.Setup = func(run *cli.Run[Params]) error {
+		err := run.Engine.Add(ecs.Serial("interrupt", func(*ecs.Tick, *ecs.World) {
+			if ticks++; ticks == 4 {
+				interrupt()
+			}
+		}))
+		if err != nil {
+			return err
+		}
+		return balloons.Setup(run)
+	}
+	model.Write = func(run *cli.Run[Params], out io.Writer) error {
+		_, err := fmt.Fprint(out, run.World.Tick())
+		return err
+	}
+	path := filepath.Join(t.TempDir(), "out.csv")
+
+	// The tick has to wait for shards after the interruption.
+	sharded := []string{"--shards", "3", "--set", "ecs.range_size=16", "--set", "ecs.inline=-1s"}
+	got, stderr := execute(ctx, t, model, append(sharded, "--out", path)...)
+	want, _ := execute(t.Context(), t, model, append(sharded, "--ticks", "4")...)
+	if got.Ticks != 4 || got.Checksum != want.Checksum || got.Metrics["highest"] != 2 {
+		t.Errorf("got %+v, want %+v", got, want)
+	}
+	if want := "sim: interrupted after 4 of 10 ticks\n"; stderr != want {
+		t.Errorf("got %q, want %q", stderr, want)
+	}
+	if written, err := os.ReadFile(path); string(written) != "4" {
+		t.Errorf("the output holds %q, %v", written, err)
+	}
+}
+
+func TestFlagsReachTheEngine(t *testing.T) {
+	model := balloons
+	model.Metrics = cli.Metrics[Params]{
+		"shards": func(run *cli.Run[Params]) (float64, error) { return float64(run.Config.ECS.Shards), nil },
+	}
+	t.Setenv("ATOLL_ECS_SHARDS", "5")
+	for want, flags := range map[float64][]string{
+		5: nil,
+		6: {"--set", "ecs.shards=6"},
+		7: {"--shards", "7", "--set", "ecs.shards=6"},
+		0: {"--shards", "0"},
+	} {
+		if got, _ := execute(t.Context(), t, model, flags...); got.Metrics["shards"] != want {
+			t.Errorf("%q: got %v shards, want %v", flags, got.Metrics["shards"], want)
+		}
+	}
+}

@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/settings"
+)
+
+// A Model is a simulation that a world file can name. P holds its parameters:
+// a struct with toml tags, filled from the file's [params] section. If P has
+// a method Validate() error, it is called before anything starts, and a
+// [github.com/atoll/atoll/diagnostics.BadSetting] from it is reported
+// at the line that set the key.
+//
+// A run calls Setup, then Generate or Read, then ticks, then Write and
+// Metrics. All are called from one goroutine, while no tick runs, so they may
+// use the world freely. Only Name and Setup are required.
+type Model[P any] struct {
+	// Name is what a world file gives as its model.
+	Name string
+
+	// Defaults holds the parameters that nothing else sets.
+	Defaults P
+
+	// Setup adds the model's systems and resources.
+	Setup func(run *Run[P]) error
+
+	// Generate spawns the first entities from the parameters and the seed. It
+	// is called when there is no --input.
+	Generate func(run *Run[P]) error
+
+	// Read spawns the first entities from the bytes of the --input file. Its
+	// errors should name the line; the file's name is added to them.
+	Read func(run *Run[P], input io.Reader) error
+
+	// Write writes the --out file: a CSV header, and a row for each entity in
+	// index order. The writer is buffered and remembers its first error.
+	Write func(run *Run[P], out io.Writer) error
+
+	// Metrics are the figures reported after the last tick.
+	Metrics Metrics[P]
+}
+
+// Metrics holds the functions that compute a model's figures, by name.
+type Metrics[P any] map[string]func(run *Run[P]) (float64, error)
+
+// A Run is what a model's functions work on.
+type Run[P any] struct {
+	Engine *atoll.Engine
+	World  *ecs.World   // the engine's world
+	Config atoll.Config // what the engine was made from, with the seed and the step
+	Params P
+}
+
+// AnyModel is a [Model] with parameters of any type.
+type AnyModel interface {
+	name() string
+	bind(given *settings.Given) (simulation, error)
+}

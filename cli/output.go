@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// An output is a file that a run writes at its end.
+type output struct {
+	path    string
+	deliver func(path string, write func(io.Writer) error) error
+}
+
+// newOutput checks that the path can be written, and leaves no trace of it.
+func newOutput(path string, stdout io.Writer) (*output, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return nil, withoutPath(err)
+	case info.IsDir():
+		return nil, errors.New("is a folder; name a file in it")
+	case isOpenAs(info, stdout):
+		return &output{path, func(_ string, write func(io.Writer) error) error { return write(stdout) }}, nil
+	case !info.Mode().IsRegular():
+		return &output{path, writeInPlace}, nil
+	case info.Mode().Perm()&0o222 == 0:
+		return nil, errors.New("is read-only")
+	default:
+		// Replace the file that a link points to, not the link.
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return nil, err
+		}
+	}
+	folder := filepath.Dir(path)
+	probe, err := os.CreateTemp(folder, "."+filepath.Base(path))
+	if err != nil {
+		return nil, fmt.Errorf("cannot write in the folder %s: %w", folder, withoutPath(err))
+	}
+	return &output{path, replace}, errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
+
+func (o *output) write(write func(io.Writer) error) error {
+	err := o.deliver(o.path, func(w io.Writer) error {
+		buffered := bufio.NewWriterSize(w, 64<<10)
+		if err := write(buffered); err != nil {
+			return err
+		}
+		return buffered.Flush()
+	})
+	if err != nil {
+		return fmt.Errorf("write %s: %w", o.path, err)
+	}
+	return nil
+}
+
+// writeInPlace serves pipes and devices, which must not be replaced.
+func writeInPlace(path string, write func(io.Writer) error) error {
+	file, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
+}
+
+func samePath(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+func isOpenAs(info fs.FileInfo, w io.Writer) bool {
+	file, ok := w.(*os.File)
+	if !ok {
+		return false
+	}
+	open, err := file.Stat()
+	return err == nil && os.SameFile(info, open)
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

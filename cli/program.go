@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/atoll/atoll/diagnostics"
+)
+
+// The exit statuses.
+const (
+	statusDone     = 0
+	statusFailed   = 1
+	statusBadInput = 2
+)
+
+// A Program is a command line that runs a set of models.
+type Program struct {
+	Name        string // as the user types it
+	Description string // for --help
+	Models      []AnyModel
+}
+
+// commands is the grammar of the command line.
+type commands struct {
+	Run runCommand `cmd:"" help:"Run the model that a world file names, as fast as possible."`
+}
+
+// An invocation is what every command works with.
+type invocation struct {
+	Program
+	stdout, stderr io.Writer
+}
+
+// Main runs the program on the process's arguments, and exits.
+func (p Program) Main() {
+	os.Exit(p.Execute(context.Background(), os.Args[1:], os.Stdout, os.Stderr))
+}
+
+// Execute runs one command line, and returns its exit status: 0 done, 1 the
+// run failed, 2 bad usage or input. The end of ctx acts like Ctrl-C.
+func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
+	helped := false
+	parser := kong.Must(&commands{},
+		kong.Name(p.Name),
+		kong.Description(p.Description),
+		kong.Writers(stdout, stderr),
+		kong.Exit(func(int) { helped = true }),
+		kong.WithHyphenPrefixedParameters(true),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	command, err := parser.Parse(arguments)
+	if helped {
+		return statusDone
+	}
+	if err != nil {
+		fmt.Fprintf(stderr, "%s: %v\nSee \"%[1]s --help\".\n", p.Name, err)
+		return statusBadInput
+	}
+	in := invocation{p, stdout, stderr}
+	return in.conclude(in.perform(command))
+}
+
+// perform turns a panic in a model's own functions into an error.
+func (in invocation) perform(command *kong.Context) (err error) {
+	defer func() {
+		if value := recover(); value != nil {
+			err = diagnostics.Recovered(value)
+		}
+	}()
+	return command.Run(in)
+}
+
+func (in invocation) conclude(err error) (status int) {
+	if err == nil {
+		return statusDone
+	}
+	// A panic's stack comes first, so that the message stays in sight.
+	for record, _ := errors.AsType[*diagnostics.Record](err); record != nil; record = record.Parent() {
+		if record.Stack != "" {
+			fmt.Fprintln(in.stderr, record.Stack)
+		}
+	}
+	in.notify("%v", err)
+	if _, ok := errors.AsType[inputError](err); ok || errors.Is(err, diagnostics.CodeBadSetting) {
+		return statusBadInput
+	}
+	return statusFailed
+}
+
+func (in invocation) notify(format string, arguments ...any) {
+	fmt.Fprintf(in.stderr, "%s: %s\n", in.Name, fmt.Sprintf(format, arguments...))
+}
+
+// An inputError is the user's to fix: a flag, a setting or a file.
+type inputError struct{ error }
+
+func (e inputError) Unwrap() error { return e.error }
+
+func badInput(format string, arguments ...any) error {
+	return inputError{fmt.Errorf(format, arguments...)}
+}

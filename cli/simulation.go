@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/internal/settings"
+)
+
+// A simulation is a model with its settings. It hides the type of the
+// parameters from the commands.
+type simulation interface {
+	config() atoll.Config
+	ticks() uint64
+	writes() bool
+
+	// start fills the engine's world, from the input file unless that is "".
+	start(engine *atoll.Engine, input string) error
+	write(out io.Writer) error
+	metrics() (map[string]metric, error)
+}
+
+type boundModel[P any] struct {
+	model Model[P]
+	file  worldFile[P]
+	run   *Run[P]
+}
+
+func (m Model[P]) name() string { return m.Name }
+
+func (m Model[P]) bind(given *settings.Given) (simulation, error) {
+	file := worldFile[P]{Params: m.Defaults}
+	if err := settings.Apply(&file, given); err != nil {
+		return nil, inputError{err}
+	}
+	return &boundModel[P]{model: m, file: file}, nil
+}
+
+func (b *boundModel[P]) config() atoll.Config      { return b.file.Config }
+func (b *boundModel[P]) ticks() uint64             { return *b.file.Ticks }
+func (b *boundModel[P]) writes() bool              { return b.model.Write != nil }
+func (b *boundModel[P]) write(out io.Writer) error { return b.model.Write(b.run, out) }
+
+func (b *boundModel[P]) start(engine *atoll.Engine, input string) error {
+	b.run = &Run[P]{Engine: engine, World: engine.World(), Config: b.file.Config, Params: b.file.Params}
+	if err := b.model.Setup(b.run); err != nil {
+		return fmt.Errorf("set up %s: %w", b.model.Name, err)
+	}
+	switch {
+	case input != "":
+		return b.read(input)
+	case b.model.Generate != nil:
+		if err := b.model.Generate(b.run); err != nil {
+			return fmt.Errorf("generate %s: %w", b.model.Name, err)
+		}
+	case b.model.Read != nil:
+		return badInput("the model %s needs --input", b.model.Name)
+	}
+	return nil
+}
+
+func (b *boundModel[P]) read(path string) error {
+	if b.model.Read == nil {
+		return badInput("--input: the model %s reads no input", b.model.Name)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return badInput("--input: %w", err)
+	}
+	defer file.Close()
+	if err := b.model.Read(b.run, file); err != nil {
+		return badInput("%s: %w", path, err)
+	}
+	return nil
+}
+
+func (b *boundModel[P]) metrics() (map[string]metric, error) {
+	values := map[string]metric{}
+	for _, name := range slices.Sorted(maps.Keys(b.model.Metrics)) {
+		value, err := b.model.Metrics[name](b.run)
+		if err != nil {
+			return nil, fmt.Errorf("metric %s: %w", name, err)
+		}
+		values[name] = metric(value)
+	}
+	return values, nil
+}

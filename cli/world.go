@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"os"
+	"strings"
+
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/internal/settings"
+)
+
+// worldFlags define a world: its file, and what overrides the file.
+type worldFlags struct {
+	World   string   `arg:"" help:"The world file, in TOML."`
+	Ticks   *string  `placeholder:"N" help:"How many ticks to run now; 0 is allowed."`
+	Shards  *string  `placeholder:"N" help:"How many shards; 0 is one for each CPU."`
+	Backend string   `default:"cpu" help:"Where the model's kernels run: cpu."`
+	Set     []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a key of the world file, as in params.bodies=1024. May be repeated."`
+	Input   string   `placeholder:"FILE" help:"Read the first entities from FILE, instead of generating them."`
+}
+
+// A worldFile is the engine's settings, and those of the run and the model.
+type worldFile[P any] struct {
+	atoll.Config
+	Model  string  `toml:"model"`
+	Ticks  *uint64 `toml:"ticks"`
+	Params P       `toml:"params"`
+}
+
+func (w worldFile[P]) Validate() error {
+	if w.Ticks == nil {
+		return diagnostics.BadSetting("ticks", "is missing; set it above the first section, or give --ticks")
+	}
+	return w.Config.Validate()
+}
+
+// load reads the settings, and binds the model that they name to them.
+func (f worldFlags) load(models []AnyModel) (simulation, error) {
+	if !strings.EqualFold(f.Backend, "cpu") {
+		return nil, badInput("--backend: this program has no backend %q; it has: cpu", f.Backend)
+	}
+	given, err := settings.Read(f.sources())
+	if err != nil {
+		return nil, inputError{err}
+	}
+	names := make([]string, len(models))
+	for i, model := range models {
+		names[i] = model.name()
+	}
+	chosen, err := given.Choose("model", names)
+	if err != nil {
+		return nil, inputError{err}
+	}
+	return models[chosen].bind(given)
+}
+
+func (f worldFlags) sources() settings.Sources {
+	sources := settings.Sources{Path: f.World, Environment: os.Environ(), Overrides: f.Set}
+	if f.Ticks != nil {
+		sources.Flags = append(sources.Flags, settings.Flag{Name: "--ticks", Key: "ticks", Value: *f.Ticks})
+	}
+	if f.Shards != nil {
+		sources.Flags = append(sources.Flags, settings.Flag{Name: "--shards", Key: "ecs.shards", Value: *f.Shards})
+	}
+	return sources
+}
