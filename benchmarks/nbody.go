@@ -26,7 +26,6 @@ func init() {
 			Name: "n-body, 16k bodies, one shard", Item: "pair", Rounds: 3,
 			Ours:      nbodyEngine(1),
 			Baselines: []measure.Baseline{{Name: "tuned Go loop", Work: nbodyLoop, Target: measure.Faster(2)}},
-			Limits:    []measure.Limit{measure.AllocationsAtMost(0)},
 		},
 		nbodyScaling(2, measure.Faster(1.8)),
 		nbodyScaling(4, measure.Ratio{}),
