@@ -98,8 +98,10 @@ func (d *declaration) addBundle(offset uintptr, b *bundle, shape *memory.Shape, 
 	}
 	for _, p := range b.parts {
 		include(&d.defers, p.name)
-		// A relation to an entity that is gone is cleaned up at once.
+		// A relation to an entity that is gone is cleaned up at the end of the
+		// sync, which a later claim must not overtake.
 		if p.relation != nil {
+			d.see(p.component)
 			d.removes = append(d.removes, p.component)
 			d.despawns = d.despawns || p.relation.cascade
 		}

@@ -14,7 +14,7 @@
 //
 //	world.Add(ecs.Each2("move", func(t *ecs.Tick, pos ecs.Write[Position], vel ecs.Read[Velocity]) {
 //		for i := range pos {
-//			pos[i].AddScaled(vel[i].Vec3, t.Step)
+//			pos[i].AddScaled(vel[i].Vec3, float32(t.Step))
 //		}
 //	}))
 //

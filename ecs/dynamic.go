@@ -43,15 +43,25 @@ func (d Dynamic) Default() layout.Column {
 	return layout.ColumnAt(d.component.typ, d.component.newDefault(), 1)
 }
 
-// Set gives an entity the one value of a column, as the function [Set] does.
-func (d Dynamic) Set(e Entity, value layout.Column) error {
-	w, c := d.world, d.component
-	if value.Type() != c.typ || value.Len() != 1 {
-		return problem(ErrComponent, "$component$ takes one $type$, not $count$ of $given$", c.name, c.typ, value.Len(), value.Type())
+// Value returns a copy of the one value of a column, for a [Prefab].
+func (d Dynamic) Value(column layout.Column) (Value, error) {
+	c := d.component
+	if column.Type() != c.typ || column.Len() != 1 {
+		return Value{}, problem(ErrComponent, "$component$ takes a column of one $type$", c.name, c.typ)
 	}
-	stored := c.shape.Make(1)
-	c.shape.Copy(stored, value.Pointer())
-	return w.change(func() error { return w.set(e, &bundle{parts: []part{{component: c}}}, stored) })
+	value := Value{c.typ, c.shape.Make(1), c}
+	c.shape.Copy(value.data, column.Pointer())
+	return value, nil
+}
+
+// Set gives an entity the one value of a column, as the function [Set] does.
+func (d Dynamic) Set(e Entity, column layout.Column) error {
+	value, err := d.Value(column)
+	if err != nil {
+		return err
+	}
+	b := &bundle{parts: []part{{component: d.component}}}
+	return d.world.change(func() error { return d.world.set(e, b, value.data) })
 }
 
 // Get returns a view of an entity's value, which is valid until the world next

@@ -29,7 +29,8 @@ type AnyOf[A, B any] struct{}
 type Added[T any] struct{}
 
 // Changed is like [Added], and also passes those whose component has been set,
-// or given to a [Write], by anything but this system or query.
+// edited or given to a [Write]. A system or query does not see the changes that
+// it makes through its own columns.
 type Changed[T any] struct{}
 
 func (With[T]) apply(d *declaration)    { presence{componentOf[T](d), true}.apply(d) }

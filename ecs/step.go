@@ -43,6 +43,8 @@ func (w *World) guardTick(ctx context.Context) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = diagnostics.Recovered(cause)
+		} else if blamed := w.crew.caller().failure; errors.Is(blamed, errExited) {
+			err = blamed
 		}
 		if err != nil {
 			w.fail(w.crew.caller().blame(err))

@@ -1,0 +1,164 @@
+package ecs
+
+import (
+	"errors"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+	"unsafe"
+
+	"github.com/atoll/atoll/internal/memory"
+	"github.com/atoll/atoll/layout"
+)
+
+// Limits of a prefab, with all its children.
+const (
+	MaxPrefabEntities = 1 << 16
+	MaxPrefabDepth    = 64
+)
+
+// Value is one component, or a [Bundle], for a [Prefab].
+type Value struct {
+	typ       *layout.Type
+	data      unsafe.Pointer
+	component *component // if the type does not tell
+}
+
+// ValueOf returns a component or bundle as a Value.
+func ValueOf[B any](value B) Value {
+	return Value{typ: layout.Of[B](), data: unsafe.Pointer(new(layout.Clone(value)))}
+}
+
+// Prefab is a pattern for entities: components chosen at run time, and prefabs
+// for its children. It never changes, and belongs to the world that made it.
+type Prefab struct {
+	world    *World
+	bundle   *bundle
+	typ      *layout.Type // a struct with a field for each component
+	shape    *memory.Shape
+	template unsafe.Pointer
+	// Each child has a ChildOf, whose target is set as it is spawned.
+	children        []*Prefab
+	entities, depth int
+}
+
+// NewPrefab returns a prefab with the given components. Of two values for one
+// component, the later counts.
+func (w *World) NewPrefab(values ...Value) (*Prefab, error) {
+	return (&Prefab{world: w, bundle: &bundle{}, entities: 1, depth: 1}).With(values...)
+}
+
+// With returns a prefab like p, with further or other values.
+func (p *Prefab) With(values ...Value) (*Prefab, error) {
+	w := p.world
+	if err := w.writable(); err != nil {
+		return nil, err
+	}
+	sources := map[*component]unsafe.Pointer{}
+	for _, part := range p.bundle.parts {
+		sources[part.component] = unsafe.Add(p.template, part.offset)
+	}
+	for _, value := range values {
+		parts, err := value.parts(w)
+		if err != nil {
+			return nil, err
+		}
+		for _, part := range parts {
+			sources[part.component] = unsafe.Add(value.data, part.offset)
+		}
+	}
+	derived := *p
+	return &derived, derived.lay(sources)
+}
+
+func (v Value) parts(w *World) ([]part, error) {
+	switch {
+	case v.typ == nil:
+		return nil, problem(ErrComponent, "a prefab was given an empty Value; make one with ValueOf")
+	case v.component != nil:
+		return []part{{component: v.component}}, nil
+	}
+	return w.appendParts(nil, v.typ, 0)
+}
+
+// lay makes the template, from a value for each component.
+func (p *Prefab) lay(sources map[*component]unsafe.Pointer) (err error) {
+	components := slices.SortedFunc(maps.Keys(sources), byName)
+	fields := make([]reflect.StructField, len(components))
+	for i, c := range components {
+		fields[i] = reflect.StructField{Name: "F" + strconv.Itoa(i), Type: c.typ.Go()}
+	}
+	p.typ = layout.For(reflect.StructOf(fields))
+	p.shape = memory.ShapeOf(p.typ.Go())
+	p.template = p.shape.Make(1)
+	parts := make([]part, len(components))
+	for i, c := range components {
+		parts[i] = part{c, p.typ.Go().Field(i).Offset}
+		c.shape.Copy(unsafe.Add(p.template, parts[i].offset), sources[c])
+	}
+	p.bundle, err = newBundle("the prefab", parts)
+	return err
+}
+
+// WithChildren returns a prefab like p, with further children. Each is spawned
+// along with it, and is its [ChildOf].
+func (p *Prefab) WithChildren(children ...*Prefab) (*Prefab, error) {
+	derived := *p
+	derived.children = slices.Clip(p.children)
+	for _, child := range children {
+		if child == nil || child.world != p.world {
+			return nil, problem(ErrMisuse, "a child must be a prefab of the same world")
+		}
+		child, err := child.With(ValueOf(ChildOf{}))
+		if err != nil {
+			return nil, err
+		}
+		derived.children = append(derived.children, child)
+		derived.entities, derived.depth = derived.entities+child.entities, max(derived.depth, child.depth+1)
+		if derived.entities > MaxPrefabEntities || derived.depth > MaxPrefabDepth {
+			return nil, problem(ErrLimit, "a prefab has at most $entities$ entities, on $depth$ levels", MaxPrefabEntities, MaxPrefabDepth)
+		}
+	}
+	return &derived, nil
+}
+
+// Spawn makes an entity and its children, and returns the entity. The overrides
+// apply to it alone. No two entities share a slice or map.
+func (p *Prefab) Spawn(overrides ...Value) (e Entity, err error) {
+	if len(overrides) > 0 {
+		if p, err = p.With(overrides...); err != nil {
+			return 0, err
+		}
+	}
+	w := p.world
+	if err := errors.Join(w.writable(), w.admit(p.entities), p.spawnable()); err != nil {
+		return 0, err
+	}
+	return p.spawn(0)
+}
+
+func (p *Prefab) spawnable() error {
+	for _, child := range p.children {
+		if err := child.spawnable(); err != nil {
+			return err
+		}
+	}
+	return p.bundle.spawnable(p.world)
+}
+
+func (p *Prefab) spawn(parent Entity) (Entity, error) {
+	value := p.shape.Make(1)
+	p.shape.Copy(value, p.template)
+	layout.ColumnAt(p.typ, value, 1).Unshare()
+	for _, part := range p.bundle.parts {
+		if parent != 0 && part.typ == layout.Of[ChildOf]() {
+			*(*ChildOf)(unsafe.Add(value, part.offset)) = Parent(parent)
+		}
+	}
+	e, err := p.world.spawn(p.bundle, value)
+	for i := 0; i < len(p.children) && err == nil; i++ {
+		_, err = p.children[i].spawn(e)
+	}
+	return e, err
+}
