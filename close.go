@@ -47,10 +47,12 @@ func (e *Engine) Close(ctx context.Context) error {
 // shutDown has a goroutine of its own, so that Close can leave it behind.
 func (e *Engine) shutDown() {
 	e.driver.Lock()
-	e.turn <- struct{}{}
+	if !e.turn.claim() {
+		<-e.turn.granted
+	}
 
 	err := e.deliverLastInputs()
-	e.release()
+	e.turn.release()
 	e.closeErr = errors.Join(err, e.world.Close(e.overdue), e.closeOwnSystem(e.overdue))
 	close(e.closed)
 

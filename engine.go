@@ -24,8 +24,8 @@ type Engine struct {
 
 	// driver is held by the one Step or Run under way.
 	driver sync.Mutex
-	// turn holds a token while somebody uses the world.
-	turn chan struct{}
+	// turn is held by whoever uses the world.
+	turn turn
 	// timers keeps a wait for the turn from allocating.
 	timers sync.Pool
 	// These count starts and ends, so they are odd during a tick or a View.
@@ -52,7 +52,7 @@ func New(config Config) (*Engine, error) {
 		config:  config,
 		seconds: config.Clock.Seconds(),
 		system:  config.System,
-		turn:    make(chan struct{}, 1),
+		turn:    turn{granted: make(chan struct{}, 1)},
 		closed:  make(chan struct{}),
 	}
 	e.closing, e.startClosing = context.WithCancel(context.Background())
@@ -106,7 +106,7 @@ func (e *Engine) View(ctx context.Context, read func(*ecs.World) error) error {
 	if err := e.acquire(ctx); err != nil {
 		return err
 	}
-	defer e.release()
+	defer e.turn.release()
 	e.viewEdges.Add(1)
 	defer e.viewEdges.Add(1)
 	return lend(e.world, read)
@@ -128,7 +128,7 @@ func (e *Engine) Step(ctx context.Context) error {
 	if err := e.acquire(ctx); err != nil {
 		return timing.Refuse(err)
 	}
-	defer e.release()
+	defer e.turn.release()
 	return e.tick(ctx)
 }
 

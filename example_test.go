@@ -13,6 +13,7 @@ import (
 type Position struct{ linalg.DVec3 }
 type Velocity struct{ linalg.DVec3 }
 
+//nolint:errcheck // Kept short; ExampleEngine_Run checks every error.
 func Example() {
 	ctx := context.Background()
 	engine, err := atoll.New(atoll.Config{})

@@ -31,7 +31,7 @@ func (e *Engine) Run(ctx context.Context) error {
 		}
 		return err
 	}
-	e.release()
+	e.turn.release()
 
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -53,7 +53,7 @@ func (e *Engine) drive(ctx context.Context) error {
 		if err := e.acquire(ctx); err != nil {
 			return timing.Refuse(err)
 		}
-		defer e.release()
+		defer e.turn.release()
 		failed = e.tick(e.overdue)
 		return failed
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -97,6 +98,37 @@ func TestViewsAndAClockFlatOutTakeTurns(t *testing.T) {
 	viewers.Wait()
 	check(t, engine.Close(t.Context()))
 	check(t, <-result)
+}
+
+func TestViewsThatGiveUpNeitherLoseNorShareTheTurn(t *testing.T) {
+	var uses int // unguarded, as above
+	var granted atomic.Int64
+	use := func() { uses++; granted.Add(1); runtime.Gosched() }
+	engine := newEngine(t, atoll.Config{Clock: flatOut}, serial("use", use))
+	result := start(t.Context(), engine)
+
+	var viewers sync.WaitGroup
+	for range 3 {
+		viewers.Go(func() {
+			for i := range 3000 {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(i%20)*time.Microsecond)
+				err := engine.View(ctx, func(*ecs.World) error { use(); return nil })
+				cancel()
+				if err != nil && !errors.Is(err, context.DeadlineExceeded) {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	viewers.Wait()
+	for tickCount(t, engine) == 0 {
+		runtime.Gosched()
+	}
+	check(t, engine.Close(t.Context()))
+	check(t, <-result)
+	if int64(uses) != granted.Load() {
+		t.Errorf("%d of %d uses counted", uses, granted.Load())
+	}
 }
 
 func TestRunAllocatesNothingInASteadyTick(t *testing.T) {

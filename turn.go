@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/atoll/atoll/ecs"
@@ -15,18 +16,44 @@ import (
 // ever, or a neighbour, whose tick soon ends.
 const patience = time.Second
 
+// A turn is a lock whose waiters can give up, and are served in order, neither
+// of which a mutex offers. With nobody waiting it costs one atomic each way.
+type turn struct {
+	claims  atomic.Int32  // the holder and the waiters
+	granted chan struct{} // holds one token; a waiter that receives it has the turn
+}
+
+// claim takes a free turn. If it returns false, the caller is a waiter, and
+// must receive from granted or withdraw.
+func (t *turn) claim() bool { return t.claims.Add(1) == 1 }
+
+func (t *turn) release() {
+	if t.claims.Add(-1) > 0 {
+		t.granted <- struct{}{}
+	}
+}
+
+func (t *turn) withdraw() {
+	for {
+		switch claims := t.claims.Load(); {
+		case claims == 1: // The turn is already on its way, and to nobody else.
+			<-t.granted
+			t.release()
+			return
+		case t.claims.CompareAndSwap(claims, claims-1):
+			return
+		}
+	}
+}
+
 // acquire takes the turn at a world that is open and has not halted.
-//
-// The turn is a channel and not a mutex because its waiters can be cancelled,
-// and are served strictly in order.
 func (e *Engine) acquire(ctx context.Context) error {
 	if err := e.admit(ctx); err != nil {
 		return err
 	}
-	select {
-	case e.turn <- struct{}{}:
-	default:
+	if !e.turn.claim() {
 		if err := e.awaitTurn(ctx); err != nil {
+			e.turn.withdraw()
 			return err
 		}
 	}
@@ -35,12 +62,10 @@ func (e *Engine) acquire(ctx context.Context) error {
 		err = e.world.Err()
 	}
 	if err != nil {
-		e.release()
+		e.turn.release()
 	}
 	return err
 }
-
-func (e *Engine) release() { <-e.turn }
 
 func (e *Engine) admit(ctx context.Context) error {
 	if e.closing.Err() != nil {
@@ -61,7 +86,7 @@ func (e *Engine) awaitTurn(ctx context.Context) error {
 
 	for {
 		select {
-		case e.turn <- struct{}{}:
+		case <-e.turn.granted:
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()
