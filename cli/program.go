@@ -51,7 +51,6 @@ func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr
 		kong.Description(p.Description),
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }),
-		kong.WithHyphenPrefixedParameters(true),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	command, err := parser.Parse(arguments)
