@@ -65,7 +65,7 @@ func New(config Config) (*Engine, error) {
 		}
 	}
 	if e.clock, err = timing.NewClock(e.system, config.Name+"/clock", config.Clock); err == nil {
-		config.ECS.Actors = e.system
+		config.ECS.Actors, config.ECS.Name = e.system, config.Name
 		e.world, err = ecs.NewWorld(config.ECS)
 	}
 	if err != nil {

@@ -4,8 +4,6 @@ import "github.com/atoll/atoll/diagnostics"
 
 // The codes of the records that an [Engine] returns or reports. Test for one
 // with [errors.Is].
-//
-//nolint:errname // A code also marks records that are not errors.
 const (
 	// CodeClosed refuses any use of an engine once Close has been called.
 	CodeClosed diagnostics.Code = "atoll.closed"

@@ -1,7 +1,7 @@
 package ecs
 
-// The functions here change one entity at once. Each has a short path for a
-// type seen before and a world at rest, which allocates nothing.
+// The functions here change one entity at once. For a type seen before, in a
+// world at rest, they allocate nothing.
 
 import (
 	"unsafe"
@@ -18,15 +18,25 @@ func Spawn[B any](w *World, value B) (Entity, error) {
 	if b == nil || b.archetype == nil || w.busy != 0 || w.live >= w.config.EntityLimit {
 		return spawnWithChecks(w, value)
 	}
+	if e := w.spawnAgain(&b.spot, unsafe.Pointer(&value)); e != 0 {
+		return e, nil
+	}
+	t, e, err := w.newEntity(b)
+	if err == nil {
+		t.place(e, b, unsafe.Pointer(&value))
+		w.conclude(t.home)
+	}
+	return e, err
+}
+
+// newEntity takes a handle, which is alive once it is placed in the table.
+func (w *World) newEntity(b *bundle) (*table, Entity, error) {
 	t, _, err := w.reserve(b.archetype, 1)
 	if err != nil {
-		return 0, err
+		return nil, 0, err
 	}
-	slot := t.home.takeSlot()
-	e := t.home.entity(slot)
-	t.place(slot, b, unsafe.Pointer(&value))
-	w.conclude(t.home)
-	return e, nil
+	b.remember(t)
+	return t, t.home.entity(t.home.takeSlot()), nil
 }
 
 func spawnWithChecks[B any](w *World, value B) (Entity, error) {
@@ -50,14 +60,12 @@ func spawning[B any](w *World, n int) (*bundle, error) {
 
 // spawn keeps value until the change is made.
 func (w *World) spawn(b *bundle, value unsafe.Pointer) (Entity, error) {
-	t, _, err := w.reserve(b.archetype, 1)
+	t, e, err := w.newEntity(b)
 	if err != nil {
 		return 0, err
 	}
-	slot := t.home.takeSlot()
-	e := t.home.entity(slot)
 	return e, w.change(func() error {
-		t.place(slot, b, value)
+		t.place(e, b, value)
 		w.conclude(t.home)
 		return nil
 	})
@@ -86,6 +94,12 @@ func Set[B any](w *World, e Entity, value B) error {
 	b := w.bundles.Get(typemap.KeyOf[B]())
 	if b == nil || w.busy != 0 {
 		return setWithChecks(w, e, value)
+	}
+	if b.single != nil {
+		if stored := w.quickSet(e, b.single); stored != nil {
+			*(*B)(stored) = value
+			return nil
+		}
 	}
 	return w.set(e, b, unsafe.Pointer(&value))
 }
@@ -142,7 +156,7 @@ func Remove[T any](w *World, e Entity) bool {
 			return false
 		}
 	}
-	return w.remove(e, c)
+	return w.quickRemove(e, c) || w.remove(e, c)
 }
 
 func (w *World) remove(e Entity, c *component) bool {
@@ -155,7 +169,7 @@ func (w *World) remove(e Entity, c *component) bool {
 	r := w.rangeOf(e)
 	had, err := r.strip(e, c)
 	if err != nil {
-		w.halt(problem(ErrHalted, "$component$ could not be removed from entity $entity$", c.name, e).CausedBy(err))
+		w.halt(problem(CodeHalted, "$component$ could not be removed from entity $entity$", c.name, e).CausedBy(err))
 	}
 	w.conclude(r)
 	return had

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/atoll/atoll/actors"
-	"github.com/atoll/atoll/diagnostics"
 )
 
 // OnActor returns a system that runs on an actor of yours. The tick waits while
@@ -57,7 +56,7 @@ func (t *actorTurn[A]) take(actor A, _ *actors.Context, _ struct{}) {
 	w, err := t.system.world, errExited
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = diagnostics.Recovered(cause)
+			err = recovered(cause)
 		}
 		t.done <- err
 	}()
@@ -87,7 +86,7 @@ func (t *actorTurn[A]) await(ctx context.Context, actor *actors.Ref[A]) error {
 		if len(t.done) > 0 {
 			return <-t.done
 		}
-		return problem(ErrHalted, `its actor "$actor$" has ended`, actor.Name()).CausedBy(actor.Err())
+		return problem(CodeHalted, `its actor "$actor$" has ended`, actor.Name()).CausedBy(actor.Err())
 	case <-ctx.Done():
 		t.system.world.crew.straggler = func(ctx context.Context) bool {
 			select {
@@ -98,6 +97,6 @@ func (t *actorTurn[A]) await(ctx context.Context, actor *actors.Ref[A]) error {
 			}
 			return true
 		}
-		return problem(ErrHalted, `its actor "$actor$" did not answer`, actor.Name()).CausedBy(context.Cause(ctx))
+		return problem(CodeHalted, `its actor "$actor$" did not answer`, actor.Name()).CausedBy(context.Cause(ctx))
 	}
 }

@@ -32,6 +32,7 @@ type tableDirectory struct {
 	used  int
 	free  []uint32
 	limit int
+	found []*component // those with a finder
 }
 
 func (d *tableDirectory) init(shift uint32) {
@@ -78,14 +79,20 @@ func (d *tableDirectory) enrol(t *table) error {
 	case last >= 0:
 		t.id, d.free = d.free[last], d.free[:last]
 	case d.used == d.limit:
-		return problem(ErrLimit, "more than $limit$ tables, one for each set of components in each range; "+
+		return problem(CodeLimit, "more than $limit$ tables, one for each set of components in each range; "+
 			"lower ecs.range_size, or make components that come and go Sparse", d.limit-1)
 	default:
 		t.id = uint32(d.used)
 		d.used++
 	}
+	t.origin = t.id << t.home.world.shift
 	if byID := *d.byID.Load(); int(t.id) == len(byID) {
 		d.byID.Store(new(resized(byID, 2*len(byID))))
+		for _, c := range d.found {
+			if !c.sparse {
+				c.finder.columns = resized(c.finder.columns, 2*len(byID))
+			}
+		}
 	}
 	(*d.byID.Load())[t.id] = t
 	return nil
@@ -93,22 +100,8 @@ func (d *tableDirectory) enrol(t *table) error {
 
 // withdraw frees the id of an empty table, between ticks.
 func (d *tableDirectory) withdraw(t *table) {
+	t.home.world.placement.epoch++
 	t.resize(0)
 	(*d.byID.Load())[t.id] = nil
 	d.free = append(d.free, t.id)
-}
-
-// publish tells Lookups where the columns of t now are.
-func (d *tableDirectory) publish(t *table) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	for i := range t.columns {
-		if col := &t.columns[i]; col.component.columns != nil {
-			col.component.columns = lengthen(col.component.columns, int(t.id)+1)
-			col.component.columns[t.id] = col.data
-			if cap(t.slots) == 0 {
-				col.component.columns[t.id] = nil
-			}
-		}
-	}
 }

@@ -11,7 +11,7 @@ import (
 // its slices or maps.
 func SpawnN[B any](w *World, n int, value B) error {
 	if n < 0 {
-		return problem(ErrMisuse, "cannot spawn $count$ entities", n)
+		return problem(CodeMisuse, "cannot spawn $count$ entities", n)
 	}
 	b, err := spawning[B](w, n)
 	if err != nil {
@@ -133,7 +133,7 @@ func RemoveAll[T any](w *World, filters ...Filter) error {
 // inBulk changes all that passes the filters: a whole table at once where whole
 // reports that it could, and otherwise one entity after another.
 func (w *World) inBulk(filters []Filter, whole func(*table) (bool, error), single func(*entityRange, Entity) error) error {
-	c, err := cursorFor(w, filters...)
+	c, err := w.filtering(filters)
 	if err != nil {
 		return err
 	}

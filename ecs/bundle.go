@@ -24,6 +24,8 @@ type Bundle struct{}
 type bundle struct {
 	parts     []part // owners first, then by name
 	archetype *archetype
+	single    *component // if the type is a component itself
+	spot      spawnSpot
 }
 
 type part struct {
@@ -59,6 +61,7 @@ func bundleOf[B any](w *World) (*bundle, error) {
 	}
 	b, err := newBundle(layout.Of[B]().String(), parts)
 	if err == nil {
+		b.single = w.typed[layout.Of[B]()]
 		w.bundles.Put(key, b)
 	}
 	return b, err
@@ -86,7 +89,7 @@ func newBundle(name string, parts []part) (*bundle, error) {
 	})
 	for i := 1; i < len(parts); i++ {
 		if parts[i].component == parts[i-1].component {
-			return nil, problem(ErrComponent, "$bundle$ holds $component$ twice", name, parts[i].name)
+			return nil, problem(CodeComponent, "$bundle$ holds $component$ twice", name, parts[i].name)
 		}
 	}
 	return &bundle{parts: parts}, nil
@@ -125,5 +128,5 @@ func spawnableOf[B any](w *World) (*bundle, error) {
 }
 
 func ownerMissing(c *component) error {
-	return problem(ErrComponent, "$component$ exists only within $owner$, which the entity lacks", c.name, c.owner.name)
+	return problem(CodeComponent, "$component$ exists only within $owner$, which the entity lacks", c.name, c.owner.name)
 }

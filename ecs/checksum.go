@@ -42,7 +42,7 @@ func (w *World) Checksum() (Checksum, error) {
 		}
 	}
 	if d.err != nil {
-		return Checksum{}, problem(ErrComponent, "the world has no checksum").CausedBy(d.err)
+		return Checksum{}, problem(CodeComponent, "the world has no checksum").CausedBy(d.err)
 	}
 	d.flush()
 	return d.hash.Sum128().Bytes(), nil

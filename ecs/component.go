@@ -54,10 +54,10 @@ func Declare[T any](w *World, options Component[T]) error {
 		}
 	}
 	if w.typed[typ] != nil {
-		return problem(ErrComponent, "$type$ is already in use; declare it once, before its first use", typ)
+		return problem(CodeComponent, "$type$ is already in use; declare it once, before its first use", typ)
 	}
 	if _, ok := relationOffset(typ); options.Cascade && !ok {
-		return problem(ErrComponent, "$type$ sets Cascade but does not embed ecs.Relation", typ)
+		return problem(CodeComponent, "$type$ sets Cascade but does not embed ecs.Relation", typ)
 	}
 	c, err := w.addTyped(cmp.Or(options.Name, typ.String()), typ)
 	if err != nil {
@@ -68,12 +68,13 @@ func Declare[T any](w *World, options Component[T]) error {
 	c.initial = unsafe.Pointer(&initial)
 	if finalize := options.Finalize; finalize != nil {
 		c.finalize = func(e Entity, value unsafe.Pointer) { finalize(e, *(*T)(value)) }
-		c.noticed = true
+		c.noticed, c.involved = true, true
 	}
 	if options.Cascade {
 		c.relation.cascade = true
 	}
 	if c.owner = owner; owner != nil {
+		c.involved, owner.involved = true, true
 		owner.dependents = insertByName(owner.dependents, c)
 	}
 	w.schedule.stages = nil
@@ -85,12 +86,11 @@ type component struct {
 	id     int // given out at run time: no order may depend on it
 	shape  *memory.Shape
 	sparse bool
-	// noticed is set if anything must happen when a value goes.
-	noticed                    bool
+	// noticed is set if anything must happen when a value goes, and involved if
+	// there is more to any change than storing or dropping a value.
+	noticed, involved          bool
 	tracksAdded, tracksChanged bool
-	// columns has the address of this component's values in each table, by the
-	// table's id. It is nil until a Lookup needs it.
-	columns []unsafe.Pointer
+	finder                     *finder
 
 	name       string
 	typ        *layout.Type
@@ -155,7 +155,7 @@ func (w *World) componentFor(typ *layout.Type) (*component, error) {
 
 func (w *World) addTyped(name string, typ *layout.Type) (*component, error) {
 	if isBundle(typ) {
-		return nil, problem(ErrComponent, "$type$ is a bundle, where a single component is needed", typ)
+		return nil, problem(CodeComponent, "$type$ is a bundle, where a single component is needed", typ)
 	}
 	c, err := w.addComponent(name, typ)
 	if err != nil {
@@ -163,7 +163,7 @@ func (w *World) addTyped(name string, typ *layout.Type) (*component, error) {
 	}
 	if offset, ok := relationOffset(typ); ok {
 		c.relation = newRelationIndex(offset, typ.Go() == reflect.TypeFor[ChildOf]())
-		c.noticed = true
+		c.noticed, c.involved = true, true
 		w.relations = insertByName(w.relations, c)
 	}
 	put(&w.typed, typ, c)
@@ -173,11 +173,11 @@ func (w *World) addTyped(name string, typ *layout.Type) (*component, error) {
 func (w *World) addComponent(name string, typ *layout.Type) (*component, error) {
 	switch {
 	case w.named[name] != nil:
-		return nil, problem(ErrComponent, `two components are named "$name$"; give one another Name with Declare`, name)
+		return nil, problem(CodeComponent, `two components are named "$name$"; give one another Name with Declare`, name)
 	case len(w.named) == MaxComponents:
-		return nil, problem(ErrLimit, "$name$ is past the limit of $limit$ component types", name, MaxComponents)
+		return nil, problem(CodeLimit, "$name$ is past the limit of $limit$ component types", name, MaxComponents)
 	case typ.Size() > layout.MaxSize:
-		return nil, problem(ErrLimit, "$name$ takes $size$ bytes, past the limit of $limit$; keep the bulk in a slice",
+		return nil, problem(CodeLimit, "$name$ takes $size$ bytes, past the limit of $limit$; keep the bulk in a slice",
 			name, typ.Size(), layout.MaxSize)
 	}
 	c := &component{id: len(w.named), name: name, typ: typ, shape: memory.ShapeOf(typ.Go())}
@@ -190,5 +190,5 @@ func (w *World) componentNamed(name string) (*component, error) {
 	if c := w.named[name]; c != nil && c.message == nil {
 		return c, nil
 	}
-	return nil, problem(ErrComponent, `no component is named "$name$"$hint$`, name, nearest(name, w.named))
+	return nil, problem(CodeComponent, `no component is named "$name$"$hint$`, name, nearest(name, w.named))
 }

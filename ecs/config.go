@@ -47,6 +47,8 @@ type Config struct {
 	// InputLimit bounds the inputs that wait for a tick. The default is 2^16.
 	InputLimit int `toml:"input_limit"`
 
+	// Name is the source of the world's diagnostics. The default is "world".
+	Name string `toml:"-"`
 	// Actors is the system that shards run in and failures are reported to. If
 	// it is nil, the world starts its own when it first needs a shard.
 	Actors *actors.System `toml:"-"`
@@ -77,6 +79,7 @@ func (c Config) Validate() error {
 }
 
 func (c Config) withDefaults() Config {
+	c.Name = cmp.Or(c.Name, "world")
 	c.Shards = cmp.Or(c.Shards, min(runtime.GOMAXPROCS(0), MaxShards))
 	c.RangeSize = cmp.Or(c.RangeSize, 4096)
 	c.Inline = cmp.Or(c.Inline, 100*time.Microsecond)

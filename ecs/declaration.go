@@ -75,7 +75,7 @@ func (d *declaration) fail(err error) {
 }
 
 func (d *declaration) failf(template string, values ...any) {
-	d.fail(problem(ErrSchedule, template, values...))
+	d.fail(problem(CodeSchedule, template, values...))
 }
 
 // componentOf returns the component for T. After a failure, it is a stand-in

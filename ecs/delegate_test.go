@@ -58,12 +58,12 @@ func TestASystemActorTakesPartInTheTick(t *testing.T) {
 	step(t, w, 4)
 	equal(t, "reports", must(actors.Ask(t.Context(), ref, (*medic).Reports, struct{}{})), "[1:10 2:7 3:5 4:2]")
 	check(t, ref.Stop(t.Context()))
-	refused(t, w.Step(t.Context(), 1), ecs.ErrHalted, `"cull"`, "medic")
+	refused(t, w.Step(t.Context(), 1), ecs.CodeHalted, `"cull"`, "medic")
 }
 
 func TestASystemActorThatFails(t *testing.T) {
 	w, _ := newWard(t, func() { panic("faint") })
-	refused(t, w.Step(t.Context(), 1), ecs.ErrHalted, `"cull"`, "faint")
+	refused(t, w.Step(t.Context(), 1), ecs.CodeHalted, `"cull"`, "faint")
 
 	ctx, cancel := context.WithCancel(t.Context())
 	release := make(chan struct{})
@@ -72,7 +72,7 @@ func TestASystemActorThatFails(t *testing.T) {
 		<-release
 	})
 	refused(t, w.Step(ctx, 1), context.Canceled, `"medic" did not answer`)
-	refused(t, w.Close(ctx), ecs.ErrHalted, "still running")
+	refused(t, w.Close(ctx), ecs.CodeHalted, "still running")
 	close(release)
 }
 
@@ -147,6 +147,6 @@ func TestAKernelThatFails(t *testing.T) {
 		`no resource is named "resource"`: {Name: "resource", Access: layout.Resource},
 		"unknown access":                  {Name: "ecs_test.Health", Access: 99},
 	} {
-		refused(t, w.Add(ecs.OnKernel("bad", kernel{ports: []layout.Port{port}})), ecs.ErrSchedule, phrase)
+		refused(t, w.Add(ecs.OnKernel("bad", kernel{ports: []layout.Port{port}})), ecs.CodeSchedule, phrase)
 	}
 }

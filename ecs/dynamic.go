@@ -18,7 +18,7 @@ func (w *World) Define(name string, typ *layout.Type) (Dynamic, error) {
 		return Dynamic{}, err
 	}
 	if name == "" || typ == nil {
-		return Dynamic{}, problem(ErrComponent, "a component needs a name and a type")
+		return Dynamic{}, problem(CodeComponent, "a component needs a name and a type")
 	}
 	c, err := w.addComponent(name, typ)
 	return Dynamic{w, c}, err
@@ -47,7 +47,7 @@ func (d Dynamic) Default() layout.Column {
 func (d Dynamic) Value(column layout.Column) (Value, error) {
 	c := d.component
 	if column.Type() != c.typ || column.Len() != 1 {
-		return Value{}, problem(ErrComponent, "$component$ takes a column of one $type$", c.name, c.typ)
+		return Value{}, problem(CodeComponent, "$component$ takes a column of one $type$", c.name, c.typ)
 	}
 	value := Value{c.typ, c.shape.Make(1), c}
 	c.shape.Copy(value.data, column.Pointer())
@@ -103,5 +103,5 @@ func (s *Span) column(c *component) layout.Column {
 			return layout.ColumnAt(c.typ, s.cursor.targets[i].Data, s.cursor.targets[i].Len)
 		}
 	}
-	panic(problem(ErrMisuse, "the column $component$ was not declared; pass its Read or Write as an option", c.name))
+	panic(problem(CodeMisuse, "the column $component$ was not declared; pass its Read or Write as an option", c.name))
 }

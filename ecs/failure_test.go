@@ -41,7 +41,7 @@ func TestAPanicHaltsItsWorldAlone(t *testing.T) {
 		step(t, w, 2)
 
 		err := w.Step(t.Context(), 1)
-		refused(t, err, ecs.ErrHalted, `system "burn" in range 5`, "tick 3", "out of fuel")
+		refused(t, err, ecs.CodeHalted, `system "burn" in range 5`, "tick 3", "out of fuel")
 		refused(t, err, cause)
 		equal(t, "has a stack", slices.ContainsFunc(diagnostics.Trace(err), func(r *diagnostics.Record) bool { return r.Stack != "" }), true)
 		_, sumErr := w.Checksum()
@@ -70,6 +70,7 @@ func TestFailuresNameTheirSystem(t *testing.T) {
 		"declare a Lookup": ecs.Each1("x", func(t *ecs.Tick, _ ecs.Read[Health]) { ecs.Get[Health](w, t.Entity(0)) }),
 		"broken":           using[ecs.Index[Health, *brokenIndex]]("x", withHealth),
 		": broken":         ecs.Each2("x", func(_ *ecs.Tick, _ ecs.Read[Health], r ecs.Reduce[brokenSum]) { r.Add(1) }),
+		"not alive":        ecs.Serial("x", func(t *ecs.Tick, w *ecs.World) { t.Check(ecs.Set(w, 0, Health(1))) }),
 		"serial":           ecs.Serial("x", func(*ecs.Tick, *ecs.World) { panic("serial") }),
 		"entity_limit": ecs.Each2("x", func(_ *ecs.Tick, _ ecs.Read[Health], s ecs.Spawner[Health]) {
 			s.Spawn(1)
@@ -95,7 +96,7 @@ func TestFailuresNameTheirSystem(t *testing.T) {
 		config.EntityLimit, config.EventLimit, config.QueueLimit = 13, 2, 100
 		w = newWorld(t, config, system)
 		check(t, ecs.SpawnN(w, 12, Health(0)))
-		refused(t, errors.Join(w.Step(t.Context(), 1), w.Step(t.Context(), 1)), ecs.ErrHalted, `system "x"`, phrase)
+		refused(t, errors.Join(w.Step(t.Context(), 1), w.Step(t.Context(), 1)), ecs.CodeHalted, `system "x"`, phrase)
 	}
 }
 
@@ -115,21 +116,21 @@ func TestGoexitInASystemHaltsTheWorld(t *testing.T) {
 			_ = w.Step(t.Context(), 1)
 		}()
 		<-done
-		refused(t, w.Err(), ecs.ErrHalted, "Goexit", `"exit"`)
+		refused(t, w.Err(), ecs.CodeHalted, "Goexit", `"exit"`)
 	}
 }
 
 func TestARefusedTickChangesNothing(t *testing.T) {
 	w := newWorld(t, ecs.Config{}, ecs.Serial("nest", func(_ *ecs.Tick, w *ecs.World) {
 		for _, err := range []error{w.Step(t.Context(), 1), w.Close(t.Context()), w.Add(), w.Shrink()} {
-			refused(t, err, ecs.ErrMisuse, "within a tick")
+			refused(t, err, ecs.CodeMisuse, "within a tick")
 		}
 	}))
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	refused(t, w.Step(cancelled, 1), context.Canceled)
 	for _, bad := range []float64{-1, math.NaN(), math.Inf(1)} {
-		refused(t, w.Step(t.Context(), bad), ecs.ErrMisuse, "seconds")
+		refused(t, w.Step(t.Context(), bad), ecs.CodeMisuse, "seconds")
 	}
 	step(t, w, 1)
 	equal(t, "ticks", w.Tick(), 1)
@@ -141,7 +142,7 @@ func TestAWriteThroughReadIsCaught(t *testing.T) {
 	}
 	w := newWorld(t, ecs.Config{}, ecs.Each1("cheat", func(_ *ecs.Tick, healths ecs.Read[Health]) { healths[2]++ }))
 	check(t, ecs.SpawnN(w, 3, Health(0)))
-	refused(t, w.Step(t.Context(), 1), ecs.ErrMisuse, `"cheat"`, "Health through a Read")
+	refused(t, w.Step(t.Context(), 1), ecs.CodeMisuse, `"cheat"`, "Health through a Read")
 }
 
 func TestRunningNamesAStuckSystem(t *testing.T) {

@@ -110,6 +110,7 @@ func (d *declaration) addChange(f change) {
 		return
 	}
 	c.tracksAdded, c.tracksChanged = c.tracksAdded || f.added, c.tracksChanged || !f.added
+	c.involved = true
 	for t := range d.world.storage {
 		for i := range t.columns {
 			t.columns[i].track(t)

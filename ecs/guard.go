@@ -18,9 +18,9 @@ func (w *World) readable() {
 }
 
 var (
-	errSealed = problem(ErrMisuse,
+	errSealed = problem(CodeMisuse,
 		"the World was used while systems run in parallel; declare a Lookup or a command, or use a Serial system")
-	errClosed = problem(ErrClosed, "the world is closed")
+	errClosed = problem(CodeClosed, "the world is closed")
 )
 
 // writable returns an error if the world must not change.
@@ -35,7 +35,7 @@ func (w *World) writable() error {
 // idle returns an error unless the caller is outside all ticks, loops and finalizers.
 func (w *World) idle(call string) error {
 	if w.ticking || w.settling || w.busy&^closed != 0 {
-		return problem(ErrMisuse, "$call$ was called from within a tick, a finalizer or a loop over the world", call)
+		return problem(CodeMisuse, "$call$ was called from within a tick, a finalizer or a loop over the world", call)
 	}
 	return w.writable()
 }
@@ -69,8 +69,8 @@ func (w *World) catchUp() {
 	deferred := w.deferred
 	w.deferred = nil
 	for _, apply := range deferred {
-		if err := apply(); errors.Is(err, ErrLimit) {
-			w.halt(problem(ErrHalted, "a change made during a loop failed").CausedBy(err))
+		if err := apply(); errors.Is(err, CodeLimit) {
+			w.halt(problem(CodeHalted, "a change made during a loop failed").CausedBy(err))
 		}
 	}
 }

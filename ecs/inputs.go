@@ -24,7 +24,7 @@ func Send[T any](w *World, input T) error {
 	case in.refusal != nil:
 		return in.refusal
 	case queue == nil:
-		return problem(ErrSchedule, "no system takes an input of type $type$; add one with OnInput", layout.Of[T]())
+		return problem(CodeSchedule, "no system takes an input of type $type$; add one with OnInput", layout.Of[T]())
 	case int(in.waiting.Load()) >= w.config.InputLimit:
 		return pastLimit("inputs wait for a tick", "input_limit", w.config.InputLimit)
 	}

@@ -124,7 +124,7 @@ func (k *kernelCall) run(ctx context.Context) error {
 			return err
 		case <-ctx.Done():
 			w.crew.straggler = k.ended
-			return problem(ErrHalted, "its kernel did not finish").CausedBy(context.Cause(ctx))
+			return problem(CodeHalted, "its kernel did not finish").CausedBy(context.Cause(ctx))
 		}
 	}
 	return <-k.done
@@ -143,7 +143,7 @@ func (k *kernelCall) parallel(work func(worker int, span *layout.Span)) {
 	var err error
 	k.work = work
 	if k.cost, err = k.system.world.crew.run(k, k.cost); err != nil {
-		panic(err)
+		panic(abort{err})
 	}
 	k.system.world.crew.caller().enter(k.system, nil)
 }

@@ -35,7 +35,7 @@ func Load[T any](w *World, e Entity, work func(context.Context) (T, error)) erro
 		}
 		l := &w.loads
 		if l.running == MaxLoads {
-			return problem(ErrLimit, "$limit$ loads are already under way", MaxLoads)
+			return problem(CodeLimit, "$limit$ loads are already under way", MaxLoads)
 		}
 		marker := Loading[T]{l.tickets + 1}
 		if err := Set(w, e, marker); err != nil {
@@ -145,7 +145,7 @@ func (ls *loads) close(ctx context.Context) error {
 		case l := <-ls.finished:
 			l.release()
 		case <-ctx.Done():
-			return problem(ErrClosed, "$count$ loads have not ended", ls.running).CausedBy(context.Cause(ctx))
+			return problem(CodeClosed, "$count$ loads have not ended", ls.running).CausedBy(context.Cause(ctx))
 		}
 	}
 	return nil

@@ -10,61 +10,33 @@ import (
 
 // Lookup reads a component of any entity, by its handle. No system writes the
 // component in the same stage, so what it reads never depends on timing.
-type Lookup[T any] struct {
-	world     *World
-	component *component
-}
+type Lookup[T any] struct{ *finder }
 
 // NewLookup returns a lookup for use outside parallel systems. It stays valid.
 func NewLookup[T any](w *World) (Lookup[T], error) {
 	w.readable()
 	c, err := w.componentFor(layout.Of[T]())
-	if err == nil {
-		w.indexColumns(c)
+	if err != nil {
+		return Lookup[T]{}, err
 	}
-	return Lookup[T]{w, c}, err
+	return Lookup[T]{w.finderFor(c)}, nil
 }
 
 // Get returns the component of e, if e is alive and has one.
 func (l Lookup[T]) Get(e Entity) (value T, ok bool) {
-	if p := l.world.address(l.component, e); p != nil {
-		return *(*T)(p), true
+	// This is spelt out, and calls nothing, so that it is inlined.
+	if int(uint32(e)) < len(l.records) {
+		rec := l.records[uint32(e)]
+		if column := l.columns[rec.location>>(l.shift&31)]; rec.generation == uint32(e>>32) && column != nil {
+			return *(*T)(unsafe.Add(column, uintptr(rec.location&l.mask)*unsafe.Sizeof(value))), true
+		}
 	}
 	return
 }
 
-// address finds a value without going through its range and table.
-func (w *World) address(c *component, e Entity) unsafe.Pointer {
-	if i := int(e.Index()); i < len(w.records) {
-		rec := w.records[i]
-		if id := int(rec.location >> (w.shift & 31)); rec.generation == e.Generation() && id < len(c.columns) && c.columns[id] != nil {
-			return unsafe.Add(c.columns[id], uintptr(rec.location&w.mask)*c.shape.Size)
-		}
-	}
-	if c.sparse {
-		if col, row := w.locate(c, e); col != nil {
-			return col.at(row)
-		}
-	}
-	return nil
-}
-
-func (w *World) indexColumns(c *component) {
-	if c.columns != nil || c.sparse {
-		return
-	}
-	c.columns = []unsafe.Pointer{nil}
-	for t := range w.storage {
-		if t.archetype != nil && t.archetype.has(c) {
-			w.tables.publish(t)
-		}
-	}
-}
-
 func (Lookup[T]) bind(d *declaration, offset uintptr) {
-	c := d.lookUp(componentOf[T](d))
-	d.world.indexColumns(c)
-	attach(d, offset, func(*runner) Lookup[T] { return Lookup[T]{d.world, c} })
+	f := d.world.finderFor(d.lookUp(componentOf[T](d)))
+	attach(d, offset, func(*runner) Lookup[T] { return Lookup[T]{f} })
 }
 
 func (d *declaration) lookUp(c *component) *component {

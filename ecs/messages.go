@@ -37,7 +37,7 @@ func Post[M any](w *World, to Entity, message M) error {
 }
 
 func noReceiver(message string) error {
-	return problem(ErrSchedule, "no system has an Inbox for $message$", message)
+	return problem(CodeSchedule, "no system has an Inbox for $message$", message)
 }
 
 func (Sender[M]) bind(d *declaration, offset uintptr) {

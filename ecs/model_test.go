@@ -13,6 +13,7 @@ const (
 	boxed       // holds pointers, and has a finalizer
 	sparse      // has a finalizer
 	tag
+	quiet   // dense or sparse, with nothing that reacts to it
 	inner   // exists only within dense
 	follows // a relation: its value is the id of its target
 	childOf // a relation that cascades

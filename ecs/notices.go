@@ -124,7 +124,7 @@ func (w *World) finalizeAll() error {
 	finalize := func(c *component, e Entity, value unsafe.Pointer) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				errs = append(errs, problem(ErrComponent, "the finalizer of $component$ failed for entity $entity$", c.name, e).
+				errs = append(errs, problem(CodeComponent, "the finalizer of $component$ failed for entity $entity$", c.name, e).
 					CausedBy(diagnostics.Recovered(cause)))
 			}
 		}()

@@ -152,7 +152,7 @@ func (os *observers) add(o *observer) {
 	os.mutex.Lock()
 	refusal := os.refusal
 	if len(os.all) == MaxSubscriptions {
-		refusal = problem(ErrLimit, "a world has at most $limit$ subscriptions", MaxSubscriptions)
+		refusal = problem(CodeLimit, "a world has at most $limit$ subscriptions", MaxSubscriptions)
 	}
 	if refusal == nil {
 		put(&os.all, o, struct{}{})

@@ -149,7 +149,7 @@ func (o *outbox) resolve(target Target) (handle Entity, pending bool) {
 			return Entity(t.number), true
 		}
 	}
-	panic(problem(ErrMisuse, "a command's target must be an Entity, or a Pending from the same call of the same system"))
+	panic(problem(CodeMisuse, "a command's target must be an Entity, or a Pending from the same call of the same system"))
 }
 
 // bindPending puts in the handles of spawns, once those are made.

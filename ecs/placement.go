@@ -10,6 +10,8 @@ package ecs
 type placement struct {
 	mixed  indexSet // shared ranges that have room
 	vacant indexSet // empty ranges
+	// epoch grows whenever the choice for some archetype may have changed.
+	epoch uint64
 }
 
 // reserve promises up to n places in one range to new entities of an
@@ -24,7 +26,7 @@ func (w *World) reserve(a *archetype, n int) (*table, int, error) {
 		if i := home.first(); i < w.placement.vacant.first() {
 			r = w.ranges[i]
 		} else if r = w.occupy(home); r == nil {
-			return nil, 0, problem(ErrLimit, "all 2^32 entity indices are in ranges that are in use")
+			return nil, 0, problem(CodeLimit, "all 2^32 entity indices are in ranges that are in use")
 		}
 	}
 	t := r.recent
@@ -52,7 +54,7 @@ func (w *World) reserve(a *archetype, n int) (*table, int, error) {
 func (w *World) occupy(home *indexSet) *entityRange {
 	r := at(w.ranges, w.placement.vacant.first())
 	if r == nil {
-		if len(w.ranges) == 1<<(32-w.shift) {
+		if len(w.ranges) == w.tables.limit-1 {
 			return nil
 		}
 		r = w.addRange()
@@ -72,10 +74,12 @@ func (w *World) extendRecords(end int) {
 		w.records = resized(w.records, max(end, cap(w.records)+cap(w.records)/4+16))
 	}
 	w.records = w.records[:end]
+	w.fitFinders()
 }
 
 // review files a range by the room that it now has.
 func (w *World) review(r *entityRange) {
+	w.placement.epoch++
 	switch {
 	case r.home == nil:
 	case r.room > int(w.mask):

@@ -75,7 +75,7 @@ func (p *Prefab) With(values ...Value) (*Prefab, error) {
 func (v Value) parts(w *World) ([]part, error) {
 	switch {
 	case v.typ == nil:
-		return nil, problem(ErrComponent, "a prefab was given an empty Value; make one with ValueOf")
+		return nil, problem(CodeComponent, "a prefab was given an empty Value; make one with ValueOf")
 	case v.component != nil:
 		return []part{{component: v.component}}, nil
 	}
@@ -108,7 +108,7 @@ func (p *Prefab) WithChildren(children ...*Prefab) (*Prefab, error) {
 	derived.children = slices.Clip(p.children)
 	for _, child := range children {
 		if child == nil || child.world != p.world {
-			return nil, problem(ErrMisuse, "a child must be a prefab of the same world")
+			return nil, problem(CodeMisuse, "a child must be a prefab of the same world")
 		}
 		child, err := child.With(ValueOf(ChildOf{}))
 		if err != nil {
@@ -117,7 +117,7 @@ func (p *Prefab) WithChildren(children ...*Prefab) (*Prefab, error) {
 		derived.children = append(derived.children, child)
 		derived.entities, derived.depth = derived.entities+child.entities, max(derived.depth, child.depth+1)
 		if derived.entities > MaxPrefabEntities || derived.depth > MaxPrefabDepth {
-			return nil, problem(ErrLimit, "a prefab has at most $entities$ entities, on $depth$ levels", MaxPrefabEntities, MaxPrefabDepth)
+			return nil, problem(CodeLimit, "a prefab has at most $entities$ entities, on $depth$ levels", MaxPrefabEntities, MaxPrefabDepth)
 		}
 	}
 	return &derived, nil

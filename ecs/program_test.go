@@ -18,6 +18,7 @@ type (
 	Dense  struct{ n int }
 	Boxed  struct{ text []string }
 	Sparse struct{ n int }
+	Quiet  struct{ n int }
 	Inner  struct{ n int }
 	Letter int
 	Event  int
@@ -118,14 +119,21 @@ type operations struct {
 }
 
 func operationsOf[T any](w *ecs.World, wrap func(int) T, unwrap func(T) int) operations {
-	lookup := must(ecs.NewLookup[T](w))
 	return operations{
 		options: [...]ecs.Option{ecs.With[T]{}, ecs.Without[T]{}, ecs.AnyOf[Dense, Sparse]{}, ecs.Added[T]{}, ecs.Changed[T]{}},
 		get: func(e ecs.Entity) (int, bool) {
-			if value, ok := lookup.Get(e); ok && ecs.Has[T](w, e) {
-				return unwrap(value), true
+			value, ok := ecs.Get[T](w, e)
+			// Lookups begin in mid-run, and each must then agree with Get.
+			if w.Tick() >= 8 {
+				found, present := must(ecs.NewLookup[T](w)).Get(e)
+				if present != ok || ok && unwrap(found) != unwrap(value) {
+					panic(fmt.Sprint("a lookup of ", e, " gives ", found, " for ", value))
+				}
 			}
-			return 0, ecs.Has[T](w, e)
+			if !ok {
+				return 0, false
+			}
+			return unwrap(value), true
 		},
 		set:       func(e ecs.Entity, n int) error { return ecs.Set(w, e, wrap(n)) },
 		remove:    func(e ecs.Entity) bool { return ecs.Remove[T](w, e) },
@@ -141,12 +149,14 @@ func (tr *trial) declare() {
 	check(tr.t, ecs.Declare(w, ecs.Component[Boxed]{Finalize: func(_ ecs.Entity, b Boxed) { tr.finalized = append(tr.finalized, boxedValue(b)) }}))
 	check(tr.t, ecs.Declare(w, ecs.Component[Sparse]{Sparse: true, Finalize: func(_ ecs.Entity, s Sparse) { tr.finalized = append(tr.finalized, s.n) }}))
 	check(tr.t, ecs.Declare(w, ecs.Component[Inner]{Sparse: tr.random.IntN(2) == 0, Within: ecs.With[Dense]{}}))
+	check(tr.t, ecs.Declare(w, ecs.Component[Quiet]{Sparse: tr.random.IntN(2) == 0}))
 	idOf := func(r ecs.Relation) int { return int(get[ID](w, r.Target)) }
 	tr.operations = [...]operations{
 		operationsOf(w, func(n int) Dense { return Dense{n} }, func(d Dense) int { return d.n }),
 		operationsOf(w, func(n int) Boxed { return Boxed{[]string{strconv.Itoa(n)}} }, boxedValue),
 		operationsOf(w, func(n int) Sparse { return Sparse{n} }, func(s Sparse) int { return s.n }),
 		operationsOf(w, func(int) Frozen { return Frozen{} }, func(Frozen) int { return 0 }),
+		operationsOf(w, func(n int) Quiet { return Quiet{n} }, func(q Quiet) int { return q.n }),
 		operationsOf(w, func(n int) Inner { return Inner{n} }, func(i Inner) int { return i.n }),
 		operationsOf(w, func(n int) Follows { return Follows{ecs.Relation{Target: tr.handles[n]}} }, func(f Follows) int { return idOf(f.Relation) }),
 		operationsOf(w, func(n int) ecs.ChildOf { return ecs.Parent(tr.handles[n]) }, func(c ecs.ChildOf) int { return idOf(c.Relation) }),

@@ -2,6 +2,7 @@ package ecs
 
 import (
 	"iter"
+	"slices"
 	"unsafe"
 )
 
@@ -28,7 +29,7 @@ func NewQuery[Q any](w *World, options ...Option) (*Query[Q], error) {
 		d.failf("a query takes only columns and filters; the rest is for systems")
 	}
 	if d.err != nil {
-		return nil, problem(ErrSchedule, "the query cannot be made").CausedBy(d.err)
+		return nil, problem(CodeSchedule, "the query cannot be made").CausedBy(d.err)
 	}
 	q := new(Query[Q])
 	q.cursor.init(d, unsafe.Pointer(&q.columns), &q.span)
@@ -43,7 +44,7 @@ func (q *Query[Q]) Spans() iter.Seq2[*Span, *Q] {
 func (q *Query[Q]) walk(yield func(*Span, *Q) bool) {
 	c, w := &q.cursor, q.cursor.world
 	if q.running {
-		panic(problem(ErrMisuse, "a loop over a query was begun within another over the same; make two queries"))
+		panic(problem(CodeMisuse, "a loop over a query was begun within another over the same; make two queries"))
 	}
 	w.beginLoop()
 	q.running = true
@@ -88,11 +89,30 @@ type Row[Q any] struct {
 
 // Count returns the number of entities that pass the filters.
 func (w *World) Count(filters ...Filter) (int, error) {
-	c, err := cursorFor(w, filters...)
+	c, err := w.filtering(filters)
 	if err != nil {
 		return 0, err
 	}
 	return c.count(), nil
+}
+
+// filtered is the cursor last made from filters alone. Callers tend to repeat
+// themselves, and making one costs more than despawning a thousand entities.
+type filtered struct {
+	filters []Filter
+	cursor  *cursor
+}
+
+func (w *World) filtering(filters []Filter) (*cursor, error) {
+	w.readable()
+	if last := &w.filtered; last.cursor == nil || !slices.Equal(last.filters, filters) {
+		c, err := cursorFor(w, filters...)
+		if err != nil {
+			return nil, err
+		}
+		*last = filtered{slices.Clone(filters), c}
+	}
+	return w.filtered.cursor, nil
 }
 
 func (c *cursor) count() (n int) {

@@ -37,7 +37,7 @@ type slots struct {
 	used     int // places from here on are free and not on the list
 	free     int // length of the free list, which runs through the records
 	freeHead uint32
-	// Places not yet used have generation floor; none has been above top.
+	// Places not yet used have generation floor; none that was freed was above top.
 	floor, top uint32
 }
 
@@ -46,6 +46,7 @@ func (w *World) addRange() *entityRange {
 	r.room = int(w.mask) + 1
 	w.ranges = append(w.ranges, r)
 	w.crew.adopt(r)
+	w.fitFinders()
 	return r
 }
 
@@ -114,6 +115,23 @@ func (r *entityRange) releaseSlot(slot uint16) {
 	}
 }
 
+// releaseSlots is releaseSlot for many, and quicker if they are all there are.
+func (r *entityRange) releaseSlots(list []uint16) {
+	// No live generation is more than one above top, so none is due to retire.
+	if size := int(r.world.mask) + 1; r.room+len(list) == size && r.top < math.MaxUint32-1 {
+		top, records := r.top, r.world.records[r.base:][:r.used]
+		for i := range records {
+			top = max(top, records[i].generation)
+			records[i].location = 0
+		}
+		r.slots = slots{room: size, floor: top, top: top}
+		return
+	}
+	for _, slot := range list {
+		r.releaseSlot(slot)
+	}
+}
+
 func (r *entityRange) tableFor(a *archetype) (*table, error) {
 	i, found := slices.BinarySearchFunc(r.tables, a, func(t *table, a *archetype) int {
 		return strings.Compare(t.archetype.key, a.key)
@@ -137,6 +155,7 @@ func (r *entityRange) set(c *component) *table {
 		return set
 	}
 	set := newTable(r, c)
+	set.id, set.origin = uint32(r.index+1), r.base+r.world.mask+1
 	set.rows = make([]uint16, r.world.mask+1)
 	r.setOf = lengthen(r.setOf, c.id+1)
 	r.setOf[c.id] = set

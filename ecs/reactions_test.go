@@ -56,8 +56,8 @@ func TestEachFinalizerRunsOnceDespitePanics(t *testing.T) {
 			}
 		}
 	})))
-	refused(t, w.Step(t.Context(), 1), ecs.ErrHalted, "jammed")
-	refused(t, w.Close(t.Context()), ecs.ErrComponent, "finalizer of ecs_test.Health", "jammed")
+	refused(t, w.Step(t.Context(), 1), ecs.CodeHalted, "jammed")
+	refused(t, w.Close(t.Context()), ecs.CodeComponent, "finalizer of ecs_test.Health", "jammed")
 	check(t, w.Close(t.Context()))
 	slices.Sort(finalized)
 	equal(t, "finalized", fmt.Sprint(finalized), "[0 1 2 3 4 5 6 7]")
@@ -106,11 +106,11 @@ func TestSubscriptions(t *testing.T) {
 	bad := ecs.WatchCount(w, ecs.With[body]{})
 	score.Close()
 	step(t, w, 1)
-	refused(t, bad.Err(), ecs.ErrComponent, "bundle")
+	refused(t, bad.Err(), ecs.CodeComponent, "bundle")
 	check(t, w.Close(t.Context()))
 	equal(t, "closed", poll(score)+poll(count)+poll(ecs.WatchCount(w)), "closedclosedclosed")
 	check(t, score.Err())
-	refused(t, count.Err(), ecs.ErrClosed)
+	refused(t, count.Err(), ecs.CodeClosed)
 }
 
 func poll[T any](s *ecs.Subscription[T]) string {
@@ -175,7 +175,7 @@ func TestLoads(t *testing.T) {
 	}))
 	w.Despawn(e[1])
 	ecs.Remove[ecs.Loading[Mesh]](w, e[3])
-	refused(t, ecs.Load(w, e[1], func(context.Context) (Mesh, error) { return "", nil }), ecs.ErrNotAlive)
+	refused(t, ecs.Load(w, e[1], func(context.Context) (Mesh, error) { return "", nil }), ecs.CodeNotAlive)
 	step(t, w, 1)
 	equal(t, "mesh while loading", get[Mesh](w, e[0]), "placeholder")
 

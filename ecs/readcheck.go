@@ -16,7 +16,7 @@ func (r *runner) callChecked() {
 	r.call()
 	for i, t := range r.terms {
 		if r.fingerprint(i) != before[i] {
-			panic(problem(ErrMisuse, "wrote to $component$ through a Read; declare it as a Write", t.component.name))
+			panic(problem(CodeMisuse, "wrote to $component$ through a Read; declare it as a Write", t.component.name))
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (Removed[T]) bind(d *declaration, offset uintptr) {
 	var watcher *system
 	d.enrol = append(d.enrol, func(s *system) {
 		if c.removals == nil {
-			c.removals, c.noticed = &removalLog{}, true
+			c.removals, c.noticed, c.involved = &removalLog{}, true, true
 			d.world.watched = append(d.world.watched, c)
 		}
 		watcher = s
@@ -49,7 +49,7 @@ func (l *removalLog) slowest() *system {
 func (w *World) logRemoval(c *component, e Entity) {
 	l := c.removals
 	if len(l.entities) >= w.config.QueueLimit {
-		w.halt(problem(ErrHalted, `system "$system$" has not run for too long`, l.slowest().name).
+		w.halt(problem(CodeHalted, `system "$system$" has not run for too long`, l.slowest().name).
 			CausedBy(pastLimit("unseen removals of "+c.name, "queue_limit", w.config.QueueLimit)))
 		return
 	}

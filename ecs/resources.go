@@ -35,7 +35,7 @@ func (s *store) replace(value unsafe.Pointer) {
 // is a failure.
 func (s *store) value() unsafe.Pointer {
 	if s.values.Len == 0 {
-		panic(problem(ErrSchedule, "$resource$ has not been set; call SetResource first", s.label))
+		panic(problem(CodeSchedule, "$resource$ has not been set; call SetResource first", s.label))
 	}
 	return s.values.Data
 }

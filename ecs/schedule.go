@@ -32,18 +32,18 @@ func (w *World) Add(systems ...System) error {
 }
 
 func cannotSchedule(name string, cause error) error {
-	return problem(ErrSchedule, `system "$system$"`, name).CausedBy(cause)
+	return problem(CodeSchedule, `system "$system$"`, name).CausedBy(cause)
 }
 
 func (w *World) add(definition System) error {
 	sc := &w.schedule
 	switch {
 	case definition.name == "":
-		return problem(ErrSchedule, "needs a name")
+		return problem(CodeSchedule, "needs a name")
 	case sc.named[definition.name] != nil:
-		return problem(ErrSchedule, "has the name of an earlier system")
+		return problem(CodeSchedule, "has the name of an earlier system")
 	case len(sc.systems) == MaxSystems:
-		return problem(ErrLimit, "is past the limit of $limit$ systems", MaxSystems)
+		return problem(CodeLimit, "is past the limit of $limit$ systems", MaxSystems)
 	}
 	s := definition.build(w)
 	if s.check(); s.err != nil {
@@ -110,14 +110,14 @@ func cycle(path []*system) error {
 	for i, s := range path {
 		names[i] = strconv.Quote(s.name)
 	}
-	return problem(ErrSchedule, "closes an ordering cycle: $cycle$; drop one Before or After", strings.Join(names, " after "))
+	return problem(CodeSchedule, "closes an ordering cycle: $cycle$; drop one Before or After", strings.Join(names, " after "))
 }
 
 // complete returns an error if s counts on a system that was never added.
 func (sc *schedule) complete(s *system) error {
 	for _, name := range slices.Concat(s.before, s.after) {
 		if sc.named[name] == nil {
-			return problem(ErrSchedule, `is ordered against "$other$", which was never added$hint$`, name, nearest(name, sc.named))
+			return problem(CodeSchedule, `is ordered against "$other$", which was never added$hint$`, name, nearest(name, sc.named))
 		}
 	}
 	for _, inbox := range s.sends {

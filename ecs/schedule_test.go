@@ -89,22 +89,22 @@ func TestWhatCannotBeScheduledIsRefusedWhenAdded(t *testing.T) {
 		"miss the inputs":           ecs.OnInput("x", func(*ecs.Tick, *ecs.World, int) {}, ecs.Every(2)),
 		"withChannel.Reply":         ecs.OnInput("x", func(*ecs.Tick, *ecs.World, withChannel) {}),
 	} {
-		refused(t, w.Add(system), ecs.ErrSchedule, phrase)
+		refused(t, w.Add(system), ecs.CodeSchedule, phrase)
 	}
 	// None of them has left a trace.
 	check(t, w.Add(using[ecs.Read[Health]]("x")))
 	equal(t, "plan", must(w.Plan()).String(), "stage 1: x, first, second\n")
 	_, err := ecs.NewQuery[twice](w)
-	refused(t, err, ecs.ErrSchedule, "two columns")
+	refused(t, err, ecs.CodeSchedule, "two columns")
 	_, err = ecs.NewQuery[ecs.Despawner](w)
-	refused(t, err, ecs.ErrSchedule, "only columns and filters")
+	refused(t, err, ecs.CodeSchedule, "only columns and filters")
 }
 
 func TestAnIncompleteScheduleRefusesTheTick(t *testing.T) {
 	w := newWorld(t, ecs.Config{}, using[ecs.Read[Health]]("move"), using[ecs.Sender[Score]]("a", withHealth, ecs.Before("mvoe")))
-	refused(t, w.Step(t.Context(), 1), ecs.ErrSchedule, `"mvoe"`, `nearest is "move"`)
+	refused(t, w.Step(t.Context(), 1), ecs.CodeSchedule, `"mvoe"`, `nearest is "move"`)
 	check(t, w.Add(using[ecs.Read[Health]]("mvoe")))
-	refused(t, w.Step(t.Context(), 1), ecs.ErrSchedule, "no system has an Inbox for ecs_test.Score")
+	refused(t, w.Step(t.Context(), 1), ecs.CodeSchedule, "no system has an Inbox for ecs_test.Score")
 	check(t, w.Add(using[ecs.Inbox[Score]]("read")))
 	step(t, w, 1)
 }
@@ -166,11 +166,11 @@ func TestAnInputReachesExactlyOneTick(t *testing.T) {
 	equal(t, "inputs in a parallel system", parallel, senders*each)
 	equal(t, "inputs", total, senders*each)
 
-	refused(t, ecs.Send(w, "text"), ecs.ErrSchedule, "OnInput", "string")
+	refused(t, ecs.Send(w, "text"), ecs.CodeSchedule, "OnInput", "string")
 	for range senders * each {
 		check(t, ecs.Send(w, input{}))
 	}
-	refused(t, ecs.Send(w, input{}), ecs.ErrLimit, "input_limit")
+	refused(t, ecs.Send(w, input{}), ecs.CodeLimit, "input_limit")
 	equal(t, "waiting", w.Waiting(), senders*each)
 }
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/atoll/atoll/actors"
-	"github.com/atoll/atoll/diagnostics"
 )
 
 // A task is work to be done on every range, by whichever shard has it.
@@ -172,7 +171,7 @@ func (sh *shard) work(ranges []*entityRange) {
 	err := errExited
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = diagnostics.Recovered(cause)
+			err = recovered(cause)
 		}
 		sh.failure = sh.blame(err)
 	}()
@@ -247,7 +246,7 @@ func (c *crew) hire() (err error) {
 		if err != nil {
 			return err
 		}
-		sh.link, err = actors.Connect(sh.actor, (*shard).wake, actors.LinkConfig{Name: "work", Capacity: 64, WhenFull: actors.Reject})
+		sh.link, err = actors.Connect(sh.actor, (*shard).wake, actors.LinkConfig{Name: "work", Capacity: 64, WhenFull: actors.Reject, Fork: true})
 		if err != nil {
 			return err
 		}
@@ -260,7 +259,7 @@ func (c *crew) awaitStraggler(ctx context.Context) error {
 		return nil
 	}
 	if !c.straggler(ctx) {
-		return problem(ErrHalted, "a system of the failed tick is still running").CausedBy(c.world.failure)
+		return problem(CodeHalted, "a system of the failed tick is still running").CausedBy(c.world.failure)
 	}
 	c.straggler, c.world.busy = nil, 0
 	return nil

@@ -28,6 +28,7 @@ func (w *World) shrink(forget bool) {
 	}
 	if end < cap(w.records)/2 {
 		w.records = resized(w.records, min(end, len(w.records)))
+		w.fitFinders()
 	}
 	for _, s := range w.schedule.systems {
 		for i, o := range s.outboxes {
@@ -57,6 +58,7 @@ func (r *entityRange) shrink(forget bool) {
 	r.sets = slices.DeleteFunc(r.sets, func(set *table) bool {
 		unused := set.shrink(forget)
 		if unused {
+			set.resize(0)
 			r.setOf[set.columns[0].component.id] = nil
 		}
 		return unused

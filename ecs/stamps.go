@@ -128,7 +128,7 @@ func (col *column) track(t *table) {
 	}
 	c := col.component
 	if col.tracker == nil && (c.tracksAdded || c.tracksChanged) {
-		col.tracker = &tracker{}
+		col.tracker, t.bare = &tracker{}, false
 	}
 	if c.tracksAdded {
 		start(&col.tracker.added)

@@ -14,7 +14,7 @@ import (
 // A tick is refused, and nothing changes, if ctx is done or the systems cannot
 // be planned. Once begun it runs to its end; ctx then only bounds the wait for
 // a system actor or a kernel. A tick that fails halts the world: this and every
-// later Step return an [ErrHalted] that names the system, range and tick.
+// later Step return an [CodeHalted] that names the system, range and tick.
 func (w *World) Step(ctx context.Context, step float64) error {
 	if w.failure != nil {
 		return w.failure
@@ -23,7 +23,7 @@ func (w *World) Step(ctx context.Context, step float64) error {
 		return err
 	}
 	if !(step >= 0) || math.IsInf(step, 1) {
-		return problem(ErrMisuse, "a step must be a finite number of seconds, not $step$", step)
+		return problem(CodeMisuse, "a step must be a finite number of seconds, not $step$", step)
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -42,7 +42,7 @@ func (w *World) guardTick(ctx context.Context) {
 	w.ticking = true
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = diagnostics.Recovered(cause)
+			err = recovered(cause)
 		} else if blamed := w.crew.caller().failure; errors.Is(blamed, errExited) {
 			err = blamed
 		}
@@ -60,7 +60,7 @@ func (w *World) guardTick(ctx context.Context) {
 var errExited = errors.New("runtime.Goexit was called")
 
 func (w *World) fail(cause error) {
-	w.halt(problem(ErrHalted, "tick $tick$ failed, and the world has halted", w.tick+1).CausedBy(cause).At(w.tick + 1).From("ecs"))
+	w.halt(problem(CodeHalted, "tick $tick$ failed, and the world has halted", w.tick+1).CausedBy(cause).At(w.tick + 1).From(w.config.Name))
 }
 
 func (w *World) runTick(ctx context.Context) error {
@@ -144,7 +144,7 @@ func (p *pass) runOn(sh *shard, r *entityRange) error {
 // systemFailed names a system and, unless r is nil, the range that it was in.
 func systemFailed(s *system, r *entityRange) *diagnostics.Record {
 	if r == nil {
-		return problem(ErrHalted, `system "$system$"`, s.name)
+		return problem(CodeHalted, `system "$system$"`, s.name)
 	}
-	return problem(ErrHalted, `system "$system$" in range $range$`, s.name, r.index)
+	return problem(CodeHalted, `system "$system$" in range $range$`, s.name, r.index)
 }

@@ -98,7 +98,7 @@ func TestStaleHandlesStayDead(t *testing.T) {
 		for _, e := range []ecs.Entity{0, stale, stale + 1<<32, 1<<32 | 5000, ^ecs.Entity(0)} {
 			_, found := healths.Get(e)
 			equal(t, fmt.Sprint(e, " exists"), w.Alive(e) || found || ecs.Has[Health](w, e) || w.Despawn(e) || ecs.Remove[Health](w, e), false)
-			refused(t, ecs.Set(w, e, Health(1)), ecs.ErrNotAlive, e.String())
+			refused(t, ecs.Set(w, e, Health(1)), ecs.CodeNotAlive, e.String())
 		}
 	}
 }
@@ -162,10 +162,10 @@ func TestManyComponentsDefinedAtRunTime(t *testing.T) {
 	equal(t, "values", [2]float32{value.Float32s()[0], value.Float32s()[15]}, [2]float32{7, 399})
 
 	_, err := w.Define("weights1", matrix)
-	refused(t, err, ecs.ErrComponent, "weights1")
+	refused(t, err, ecs.CodeComponent, "weights1")
 	_, err = w.Component("wieghts399")
-	refused(t, err, ecs.ErrComponent, `nearest is "weights399"`)
-	refused(t, last.Set(e, layout.ColumnOf([]int{1})), ecs.ErrComponent, "[16]float32")
+	refused(t, err, ecs.CodeComponent, `nearest is "weights399"`)
+	refused(t, last.Set(e, layout.ColumnOf([]int{1})), ecs.CodeComponent, "[16]float32")
 }
 
 func TestDefaultsAndBatchesShareNothing(t *testing.T) {
@@ -196,33 +196,33 @@ func TestBadComponents(t *testing.T) {
 	w := newWorld(t, ecs.Config{})
 	e := must(ecs.Spawn(w, Health(0)))
 	_, err := ecs.Spawn(w, twice{})
-	refused(t, err, ecs.ErrComponent, "Health twice")
-	refused(t, ecs.Set(w, e, [1 << 17]byte{}), ecs.ErrLimit, "slice")
-	refused(t, ecs.Declare(w, ecs.Component[Health]{}), ecs.ErrComponent, "before its first use")
-	refused(t, ecs.Declare(w, ecs.Component[Score]{Cascade: true}), ecs.ErrComponent, "Relation")
-	refused(t, ecs.Declare(w, ecs.Component[body]{}), ecs.ErrComponent, "bundle")
+	refused(t, err, ecs.CodeComponent, "Health twice")
+	refused(t, ecs.Set(w, e, [1 << 17]byte{}), ecs.CodeLimit, "slice")
+	refused(t, ecs.Declare(w, ecs.Component[Health]{}), ecs.CodeComponent, "before its first use")
+	refused(t, ecs.Declare(w, ecs.Component[Score]{Cascade: true}), ecs.CodeComponent, "Relation")
+	refused(t, ecs.Declare(w, ecs.Component[body]{}), ecs.CodeComponent, "bundle")
 
 	type Health float32
-	refused(t, ecs.Set(w, e, Health(1)), ecs.ErrComponent, "ecs_test.Health", "Declare")
+	refused(t, ecs.Set(w, e, Health(1)), ecs.CodeComponent, "ecs_test.Health", "Declare")
 	check(t, ecs.Declare(w, ecs.Component[Health]{Name: "stamina", Within: ecs.With[Position]{}}))
-	refused(t, ecs.Set(w, e, Health(1)), ecs.ErrComponent, "stamina exists only within ecs_test.Position")
+	refused(t, ecs.Set(w, e, Health(1)), ecs.CodeComponent, "stamina exists only within ecs_test.Position")
 	_, err = ecs.Spawn(w, Health(1))
-	refused(t, err, ecs.ErrComponent, "only within")
+	refused(t, err, ecs.CodeComponent, "only within")
 }
 
 func TestLimitsRefuseAndLoseNothing(t *testing.T) {
 	w := newWorld(t, ecs.Config{EntityLimit: 10, EventLimit: 2})
 	check(t, ecs.SpawnN(w, 9, Health(0)))
-	refused(t, ecs.SpawnN(w, 2, Health(0)), ecs.ErrLimit, "entity_limit")
-	refused(t, ecs.SpawnN(w, -1, Health(0)), ecs.ErrMisuse, "-1")
+	refused(t, ecs.SpawnN(w, 2, Health(0)), ecs.CodeLimit, "entity_limit")
+	refused(t, ecs.SpawnN(w, -1, Health(0)), ecs.CodeMisuse, "-1")
 	must(ecs.Spawn(w, Health(0)))
 	_, err := ecs.Spawn(w, Health(0))
-	refused(t, err, ecs.ErrLimit)
+	refused(t, err, ecs.CodeLimit)
 	equal(t, "entities", w.Len(), 10)
 
 	check(t, ecs.Push(w, Score(1)))
 	check(t, ecs.Push(w, Score(2)))
-	refused(t, ecs.Push(w, Score(3)), ecs.ErrLimit, "event_limit", "Score")
+	refused(t, ecs.Push(w, Score(3)), ecs.CodeLimit, "event_limit", "Score")
 	equal(t, "peeked", fmt.Sprint(ecs.Peek[Score](w)), "[1 2]")
 	equal(t, "drained", fmt.Sprint(ecs.Drain(w, []Score{0})), "[0 1 2]")
 	check(t, ecs.Push(w, Score(3)))
@@ -288,7 +288,7 @@ func TestChecksum(t *testing.T) {
 	w := newWorld(t, ecs.Config{})
 	must(ecs.Spawn(w, Leaky{}))
 	_, err := w.Checksum()
-	refused(t, err, ecs.ErrComponent, "Leaky.Inner.Next", "transient")
+	refused(t, err, ecs.CodeComponent, "Leaky.Inner.Next", "transient")
 }
 
 func TestAClosedWorldCanOnlyBeRead(t *testing.T) {
@@ -297,7 +297,7 @@ func TestAClosedWorldCanOnlyBeRead(t *testing.T) {
 	check(t, w.Close(t.Context()))
 	_, err := ecs.Spawn(w, Health(1))
 	for _, err := range []error{err, ecs.Set(w, e, Health(1)), w.DespawnAll(), w.Step(t.Context(), 1), ecs.Send(w, 1), ecs.SetResource(w, 1)} {
-		refused(t, err, ecs.ErrClosed)
+		refused(t, err, ecs.CodeClosed)
 	}
 	equal(t, "despawned", w.Despawn(e) || ecs.Remove[Health](w, e), false)
 	equal(t, "health", get[Health](w, e), 3)

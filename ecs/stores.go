@@ -41,7 +41,7 @@ func (s *stores) of(typ *layout.Type) (*store, error) {
 		put(&s.named, name, found)
 	}
 	if found.typ != typ {
-		return nil, problem(ErrComponent, `two $sort$ types are named "$name$"; rename one`, s.noun, name)
+		return nil, problem(CodeComponent, `two $sort$ types are named "$name$"; rename one`, s.noun, name)
 	}
 	return found, nil
 }

@@ -6,16 +6,15 @@ package ecs
 import "unsafe"
 
 // place stores a new entity, whose slot is taken, in t.
-func (t *table) place(slot uint16, b *bundle, value unsafe.Pointer) {
+func (t *table) place(e Entity, b *bundle, value unsafe.Pointer) {
+	slot := uint16(e.Index() - t.home.base)
 	row := t.push(slot)
 	t.link(row)
 	for _, p := range b.parts {
 		if src := unsafe.Add(value, p.offset); p.sparse {
 			t.home.insertSparse(slot, p.component, src)
-		} else if col := t.column(p.component); col.plain() {
-			col.shape.Copy(col.at(row), src)
 		} else {
-			t.fill(col, row, src)
+			t.fill(t.column(p.component), row, src)
 		}
 	}
 }
@@ -37,7 +36,7 @@ func (t *table) populate(b *bundle, values unsafe.Pointer, stride uintptr, n int
 	// The rest are consecutive, which is worth a loop of its own.
 	fresh := t.slots[first+reused:]
 	records := w.records[int(r.base)+r.used:][:len(fresh)]
-	slot, rec := uint16(r.used), record{r.floor + 1, t.id<<w.shift | uint32(first+reused)}
+	slot, rec := uint16(r.used), record{r.floor + 1, t.origin + uint32(first+reused)}
 	for i := range fresh {
 		fresh[i], records[i] = slot, rec
 		slot++
@@ -60,13 +59,10 @@ func (t *table) populate(b *bundle, values unsafe.Pointer, stride uintptr, n int
 	}
 }
 
-// plain reports whether storing a new value is all there is to adding it.
-func (col *column) plain() bool { return col.tracker == nil && col.component.relation == nil }
-
 // fill stores a value that its entity has just gained.
 func (t *table) fill(col *column, row int, value unsafe.Pointer) {
 	col.shape.Copy(col.at(row), value)
-	if !col.plain() {
+	if !t.bare {
 		t.gained(col, row, row+1)
 	}
 }
@@ -94,7 +90,7 @@ func (r *entityRange) insertSparse(slot uint16, c *component, value unsafe.Point
 		set = r.set(c)
 	}
 	row := set.push(slot)
-	set.rows[slot] = uint16(row + 1)
+	set.link(row)
 	set.fill(&set.columns[0], row, value)
 }
 
@@ -179,6 +175,9 @@ func (t *table) evict(row int) {
 	}
 	t.drop(row)
 	t.rows[slot] = 0
+	if f := t.columns[0].component.finder; f != nil {
+		f.records[t.home.base+uint32(slot)] = record{}
+	}
 }
 
 // despawn ends a live entity.
@@ -197,12 +196,10 @@ func (t *table) despawnAll() {
 	for i := range t.columns {
 		noticed = noticed || t.columns[i].component.noticed
 	}
-	for row, slot := range t.slots {
-		if noticed {
-			t.bury(row)
-		}
-		r.releaseSlot(slot)
+	for row := 0; noticed && row < len(t.slots); row++ {
+		t.bury(row)
 	}
+	r.releaseSlots(t.slots)
 	t.empty()
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/internal/debug"
 )
 
@@ -15,6 +16,24 @@ type Tick struct {
 	Number uint64
 	// Step is the simulated time of one tick, in seconds.
 	Step float64
+}
+
+// Check fails the tick, and does not return, if err is not nil.
+func (t *Tick) Check(err error) {
+	if err != nil {
+		panic(abort{err})
+	}
+}
+
+// abort is a panic that carries a failure which needs no stack.
+type abort struct{ err error }
+
+// recovered turns the value of a panic into the cause of a failed tick.
+func recovered(value any) error {
+	if a, ok := value.(abort); ok {
+		return a.err
+	}
+	return diagnostics.Recovered(value)
 }
 
 // System is a piece of a tick, not yet part of a world. Add it with [World.Add].

@@ -18,8 +18,11 @@ type table struct {
 	columns []column
 	home    *entityRange
 	peak    int // most rows since the last look for spare memory
+	// bare is set if no column holds pointers or a relation, or keeps stamps.
+	bare bool
 
-	id        uint32
+	id        uint32     // of a set: one more than the index of its range
+	origin    uint32     // the location of row 0
 	archetype *archetype // nil for a set
 	// The table that an entity moves to when it gains or loses a component.
 	lastEdge  *component
@@ -32,6 +35,7 @@ type table struct {
 // column is the values of one component in one table.
 type column struct {
 	data      unsafe.Pointer
+	size      uintptr // of a value
 	shape     *memory.Shape
 	component *component
 	// tracker is nil until a filter needs it.
@@ -39,9 +43,10 @@ type column struct {
 }
 
 func newTable(home *entityRange, components ...*component) *table {
-	t := &table{home: home, columns: make([]column, len(components))}
+	t := &table{home: home, bare: true, columns: make([]column, len(components))}
 	for i, c := range components {
-		t.columns[i] = column{shape: c.shape, component: c}
+		t.columns[i] = column{size: c.shape.Size, shape: c.shape, component: c}
+		t.bare = t.bare && c.shape.Plain() && c.relation == nil
 		t.columns[i].track(t)
 	}
 	return t
@@ -89,9 +94,7 @@ func (t *table) resize(capacity int) {
 			col.tracker.resize(capacity)
 		}
 	}
-	if t.archetype != nil {
-		t.home.world.tables.publish(t)
-	}
+	t.home.world.tables.publish(t)
 }
 
 // drop removes a row by moving the last one into its place.
@@ -100,6 +103,10 @@ func (t *table) drop(row int) {
 	t.peak = max(t.peak, last+1)
 	for i := range t.columns {
 		col := &t.columns[i]
+		if t.bare {
+			memory.CopyPlain(col.at(row), col.at(last), col.size)
+			continue
+		}
 		if row != last {
 			col.take(row, col, last)
 		}
@@ -114,12 +121,16 @@ func (t *table) drop(row int) {
 
 // link makes the entity in a row findable.
 func (t *table) link(row int) {
-	if t.archetype == nil {
-		t.rows[t.slots[row]] = uint16(row + 1)
+	index, location := t.home.base+uint32(t.slots[row]), t.origin+uint32(row)
+	rec := &t.home.world.records[index]
+	if t.archetype != nil {
+		rec.location = location
 		return
 	}
-	w := t.home.world
-	w.records[t.home.base+uint32(t.slots[row])].location = t.id<<(w.shift&31) | uint32(row)
+	t.rows[t.slots[row]] = uint16(row + 1)
+	if f := t.columns[0].component.finder; f != nil {
+		f.records[index] = record{rec.generation, location}
+	}
 }
 
 // empty removes all rows.
@@ -168,7 +179,7 @@ func (t *table) move(row int, to *table) int {
 	return moved
 }
 
-func (col *column) at(row int) unsafe.Pointer { return col.shape.At(col.data, row) }
+func (col *column) at(row int) unsafe.Pointer { return unsafe.Add(col.data, uintptr(row)*col.size) }
 
 // take copies a value, and its stamps, from a column of the same component.
 func (col *column) take(row int, from *column, fromRow int) {

@@ -34,6 +34,7 @@ type World struct {
 	resources stores
 	eventLogs stores
 	inputs    inputs
+	filtered  filtered
 	unsettled []*entityRange
 	settling  bool
 
@@ -59,6 +60,7 @@ func NewWorld(config Config) (*World, error) {
 		shift:     uint32(bits.TrailingZeros(uint(config.RangeSize))),
 		mask:      uint32(config.RangeSize - 1),
 		stamp:     1,
+		placement: placement{epoch: 1},
 		resources: stores{noun: "resource"},
 		eventLogs: stores{noun: "event"},
 	}
@@ -116,7 +118,7 @@ func (w *World) Close(ctx context.Context) error {
 	}
 	errs := []error{w.loads.close(ctx)}
 	if unseen := w.inputs.close(errClosed); unseen > 0 {
-		w.report(diagnostics.Warn(ErrClosed, "$count$ inputs were waiting when the world closed", diagnostics.With("count", unseen)))
+		w.report(diagnostics.Warn(CodeClosed, "$count$ inputs were waiting when the world closed", diagnostics.With("count", unseen)))
 	}
 	return errors.Join(append(errs, w.finalizeAll(), w.crew.close(ctx))...)
 }

@@ -13,8 +13,6 @@ import (
 )
 
 // The codes of the records that a [Clock] returns or reports.
-//
-//nolint:errname // A code also marks records that are not errors.
 const (
 	// CodeRunning refuses a second Run, or a Step of a clock that is not paused.
 	CodeRunning diagnostics.Code = "timing.running"

@@ -61,11 +61,10 @@ func newFleet(config atoll.Config) (*fleet, error) {
 	return &fleet{engine: engine, fence: ref}, nil
 }
 
-func launch(_ *ecs.Tick, w *ecs.World, in Launch) {
+func launch(t *ecs.Tick, w *ecs.World, in Launch) {
 	drone := Drone{Name: Name(in.Name), Velocity: Velocity{linalg.DVec2{X: in.VX, Y: in.VY}}}
-	if _, err := ecs.Spawn(w, drone); err != nil {
-		panic(err) // halts the world, and Run returns it
-	}
+	_, err := ecs.Spawn(w, drone)
+	t.Check(err) // halts the world, and Run returns it
 }
 
 func fly(t *ecs.Tick, pos ecs.Write[Position], vel ecs.Read[Velocity]) {

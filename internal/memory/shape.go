@@ -73,18 +73,19 @@ func (s *Shape) Copy(dst, src unsafe.Pointer) {
 	for _, offset := range s.pointers {
 		*(*unsafe.Pointer)(unsafe.Add(dst, offset)) = *(*unsafe.Pointer)(unsafe.Add(src, offset))
 	}
-	switch s.Size {
-	case 0:
-	case 4:
-		*(*[4]byte)(dst) = *(*[4]byte)(src)
-	case 8:
+	CopyPlain(dst, src, s.Size)
+}
+
+// CopyPlain copies a value that holds no pointers. It is small enough to be
+// inlined, and needs no call for the commonest sizes.
+func CopyPlain(dst, src unsafe.Pointer, size uintptr) {
+	if size-8 <= 8 { // Two words, which may overlap.
 		*(*[8]byte)(dst) = *(*[8]byte)(src)
-	case 12:
-		*(*[3]uint32)(dst) = *(*[3]uint32)(src)
-	case 16:
-		*(*[16]byte)(dst) = *(*[16]byte)(src)
-	default:
-		copy(bytes(dst, s.Size), bytes(src, s.Size))
+		*(*[8]byte)(unsafe.Add(dst, size-8)) = *(*[8]byte)(unsafe.Add(src, size-8))
+	} else if size == 4 {
+		*(*[4]byte)(dst) = *(*[4]byte)(src)
+	} else {
+		copy((*[1 << 30]byte)(dst)[:size:size], (*[1 << 30]byte)(src)[:size:size])
 	}
 }
 
