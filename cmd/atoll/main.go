@@ -8,6 +8,7 @@ package main
 
 import (
 	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/examples/life"
 	"github.com/atoll/atoll/examples/nbody"
 )
 
@@ -15,6 +16,6 @@ func main() {
 	cli.Program{
 		Name:        "atoll",
 		Description: "Run a simulation on all cores, with the same result on any number of them.",
-		Models:      []cli.AnyModel{nbody.Model()},
+		Models:      []cli.AnyModel{life.Model(), nbody.Model()},
 	}.Main()
 }

@@ -1,0 +1,133 @@
+package life
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/ecs"
+)
+
+type summary struct {
+	Checksum string
+	Metrics  struct{ Population int }
+}
+
+func execute(t *testing.T, flags ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	var out, errs strings.Builder
+	program := cli.Program{Name: "atoll", Models: []cli.AnyModel{Model()}}
+	status = program.Execute(t.Context(), append([]string{"run", "world.toml", "--json"}, flags...), &out, &errs)
+	return status, out.String(), errs.String()
+}
+
+func run(t *testing.T, flags ...string) (s summary) {
+	t.Helper()
+	status, stdout, stderr := execute(t, flags...)
+	if status != 0 {
+		t.Fatalf("%q: exit status %d: %s", flags, status, stderr)
+	}
+	must(t, json.Unmarshal([]byte(stdout), &s))
+	return s
+}
+
+func contents(t *testing.T, path string) string {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	must(t, err)
+	return string(data)
+}
+
+func saved(t *testing.T, text string) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "pattern.rle")
+	must(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+// The files are third-party, and kept beside the repository rather than in it.
+func TestPopulationsMatchAnIndependentProgram(t *testing.T) {
+	const folder = "../../../shared/data/life/"
+	if _, err := os.Stat(folder); err != nil {
+		t.Skip("no reference data:", err)
+	}
+	for _, row := range strings.Split(strings.TrimSpace(contents(t, folder+"expected.tsv")), "\n")[1:] {
+		var (
+			file             string
+			generation, want int
+		)
+		_, err := fmt.Sscan(row, &file, &generation, &want)
+		must(t, err)
+		t.Run(fmt.Sprint(file, "/", generation), func(t *testing.T) {
+			if got := run(t, "--input", folder+file, "--ticks", fmt.Sprint(generation)).Metrics.Population; got != want {
+				t.Errorf("the command gives %d cells, want %d", got, want)
+			}
+			if testing.Short() && generation > 2000 {
+				return
+			}
+			p, err := ReadRLE(strings.NewReader(contents(t, folder+file)))
+			must(t, err)
+			sameOnAnyShards(t, ecs.Config{}, p, generation, want)
+			sameOnAnyShards(t, ecs.Config{RangeSize: 16, Inline: -1}, p, generation, want)
+		})
+	}
+}
+
+func sameOnAnyShards(t *testing.T, config ecs.Config, p Pattern, generation, population int) {
+	t.Helper()
+	var sums []ecs.Checksum
+	for _, config.Shards = range []int{1, 2, 7} {
+		w := newWorld(t, config, p)
+		advance(t, w, generation)
+		sum, err := w.Checksum()
+		must(t, err)
+		if sums = append(sums, sum); w.Len() != population || sum != sums[0] {
+			t.Errorf("%+v: %d cells and checksum %v, want %d and %v", config, w.Len(), sum, population, sums[0])
+		}
+		// These runs all reach the 100 cells that make seven ranges.
+		stats, idle := w.Shards(), func(s ecs.ShardStats) bool { return s.Tasks == 0 }
+		if config.Inline < 0 && generation > 100 && (len(stats) != config.Shards || slices.ContainsFunc(stats, idle)) {
+			t.Errorf("%d shards: not all of them worked: %v", config.Shards, stats)
+		}
+	}
+}
+
+func TestTheSeedChoosesTheSoup(t *testing.T) {
+	soup := func(flags ...string) summary {
+		return run(t, append(flags, "--set", "params.side=40", "--set", "ecs.range_size=16", "--set", "ecs.inline=-1s", "--ticks", "30")...)
+	}
+	one := soup("--shards", "1")
+	if again := soup("--shards", "7"); again != one || one.Metrics.Population == 0 {
+		t.Errorf("1 shard gives %v, and 7 give %v", one, again)
+	}
+	if other, torus := soup("--set", "seed=b"), soup("--set", "params.torus=true"); other == one || torus.Metrics == one.Metrics {
+		t.Errorf("the soup gives %v, another seed %v and a torus %v", one, other, torus)
+	}
+}
+
+func TestOutListsTheCells(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "cells.csv")
+	run(t, "--input", saved(t, "3o!"), "--ticks", "1", "--out", out)
+	rows := strings.Fields(contents(t, out))
+	if slices.Sort(rows[1:]); !slices.Equal(rows, []string{"x,y", "1,-1", "1,0", "1,1"}) {
+		t.Errorf("a blinker became %q", rows)
+	}
+}
+
+func TestBadInputIsRefused(t *testing.T) {
+	for want, flags := range map[string][]string{
+		`pattern.rle: line 1: unsupported rule "B36/S23"`: {"--input", saved(t, "x = 1, y = 1, rule = B36/S23\no!")},
+		"pattern.rle: line 1: a run count is past":        {"--input", saved(t, "99999999999o!")},
+		"params.side: must be from 1 to 4096, not 4097":   {"--set", "params.side=4097"},
+		"params.density: must be from 0 to 1, not 50":     {"--set", "params.density=50"},
+	} {
+		if status, _, stderr := execute(t, flags...); status != 2 || !strings.Contains(stderr, want) {
+			t.Errorf("%q: exit status %d and %q, want 2 and %q", flags, status, stderr, want)
+		}
+	}
+}
