@@ -30,7 +30,7 @@ type Config struct {
 	RangeSize int `toml:"range_size"`
 	// Inline is the amount of work below which the caller does a stage alone,
 	// rather than wake the shards. The default is 100µs. If it is negative,
-	// every shard always does its own ranges.
+	// every shard always does its own ranges, and borrows none from another.
 	Inline time.Duration `toml:"inline"`
 	// Unfused makes each system finish all ranges before the next one starts,
 	// which is slower but easier to follow in a profile.

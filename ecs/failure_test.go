@@ -26,8 +26,7 @@ func newActors(t *testing.T) *actors.System {
 func TestAPanicHaltsItsWorldAlone(t *testing.T) {
 	cause := errors.New("out of fuel")
 	system := newActors(t)
-	for _, shards := range []int{1, 2, 7} {
-		config := sharded(shards)
+	for _, config := range []ecs.Config{sharded(1), sharded(2), sharded(7), {Shards: 7, RangeSize: 4, Inline: 1}} {
 		config.Actors = system
 		healthy := newWorld(t, config, using[ecs.Write[Health]]("idle"))
 		w := newWorld(t, config, using[ecs.Write[Health]]("idle"), ecs.Each1("burn", func(t *ecs.Tick, _ ecs.Read[Health]) {

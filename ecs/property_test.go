@@ -25,6 +25,9 @@ func TestRandomPrograms(t *testing.T) {
 			one := runTrial(t, seed, ecs.Config{Shards: 1, RangeSize: size})
 			many := runTrial(t, seed, ecs.Config{Shards: []int{2, 3, 7}[seed%3], RangeSize: size, Inline: -1, Unfused: seed%5 == 0})
 			equal(t, "checksums and finalizers in order", many, one)
+			if seed%3 == 0 {
+				equal(t, "with shards that borrow ranges", runTrial(t, seed, ecs.Config{Shards: 4, RangeSize: size, Inline: 1}), one)
+			}
 		})
 	}
 }
@@ -74,7 +77,7 @@ func runTrial(t *testing.T, seed uint64, config ecs.Config) string {
 		tr.compare()
 		checksums = append(checksums, must(tr.world.Checksum()))
 	}
-	if shards := tr.world.Shards(); len(shards) < min(config.Shards, 3) || shards[len(shards)-1].Tasks == 0 {
+	if shards := tr.world.Shards(); config.Inline < 0 && (len(shards) < 2 || shards[len(shards)-1].Tasks == 0) {
 		t.Fatalf("a shard did no work: %v", shards)
 	}
 	check(t, tr.world.Close(t.Context()))

@@ -54,7 +54,9 @@ func (q *Query[Q]) walk(yield func(*Span, *Q) bool) {
 	}()
 	c.since, c.stamp = c.stamp, w.newStamp()
 	c.update(w)
-	for _, r := range w.ranges {
+	ranges := w.ranges
+	for i, r := range ranges {
+		lookAhead(ranges[i+1:])
 		for c.open(r); c.next(); {
 			if !yield(&q.span, &q.columns) {
 				return

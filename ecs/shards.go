@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,7 +26,12 @@ type crew struct {
 	// private is the world's own actor system, if its config gave none.
 	private *actors.System
 
+	failing  sync.Mutex
+	failure  error
+	failedAt int
+
 	task    task
+	forked  bool
 	working atomic.Int32
 	done    chan struct{}
 	// straggler waits for the work that a failed tick has left running, if any,
@@ -44,12 +50,12 @@ type shard struct {
 	link   *actors.Link[struct{}]
 	// offered is set while the shard's part of a task waits to be taken.
 	offered atomic.Bool
-	tasks   uint64 // done on its own goroutine
+	next    atomic.Int32 // the first of its ranges that nobody has begun
+	tasks   uint64
 
 	running atomic.Pointer[system]
 	at      *entityRange
 	spent   time.Duration
-	failure error
 
 	_ [64]byte // keeps the next shard off this one's cache lines
 }
@@ -58,7 +64,7 @@ type shard struct {
 type ShardStats struct {
 	// Ranges is how many it owns.
 	Ranges int
-	// Tasks counts the stages and syncs in which it did its own share.
+	// Tasks counts the stages and syncs in which it took part.
 	Tasks uint64
 }
 
@@ -101,29 +107,28 @@ func (c *crew) adopt(r *entityRange) {
 // cost. Of several failures it returns that of the lowest range, which is the
 // one that a single shard would have met.
 func (c *crew) run(t task, cost time.Duration) (time.Duration, error) {
-	c.task = t
+	c.task, c.forked = t, len(c.shards) > 1 && cost >= c.world.config.Inline
 	caller := c.caller()
-	caller.tasks++
-	if len(c.shards) == 1 || cost < c.world.config.Inline {
-		caller.work(c.world.ranges)
-		return caller.spent, caller.failure
+	if !c.forked {
+		caller.work()
+		return caller.spent, c.failure
 	}
 	if err := c.hire(); err != nil {
 		return 0, err
 	}
 	c.fork()
-	first := caller
 	cost = 0
 	for _, sh := range c.shards {
 		cost += sh.spent
-		if sh.failure != nil && (first.failure == nil || sh.at.index < first.at.index) {
-			first = sh
-		}
 	}
-	return cost, first.failure
+	return cost, c.failure
 }
 
 func (c *crew) fork() {
+	for _, sh := range c.shards {
+		sh.next.Store(0)
+		sh.spent = 0
+	}
 	c.working.Store(int32(len(c.shards)))
 	refused := false
 	for _, sh := range c.shards[1:] {
@@ -134,23 +139,25 @@ func (c *crew) fork() {
 	}
 	// Deferred, so that a system's runtime.Goexit leaves no shard at work.
 	defer func() {
-		if c.world.config.Inline >= 0 || refused {
-			for _, sh := range slices.Backward(c.shards[1:]) {
-				sh.take(false)
+		for _, sh := range c.shards[1:] {
+			if refused {
+				sh.wake(nil, struct{}{})
+			} else if c.lending() && sh.offered.CompareAndSwap(true, false) {
+				c.working.Add(-1) // Its ranges are done, and it is not awake yet.
 			}
 		}
 		if c.working.Add(-1) > 0 {
 			<-c.done
 		}
 	}()
-	c.caller().work(c.caller().ranges)
+	c.caller().work()
 }
 
-func (sh *shard) wake(*actors.Context, struct{}) { sh.take(true) }
+// lending reports whether a shard that has done its own ranges borrows those
+// that others have not begun. Cores differ in speed, and shards wake late.
+func (c *crew) lending() bool { return c.world.config.Inline >= 0 }
 
-// take does the shard's part of the task, unless someone else already has: a
-// caller that runs out of work borrows the ranges of shards that are not awake.
-func (sh *shard) take(own bool) {
+func (sh *shard) wake(*actors.Context, struct{}) {
 	if !sh.offered.CompareAndSwap(true, false) {
 		return
 	}
@@ -159,45 +166,75 @@ func (sh *shard) take(own bool) {
 			sh.crew.done <- struct{}{}
 		}
 	}()
-	if own {
-		sh.tasks++
-	}
-	sh.work(sh.ranges)
+	sh.work()
 }
 
-// work does the task on some ranges, up to the first that fails.
-func (sh *shard) work(ranges []*entityRange) {
+// work does the shard's part of the task.
+func (sh *shard) work() {
 	c := sh.crew
-	err := errExited
+	sh.tasks++
+	// A lone shard has no use for costs, and its ticks may be shorter than a
+	// few readings of the clock.
+	if len(c.shards) == 1 {
+		sh.visit(c.world.ranges, nil)
+		return
+	}
+	start := time.Since(epoch)
+	if !c.forked {
+		sh.visit(c.world.ranges, nil)
+	}
+	for i := 0; c.forked && i < len(c.shards) && (i == 0 || c.lending()); i++ {
+		owner := c.shards[(sh.index+i)%len(c.shards)]
+		sh.visit(owner.ranges, &owner.next)
+	}
+	sh.spent = time.Since(epoch) - start
+}
+
+// visit does the task on ranges in order, up to the first that fails. If others
+// share the list, next says how far they have come together.
+func (sh *shard) visit(ranges []*entityRange, next *atomic.Int32) {
+	c, err := sh.crew, errExited
+	var r *entityRange
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = recovered(cause)
 		}
-		sh.failure = sh.blame(err)
+		if err = sh.blame(err); err != nil {
+			c.fail(r, err)
+		}
 	}()
-	// A lone shard has no use for costs, and its ticks may be shorter than a
-	// few readings of the clock.
-	timed, each := len(c.shards) > 1, c.measuring()
-	var start, lap time.Duration
-	if timed {
-		start = time.Since(epoch)
-	}
-	for _, r := range ranges {
-		sh.at = r
+	_, syncing := c.task.(applying)
+	measuring := c.measuring()
+	for i := 0; ; i++ {
+		if next != nil {
+			i = int(next.Add(1)) - 1
+		}
+		if i >= len(ranges) {
+			break
+		}
+		if r = ranges[i]; !syncing {
+			lookAhead(ranges[i+1:])
+		}
+		if measuring {
+			r.cost[0] -= time.Since(epoch)
+		}
 		if failure := c.task.runOn(sh, r); failure != nil {
 			err = failure
 			return
 		}
-		if each {
-			now := time.Since(epoch) - start
-			r.cost[0] += now - lap
-			lap = now
+		if measuring {
+			r.cost[0] += time.Since(epoch)
 		}
 	}
-	if timed {
-		sh.spent = time.Since(epoch) - start
-	}
 	err = nil
+}
+
+func (c *crew) fail(r *entityRange, err error) {
+	c.failing.Lock()
+	defer c.failing.Unlock()
+	if c.failure == nil || r.index < c.failedAt {
+		c.failure, c.failedAt = err, r.index
+	}
 }
 
 var epoch = time.Now()

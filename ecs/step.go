@@ -43,7 +43,7 @@ func (w *World) guardTick(ctx context.Context) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = recovered(cause)
-		} else if blamed := w.crew.caller().failure; errors.Is(blamed, errExited) {
+		} else if blamed := w.crew.failure; errors.Is(blamed, errExited) {
 			err = blamed
 		}
 		if err != nil {

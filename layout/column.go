@@ -66,7 +66,17 @@ func Float64s[T any](values []T) []float64 { return ColumnOf(values).Float64s() 
 
 func floats[F float32 | float64](c Column, kind reflect.Kind) []F {
 	if c.typ.float != kind {
-		panic(fmt.Sprintf("layout: %s does not consist of %s alone, so it cannot be viewed as such", c.typ, kind))
+		panic(notFloats{c.typ, kind})
 	}
-	return unsafe.Slice((*F)(c.data), c.len*c.typ.Size()/int(unsafe.Sizeof(F(0))))
+	return unsafe.Slice((*F)(c.data), uintptr(c.len*c.typ.size)/unsafe.Sizeof(F(0)))
+}
+
+// notFloats words its message late, so that a view is small enough to inline.
+type notFloats struct {
+	typ  *Type
+	kind reflect.Kind
+}
+
+func (e notFloats) Error() string {
+	return fmt.Sprintf("layout: %s does not consist of %s alone, so it cannot be viewed as such", e.typ, e.kind)
 }

@@ -18,6 +18,7 @@ const MaxSize = 64 << 10
 // they can be compared with ==.
 type Type struct {
 	goType reflect.Type
+	size   int
 	// float is Float32 or Float64 if values consist of that and nothing else.
 	float   reflect.Kind
 	plain   bool
@@ -63,7 +64,7 @@ func Of[T any]() *Type {
 func For(goType reflect.Type) *Type {
 	known, ok := types.Load(goType)
 	if !ok {
-		t := &Type{goType: goType}
+		t := &Type{goType: goType, size: int(goType.Size())}
 		t.float, t.plain = survey(goType)
 		t.encoder = sync.OnceValue(func() *encoder { return compile(goType) })
 		known, _ = types.LoadOrStore(goType, t)
@@ -138,7 +139,7 @@ func (t *Type) Go() reflect.Type { return t.goType }
 func (t *Type) String() string { return t.goType.String() }
 
 // Size returns the bytes from one value of a column to the next.
-func (t *Type) Size() int { return int(t.goType.Size()) }
+func (t *Type) Size() int { return t.size }
 
 // Plain reports whether values are numbers and booleans alone, so that their
 // bytes mean the same outside the Go heap.
