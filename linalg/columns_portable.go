@@ -56,7 +56,7 @@ func integratePortable[F Float](position, velocity, acceleration []F, step F) {
 
 func transformPortable[F Float](dst, src []F, m *Matrix4[F]) {
 	for ; len(dst) >= 3 && len(src) >= 3; dst, src = dst[3:], src[3:] {
-		p := m.TransformPoint(Vector3[F]{src[0], src[1], src[2]})
+		p := m.transformPoint(Vector3[F]{src[0], src[1], src[2]})
 		dst[0], dst[1], dst[2] = p.X, p.Y, p.Z
 	}
 }

@@ -13,6 +13,11 @@ type Vec2 = Vector2[float32]
 // DVec2 is a [Vector2] of float64.
 type DVec2 = Vector2[float64]
 
+// Convert2 returns v in another precision, as in Convert2[float32](v).
+func Convert2[To, From Float](v Vector2[From]) Vector2[To] {
+	return Vector2[To]{To(v.X), To(v.Y)}
+}
+
 // Plus returns v + w.
 func (v Vector2[F]) Plus(w Vector2[F]) Vector2[F] {
 	return Vector2[F]{v.X + w.X, v.Y + w.Y}
@@ -71,6 +76,46 @@ func (v Vector2[F]) Normalized() Vector2[F] {
 		return Vector2[F]{}
 	}
 	return v.Over(length)
+}
+
+// TimesEach returns the product of v and w, element by element.
+func (v Vector2[F]) TimesEach(w Vector2[F]) Vector2[F] {
+	return Vector2[F]{F(v.X * w.X), F(v.Y * w.Y)}
+}
+
+// Min returns the lower of v and w, element by element.
+func (v Vector2[F]) Min(w Vector2[F]) Vector2[F] {
+	return Vector2[F]{min(v.X, w.X), min(v.Y, w.Y)}
+}
+
+// Max returns the higher of v and w, element by element.
+func (v Vector2[F]) Max(w Vector2[F]) Vector2[F] {
+	return Vector2[F]{max(v.X, w.X), max(v.Y, w.Y)}
+}
+
+// Abs returns v with no negative element.
+func (v Vector2[F]) Abs() Vector2[F] {
+	return Vector2[F]{abs(v.X), abs(v.Y)}
+}
+
+// Lerp returns the point a fraction t of the way from v to w.
+func (v Vector2[F]) Lerp(w Vector2[F], t F) Vector2[F] {
+	return v.PlusScaled(w.Minus(v), t)
+}
+
+// Distance returns the length of v - w.
+func (v Vector2[F]) Distance(w Vector2[F]) F {
+	return v.Minus(w).Length()
+}
+
+// Finite reports whether no element is infinite or NaN.
+func (v Vector2[F]) Finite() bool {
+	return finite(v.X) && finite(v.Y)
+}
+
+// WithZ returns v with one more element.
+func (v Vector2[F]) WithZ(z F) Vector3[F] {
+	return Vector3[F]{v.X, v.Y, z}
 }
 
 // Add sets v to v + w.

@@ -13,6 +13,11 @@ type Vec3 = Vector3[float32]
 // DVec3 is a [Vector3] of float64.
 type DVec3 = Vector3[float64]
 
+// Convert3 returns v in another precision, as in Convert3[float32](v).
+func Convert3[To, From Float](v Vector3[From]) Vector3[To] {
+	return Vector3[To]{To(v.X), To(v.Y), To(v.Z)}
+}
+
 // Plus returns v + w.
 func (v Vector3[F]) Plus(w Vector3[F]) Vector3[F] {
 	return Vector3[F]{v.X + w.X, v.Y + w.Y, v.Z + w.Z}
@@ -74,6 +79,59 @@ func (v Vector3[F]) Normalized() Vector3[F] {
 		return Vector3[F]{}
 	}
 	return v.Over(length)
+}
+
+// TimesEach returns the product of v and w, element by element.
+func (v Vector3[F]) TimesEach(w Vector3[F]) Vector3[F] {
+	return Vector3[F]{F(v.X * w.X), F(v.Y * w.Y), F(v.Z * w.Z)}
+}
+
+// Min returns the lower of v and w, element by element.
+func (v Vector3[F]) Min(w Vector3[F]) Vector3[F] {
+	return Vector3[F]{min(v.X, w.X), min(v.Y, w.Y), min(v.Z, w.Z)}
+}
+
+// Max returns the higher of v and w, element by element.
+func (v Vector3[F]) Max(w Vector3[F]) Vector3[F] {
+	return Vector3[F]{max(v.X, w.X), max(v.Y, w.Y), max(v.Z, w.Z)}
+}
+
+// Abs returns v with no negative element.
+func (v Vector3[F]) Abs() Vector3[F] {
+	return Vector3[F]{abs(v.X), abs(v.Y), abs(v.Z)}
+}
+
+// Lerp returns the point a fraction t of the way from v to w.
+func (v Vector3[F]) Lerp(w Vector3[F], t F) Vector3[F] {
+	return v.PlusScaled(w.Minus(v), t)
+}
+
+// Distance returns the length of v - w.
+func (v Vector3[F]) Distance(w Vector3[F]) F {
+	return v.Minus(w).Length()
+}
+
+// Finite reports whether no element is infinite or NaN.
+func (v Vector3[F]) Finite() bool {
+	return finite(v.X) && finite(v.Y) && finite(v.Z)
+}
+
+// WithW returns v with one more element.
+func (v Vector3[F]) WithW(w F) Vector4[F] {
+	return Vector4[F]{v.X, v.Y, v.Z, w}
+}
+
+// XY returns v without its last element.
+func (v Vector3[F]) XY() Vector2[F] {
+	return Vector2[F]{v.X, v.Y}
+}
+
+// Perpendicular returns a unit vector at right angles to v, or zero if v is zero.
+func (v Vector3[F]) Perpendicular() Vector3[F] {
+	if abs(v.X) > abs(v.Z) {
+		return Vector3[F]{-v.Y, v.X, 0}.Normalized()
+	}
+	return Vector3[F]{0, -v.Z, v.Y}.Normalized()
 }
 
 // Add sets v to v + w.

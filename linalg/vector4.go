@@ -13,6 +13,11 @@ type Vec4 = Vector4[float32]
 // DVec4 is a [Vector4] of float64.
 type DVec4 = Vector4[float64]
 
+// Convert4 returns v in another precision, as in Convert4[float32](v).
+func Convert4[To, From Float](v Vector4[From]) Vector4[To] {
+	return Vector4[To]{To(v.X), To(v.Y), To(v.Z), To(v.W)}
+}
+
 // Plus returns v + w.
 func (v Vector4[F]) Plus(w Vector4[F]) Vector4[F] {
 	return Vector4[F]{v.X + w.X, v.Y + w.Y, v.Z + w.Z, v.W + w.W}
@@ -65,6 +70,46 @@ func (v Vector4[F]) Normalized() Vector4[F] {
 		return Vector4[F]{}
 	}
 	return v.Over(length)
+}
+
+// TimesEach returns the product of v and w, element by element.
+func (v Vector4[F]) TimesEach(w Vector4[F]) Vector4[F] {
+	return Vector4[F]{F(v.X * w.X), F(v.Y * w.Y), F(v.Z * w.Z), F(v.W * w.W)}
+}
+
+// Min returns the lower of v and w, element by element.
+func (v Vector4[F]) Min(w Vector4[F]) Vector4[F] {
+	return Vector4[F]{min(v.X, w.X), min(v.Y, w.Y), min(v.Z, w.Z), min(v.W, w.W)}
+}
+
+// Max returns the higher of v and w, element by element.
+func (v Vector4[F]) Max(w Vector4[F]) Vector4[F] {
+	return Vector4[F]{max(v.X, w.X), max(v.Y, w.Y), max(v.Z, w.Z), max(v.W, w.W)}
+}
+
+// Abs returns v with no negative element.
+func (v Vector4[F]) Abs() Vector4[F] {
+	return Vector4[F]{abs(v.X), abs(v.Y), abs(v.Z), abs(v.W)}
+}
+
+// Lerp returns the point a fraction t of the way from v to w.
+func (v Vector4[F]) Lerp(w Vector4[F], t F) Vector4[F] {
+	return v.PlusScaled(w.Minus(v), t)
+}
+
+// Distance returns the length of v - w.
+func (v Vector4[F]) Distance(w Vector4[F]) F {
+	return v.Minus(w).Length()
+}
+
+// Finite reports whether no element is infinite or NaN.
+func (v Vector4[F]) Finite() bool {
+	return finite(v.X) && finite(v.Y) && finite(v.Z) && finite(v.W)
+}
+
+// XYZ returns v without its last element.
+func (v Vector4[F]) XYZ() Vector3[F] {
+	return Vector3[F]{v.X, v.Y, v.Z}
 }
 
 // Add sets v to v + w.
