@@ -5,6 +5,9 @@
 // A nested struct is a section. A key is named by its field's toml tag, or
 // else by the field's name in lower case.
 //
+// A file of another shape, such as one of prefabs, is read with [Parse], and
+// its parts are stored by the same rules with [Node.Decode].
+//
 // An error about a key has the code [diagnostics.CodeBadSetting] and names
 // the line, variable or flag that set it. No state is shared between calls.
 package settings

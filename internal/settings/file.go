@@ -4,15 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"regexp"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/atoll/atoll/diagnostics"
 )
@@ -21,32 +17,19 @@ import (
 // the number of keys.
 const maxFileBytes = 64 << 10
 
-// A file is a parsed TOML file that can still say where each key stands.
+// A file is the text that nodes were read from.
 type file struct {
-	path  string
-	text  []byte
-	table map[string]any
+	path string
+	text []byte
 }
 
-func readFile(path string) (*file, error) {
+func readFile(path string) (*Node, error) {
 	source, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer source.Close()
-	decoded := transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
-	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(text) > maxFileBytes {
-		return nil, badFile(path, fmt.Sprintf("is too large for a settings file; the limit is %d KiB", maxFileBytes>>10))
-	}
-	f := &file{path: path, text: text}
-	if err := toml.Unmarshal(text, &f.table); err != nil {
-		return nil, f.syntaxError(err)
-	}
-	return f, nil
+	return Parse(path, source, maxFileBytes)
 }
 
 func (f *file) syntaxError(err error) error {
@@ -75,61 +58,4 @@ func quotingHint(line string) string {
 func badFile(place, problem string) error {
 	return diagnostics.Error(diagnostics.CodeBadSetting, "$place$: $problem$",
 		diagnostics.With("place", place), diagnostics.With("problem", problem))
-}
-
-// place returns "file:line" for the first mention of a key. The decoder keeps
-// no positions, so this parses again; only an error pays for that.
-func (f *file) place(path []string) string {
-	var parser unstable.Parser
-	parser.Reset(f.text)
-	rest, inside := path, true // what the current [section] leaves of the path
-	for parser.NextExpression() {
-		var found *unstable.Node
-		if expression := parser.Expression(); expression.Kind != unstable.KeyValue {
-			if rest, inside = descend(expression, path); inside && len(rest) == 0 {
-				found = firstKey(expression)
-			}
-		} else if inside {
-			found = findKey(expression, rest)
-		}
-		if found != nil {
-			return fmt.Sprintf("%s:%d", f.path, parser.Shape(found.Raw).Start.Line)
-		}
-	}
-	return f.path
-}
-
-// findKey looks for the path in a "key = value", and in its inline tables.
-func findKey(entry *unstable.Node, path []string) *unstable.Node {
-	rest, ok := descend(entry, path)
-	switch {
-	case !ok:
-		return nil
-	case len(rest) == 0:
-		return firstKey(entry)
-	}
-	for entries := entry.Value().Children(); entries.Next(); {
-		if inner := entries.Node(); inner.Kind == unstable.KeyValue {
-			if found := findKey(inner, rest); found != nil {
-				return found
-			}
-		}
-	}
-	return nil
-}
-
-// descend follows the node's dotted key along the path, until either ends.
-func descend(node *unstable.Node, path []string) (rest []string, ok bool) {
-	for keys := node.Key(); len(path) > 0 && keys.Next(); path = path[1:] {
-		if string(keys.Node().Data) != path[0] {
-			return nil, false
-		}
-	}
-	return path, true
-}
-
-func firstKey(node *unstable.Node) *unstable.Node {
-	keys := node.Key()
-	keys.Next()
-	return keys.Node()
 }

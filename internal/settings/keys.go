@@ -54,8 +54,8 @@ func join(section, name string) string {
 
 var separators = strings.NewReplacer("_", "", "-", "", ".", "", " ", "")
 
-// fold makes range_size, Range-Size and rangeSize one name.
-func fold(name string) string { return strings.ToLower(separators.Replace(name)) }
+// Fold makes range_size, Range-Size and rangeSize one name.
+func Fold(name string) string { return strings.ToLower(separators.Replace(name)) }
 
 // leaf returns the last part of a dotted name.
 func leaf(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
@@ -71,9 +71,9 @@ func (k *key) all() []*key {
 
 // find returns the key of that dotted name, however it is spelled, or nil.
 func (k *key) find(name string) *key {
-	name = fold(name)
+	name = Fold(name)
 	for _, candidate := range k.all() {
-		if fold(candidate.name) == name {
+		if Fold(candidate.name) == name {
 			return candidate
 		}
 	}
@@ -89,7 +89,7 @@ func (k *key) nearest(name string, sections bool) string {
 			continue
 		}
 		names = append(names, candidate.name)
-		if fold(leaf(candidate.name)) == fold(leaf(name)) {
+		if Fold(leaf(candidate.name)) == Fold(leaf(name)) {
 			namesakes = append(namesakes, candidate.name)
 		}
 	}

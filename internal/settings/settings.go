@@ -47,7 +47,7 @@ type assignment struct {
 	path     []string // as the user spelled it
 	value    any      // text, or what the TOML decoder made
 	source   int      // grows with precedence
-	file     *file    // nil unless it comes from the file
+	file     *Node    // the top table; nil unless it comes from the file
 	origin   string   // the variable or flag, unless it comes from the file
 	variable bool
 }
@@ -63,11 +63,12 @@ const (
 func Read(from Sources) (*Given, error) {
 	given := &Given{path: from.Path}
 	if from.Path != "" {
-		f, err := readFile(from.Path)
+		root, err := readFile(from.Path)
 		if err != nil {
 			return nil, err
 		}
-		given.assignments = assignment{file: f, source: fromFile}.split(f.table)
+		table, _ := root.Value.(map[string]any)
+		given.assignments = assignment{file: root, source: fromFile}.split(table)
 	}
 	given.assignments = append(given.assignments, variables(from.Environment)...)
 
@@ -107,7 +108,7 @@ func (g *Given) fill(into reflect.Value) error {
 func (g *Given) Choose(name string, choices []string) (int, error) {
 	var chosen, misspelled *assignment
 	for _, a := range g.assignments {
-		if fold(a.key()) == fold(name) {
+		if Fold(a.key()) == Fold(name) {
 			chosen = &a
 		} else if resembles(a.key(), name) {
 			misspelled = &a
@@ -132,10 +133,14 @@ func (g *Given) Choose(name string, choices []string) (int, error) {
 func (a assignment) key() string { return strings.Join(a.path, ".") }
 
 func (a assignment) place() string {
-	if a.file != nil {
-		return a.file.place(a.path)
+	if a.file == nil {
+		return a.origin
 	}
-	return a.origin
+	node := a.file
+	for _, key := range a.path {
+		node = node.keyed[key]
+	}
+	return node.Place()
 }
 
 func (a assignment) unknown(nearest string) error {

@@ -243,7 +243,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"w.toml:3: clock.rate: step is set too":                                    {"[clock]\nstep = 1\nrate = 1"},
 		"w.toml:2: not valid TOML: ":                                               {"[clock]\nstep = 0,5"},
 		"w.toml:3: not valid TOML: ":                                               {"seed = 1\n\nseed = 2"},
-		"w.toml: is too large for a settings file; the limit is 64 KiB":            {strings.Repeat("# comment\n", 7000)},
+		"w.toml: is too large; the limit is 64 KiB":                                {strings.Repeat("# comment\n", 7000)},
 		"ATOLL_ECS_SHARDS: ecs.shards: must not be negative":                       {"ecs.shards = 1", "ATOLL_ECS_SHARDS=-1"},
 		"ATOLL_CLOCK_RATE: clock.rate: step is set too":                            {"", "ATOLL_CLOCK_RATE=1", "ATOLL_CLOCK_STEP=1"},
 		"ATOLL_ECS_THREADS: unknown variable; the nearest is ATOLL_ECS_":           {"", "ATOLL_ECS_THREADS=1"},

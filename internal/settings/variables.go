@@ -36,7 +36,7 @@ func (k *key) checkStrayVariable(a assignment) error {
 	name := a.key()
 	for _, candidate := range k.all() {
 		inSection := candidate.section && strings.HasPrefix(variablePrefix+name, variableName(candidate.name)+"_")
-		alike := !candidate.section && (fold(name) == fold(leaf(candidate.name)) || resembles(name, candidate.name))
+		alike := !candidate.section && (Fold(name) == Fold(leaf(candidate.name)) || resembles(name, candidate.name))
 		if inSection || alike {
 			return a.unknown(k.nearest(name, false))
 		}
@@ -47,6 +47,6 @@ func (k *key) checkStrayVariable(a assignment) error {
 // resembles reports whether two edits, such as one swap of neighbours, turn a
 // word into the name.
 func resembles(word, name string) bool {
-	word, name = fold(word), fold(name)
+	word, name = Fold(word), Fold(name)
 	return len(word) <= len(name)+2 && levenshtein.ComputeDistance(word, name) <= 2
 }
