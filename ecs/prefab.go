@@ -31,7 +31,8 @@ func ValueOf[B any](value B) Value {
 }
 
 // Prefab is a pattern for entities: components chosen at run time, and prefabs
-// for its children. It never changes, and belongs to the world that made it.
+// for its children. It never changes, and belongs to the world that made it: its
+// methods may be called wherever that world may be used.
 type Prefab struct {
 	world    *World
 	bundle   *bundle
@@ -41,6 +42,8 @@ type Prefab struct {
 	// Each child has a ChildOf, whose target is set as it is spawned.
 	children        []*Prefab
 	entities, depth int
+	// asChild is this prefab with a ChildOf, once it has been made a child.
+	asChild *Prefab
 }
 
 // NewPrefab returns a prefab with the given components. Of two values for one
@@ -69,13 +72,19 @@ func (p *Prefab) With(values ...Value) (*Prefab, error) {
 		}
 	}
 	derived := *p
-	return &derived, derived.lay(sources)
+	derived.asChild = nil
+	if err := derived.lay(sources); err != nil {
+		return nil, err
+	}
+	return &derived, nil
 }
 
 func (v Value) parts(w *World) ([]part, error) {
 	switch {
 	case v.typ == nil:
 		return nil, problem(CodeComponent, "a prefab was given an empty Value; make one with ValueOf")
+	case v.component != nil && w.named[v.component.name] != v.component:
+		return nil, problem(CodeMisuse, "the value of $component$ belongs to another world", v.component.name)
 	case v.component != nil:
 		return []part{{component: v.component}}, nil
 	}
@@ -97,6 +106,7 @@ func (p *Prefab) lay(sources map[*component]unsafe.Pointer) (err error) {
 		parts[i] = part{c, p.typ.Go().Field(i).Offset}
 		c.shape.Copy(unsafe.Add(p.template, parts[i].offset), sources[c])
 	}
+	layout.ColumnAt(p.typ, p.template, 1).Unshare()
 	p.bundle, err = newBundle("the prefab", parts)
 	return err
 }
@@ -105,16 +115,18 @@ func (p *Prefab) lay(sources map[*component]unsafe.Pointer) (err error) {
 // along with it, and is its [ChildOf].
 func (p *Prefab) WithChildren(children ...*Prefab) (*Prefab, error) {
 	derived := *p
-	derived.children = slices.Clip(p.children)
+	derived.children, derived.asChild = slices.Clip(p.children), nil
 	for _, child := range children {
 		if child == nil || child.world != p.world {
 			return nil, problem(CodeMisuse, "a child must be a prefab of the same world")
 		}
-		child, err := child.With(ValueOf(ChildOf{}))
-		if err != nil {
-			return nil, err
+		if child.asChild == nil {
+			var err error
+			if child.asChild, err = child.With(ValueOf(ChildOf{})); err != nil {
+				return nil, err
+			}
 		}
-		derived.children = append(derived.children, child)
+		derived.children = append(derived.children, child.asChild)
 		derived.entities, derived.depth = derived.entities+child.entities, max(derived.depth, child.depth+1)
 		if derived.entities > MaxPrefabEntities || derived.depth > MaxPrefabDepth {
 			return nil, problem(CodeLimit, "a prefab has at most $entities$ entities, on $depth$ levels", MaxPrefabEntities, MaxPrefabDepth)
@@ -125,17 +137,50 @@ func (p *Prefab) WithChildren(children ...*Prefab) (*Prefab, error) {
 
 // Spawn makes an entity and its children, and returns the entity. The overrides
 // apply to it alone. No two entities share a slice or map.
+//
+// An override that adds a component derives a new prefab each time. To spawn
+// many like that, derive one with [Prefab.With] and keep it.
 func (p *Prefab) Spawn(overrides ...Value) (e Entity, err error) {
-	if len(overrides) > 0 {
+	w := p.world
+	if err := w.writable(); err != nil {
+		return 0, err
+	}
+	value := p.newValue()
+	if !p.overwrite(value, overrides) {
 		if p, err = p.With(overrides...); err != nil {
 			return 0, err
 		}
+		value = p.newValue()
 	}
-	w := p.world
-	if err := errors.Join(w.writable(), w.admit(p.entities), p.spawnable()); err != nil {
+	if err := errors.Join(w.admit(p.entities), p.spawnable()); err != nil {
 		return 0, err
 	}
-	return p.spawn(0)
+	return p.spawn(value)
+}
+
+// newValue returns a shallow copy of the template.
+func (p *Prefab) newValue() unsafe.Pointer {
+	value := p.shape.Make(1)
+	p.shape.Copy(value, p.template)
+	return value
+}
+
+// overwrite reports whether the overrides are all of components that p has.
+func (p *Prefab) overwrite(value unsafe.Pointer, overrides []Value) bool {
+	for _, override := range overrides {
+		parts, err := override.parts(p.world)
+		if err != nil {
+			return false
+		}
+		for _, from := range parts {
+			i := slices.IndexFunc(p.bundle.parts, func(to part) bool { return to.component == from.component })
+			if i < 0 {
+				return false
+			}
+			from.shape.Copy(unsafe.Add(value, p.bundle.parts[i].offset), unsafe.Add(override.data, from.offset))
+		}
+	}
+	return true
 }
 
 func (p *Prefab) spawnable() error {
@@ -147,18 +192,18 @@ func (p *Prefab) spawnable() error {
 	return p.bundle.spawnable(p.world)
 }
 
-func (p *Prefab) spawn(parent Entity) (Entity, error) {
-	value := p.shape.Make(1)
-	p.shape.Copy(value, p.template)
+func (p *Prefab) spawn(value unsafe.Pointer) (Entity, error) {
 	layout.ColumnAt(p.typ, value, 1).Unshare()
-	for _, part := range p.bundle.parts {
-		if parent != 0 && part.typ == layout.Of[ChildOf]() {
-			*(*ChildOf)(unsafe.Add(value, part.offset)) = Parent(parent)
-		}
-	}
 	e, err := p.world.spawn(p.bundle, value)
 	for i := 0; i < len(p.children) && err == nil; i++ {
-		_, err = p.children[i].spawn(e)
+		child := p.children[i]
+		value := child.newValue()
+		for _, part := range child.bundle.parts {
+			if part.component == known[ChildOf](p.world) {
+				*(*ChildOf)(unsafe.Add(value, part.offset)) = Parent(e)
+			}
+		}
+		_, err = child.spawn(value)
 	}
 	return e, err
 }
