@@ -11,6 +11,7 @@ import (
 
 	"github.com/atoll/atoll/cli"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/debug"
 )
 
 type summary struct {
@@ -64,10 +65,15 @@ func TestPopulationsMatchAnIndependentProgram(t *testing.T) {
 		_, err := fmt.Sscan(row, &file, &generation, &want)
 		must(t, err)
 		t.Run(fmt.Sprint(file, "/", generation), func(t *testing.T) {
+			// The race detector and emulators are ten times slower, and get less to do.
+			brief := testing.Short() || debug.Enabled
+			if brief && generation > 2000 {
+				t.Skip("a long run")
+			}
 			if got := run(t, "--input", folder+file, "--ticks", fmt.Sprint(generation)).Metrics.Population; got != want {
 				t.Errorf("the command gives %d cells, want %d", got, want)
 			}
-			if testing.Short() && generation > 2000 {
+			if brief && generation*want > 50_000 {
 				return
 			}
 			p, err := ReadRLE(strings.NewReader(contents(t, folder+file)))
