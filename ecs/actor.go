@@ -90,7 +90,7 @@ func (t *actorTurn[A]) await(ctx context.Context, actor *actors.Ref[A]) error {
 	case <-ctx.Done():
 		t.system.world.crew.straggler = func(ctx context.Context) bool {
 			select {
-			case <-t.done:
+			case <-t.done: //nolint:errcheck // The tick has failed already.
 			case <-actor.Done():
 			case <-ctx.Done():
 				return false

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 )
 
 // archetype is a set of components that are stored in tables.
@@ -15,8 +16,10 @@ type archetype struct {
 	components []*component // by name
 	positions  []uint16     // by component id: one more than its place in components
 
-	spawned int      // entities ever spawned with these components
-	home    indexSet // the ranges set aside for them that have room
+	spawned int                // entities ever spawned with these components
+	home    indexSet           // the ranges set aside for them that have room
+	shared  *indexSet          // the same, of those it shares while it is rare
+	spare   [][]unsafe.Pointer // by component: memory for its next full columns
 }
 
 func (a *archetype) has(c *component) bool { return at(a.positions, c.id) != 0 }
@@ -96,6 +99,24 @@ func (d *tableDirectory) enrol(t *table) error {
 	}
 	(*d.byID.Load())[t.id] = t
 	return nil
+}
+
+// fullColumn returns memory for a whole range of an archetype's ith component.
+// A plentiful archetype gets it in batches, which the allocator lays end to end:
+// the processor's prefetcher then runs on from one range into the next.
+func (d *tableDirectory) fullColumn(a *archetype, i, size int) unsafe.Pointer {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	a.spare = lengthen(a.spare, len(a.components))
+	if len(a.spare[i]) == 0 {
+		shape := a.components[i].shape
+		for range max(1, min(a.spawned/size/8, 16, (1<<20)/max(1, size*int(shape.Size)))) {
+			a.spare[i] = append(a.spare[i], shape.Make(size))
+		}
+	}
+	data := a.spare[i][0]
+	a.spare[i] = slices.Delete(a.spare[i], 0, 1)
+	return data
 }
 
 // withdraw frees the id of an empty table, between ticks.

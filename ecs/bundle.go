@@ -8,7 +8,7 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// Bundle, embedded in a struct, makes each other field of it a component. The
+// Bundle is embedded in a struct to make each other field a component. The
 // functions that spawn or set take a bundle wherever they take a component.
 //
 //	type body struct {

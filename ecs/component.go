@@ -39,13 +39,18 @@ type Owner interface {
 	component(*World) (*component, error)
 }
 
-// Declare sets the options of T. A type with no options needs no declaration;
-// one that has them must be declared before its first use.
+// Declare sets the options of T, before its first use. A type with no options
+// needs no declaration, except to make its name known, and may have one at any
+// time.
 func Declare[T any](w *World, options Component[T]) error {
 	if err := w.idle("Declare"); err != nil {
 		return err
 	}
 	typ := layout.Of[T]()
+	if reflect.ValueOf(options).IsZero() {
+		_, err := w.componentFor(typ)
+		return err
+	}
 	var owner *component
 	if options.Within != nil {
 		var err error

@@ -132,7 +132,7 @@ func (k *kernelCall) run(ctx context.Context) error {
 
 func (k *kernelCall) ended(ctx context.Context) bool {
 	select {
-	case <-k.done:
+	case <-k.done: //nolint:errcheck // The tick has failed already.
 		return true
 	case <-ctx.Done():
 		return false

@@ -86,7 +86,7 @@ func (w *World) settle() {
 	}
 	w.settling = true
 	defer func() { w.settling = false }()
-	for i := 0; i < len(w.unsettled); i++ {
+	for i := 0; i < len(w.unsettled); i++ { //nolint:intrange // The list grows meanwhile.
 		r := w.unsettled[i]
 		for r.settled < len(r.notices) {
 			r.settled++

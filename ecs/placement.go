@@ -4,14 +4,30 @@ package ecs
 // order of spawns and despawns alone.
 //
 // Range 0 takes anything, so a small world is one range. Past it, an archetype
-// shares mixed ranges until it has spawned a 64th of a range, and then gets
-// ranges of its own, which keeps tables long. Among the ranges that would do,
-// the lowest wins.
+// shares a range with 63 others until it has spawned a 64th of a range, and then
+// gets ranges of its own, which keeps tables long. Among the ranges that would
+// do, the lowest wins.
 type placement struct {
-	mixed  indexSet // shared ranges that have room
+	// The newest group of archetypes that share, and how many ever have.
+	shared  *indexSet
+	sharers int
+
 	vacant indexSet // empty ranges
 	// epoch grows whenever the choice for some archetype may have changed.
 	epoch uint64
+}
+
+const sharersPerRange = 64
+
+func (p *placement) sharedBy(a *archetype) *indexSet {
+	if a.shared == nil {
+		if p.sharers%sharersPerRange == 0 {
+			p.shared = new(indexSet)
+		}
+		p.sharers++
+		a.shared = p.shared
+	}
+	return a.shared
 }
 
 // reserve promises up to n places in one range to new entities of an
@@ -20,8 +36,8 @@ func (w *World) reserve(a *archetype, n int) (*table, int, error) {
 	r := w.ranges[0]
 	if r.room == 0 {
 		home := &a.home
-		if a.spawned+n <= int(w.mask>>6) {
-			home = &w.placement.mixed
+		if a.spawned+n <= int(w.mask)/sharersPerRange {
+			home = w.placement.sharedBy(a)
 		}
 		if i := home.first(); i < w.placement.vacant.first() {
 			r = w.ranges[i]

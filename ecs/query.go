@@ -54,9 +54,7 @@ func (q *Query[Q]) walk(yield func(*Span, *Q) bool) {
 	}()
 	c.since, c.stamp = c.stamp, w.newStamp()
 	c.update(w)
-	ranges := w.ranges
-	for i, r := range ranges {
-		lookAhead(ranges[i+1:])
+	for _, r := range w.ranges {
 		for c.open(r); c.next(); {
 			if !yield(&q.span, &q.columns) {
 				return

@@ -9,7 +9,7 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// Relation, embedded in a component, ties its entity to another:
+// Relation is embedded in a component to tie its entity to another:
 //
 //	type Follows struct{ ecs.Relation }
 //

@@ -203,7 +203,6 @@ func (sh *shard) visit(ranges []*entityRange, next *atomic.Int32) {
 			c.fail(r, err)
 		}
 	}()
-	_, syncing := c.task.(applying)
 	measuring := c.measuring()
 	for i := 0; ; i++ {
 		if next != nil {
@@ -212,10 +211,7 @@ func (sh *shard) visit(ranges []*entityRange, next *atomic.Int32) {
 		if i >= len(ranges) {
 			break
 		}
-		if r = ranges[i]; !syncing {
-			lookAhead(ranges[i+1:])
-		}
-		if measuring {
+		if r = ranges[i]; measuring {
 			r.cost[0] -= time.Since(epoch)
 		}
 		if failure := c.task.runOn(sh, r); failure != nil {

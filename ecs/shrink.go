@@ -30,6 +30,9 @@ func (w *World) shrink(forget bool) {
 		w.records = resized(w.records, min(end, len(w.records)))
 		w.fitFinders()
 	}
+	for _, a := range w.tables.archetypes {
+		a.spare = nil
+	}
 	for _, s := range w.schedule.systems {
 		for i, o := range s.outboxes {
 			if o != nil && (forget || o.oversized()) {

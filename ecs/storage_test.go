@@ -198,7 +198,8 @@ func TestBadComponents(t *testing.T) {
 	_, err := ecs.Spawn(w, twice{})
 	refused(t, err, ecs.CodeComponent, "Health twice")
 	refused(t, ecs.Set(w, e, [1 << 17]byte{}), ecs.CodeLimit, "slice")
-	refused(t, ecs.Declare(w, ecs.Component[Health]{}), ecs.CodeComponent, "before its first use")
+	check(t, ecs.Declare(w, ecs.Component[Health]{}))
+	refused(t, ecs.Declare(w, ecs.Component[Health]{Default: 1}), ecs.CodeComponent, "before its first use")
 	refused(t, ecs.Declare(w, ecs.Component[Score]{Cascade: true}), ecs.CodeComponent, "Relation")
 	refused(t, ecs.Declare(w, ecs.Component[body]{}), ecs.CodeComponent, "bundle")
 

@@ -87,7 +87,12 @@ func (t *table) resize(capacity int) {
 	t.slots = resized(t.slots, capacity)[:rows]
 	for i := range t.columns {
 		col := &t.columns[i]
-		data := col.shape.Make(capacity)
+		var data unsafe.Pointer
+		if w := t.home.world; t.archetype != nil && capacity > int(w.mask) {
+			data = w.tables.fullColumn(t.archetype, i, capacity)
+		} else {
+			data = col.shape.Make(capacity)
+		}
 		col.shape.CopyMany(data, col.data, col.shape.Size, rows)
 		col.data = data
 		if col.tracker != nil {

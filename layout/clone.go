@@ -33,8 +33,8 @@ func unshare(v reflect.Value, depth int) {
 	v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem()
 	switch kind := v.Kind(); {
 	case kind == reflect.Struct:
-		for i := range v.NumField() {
-			unshare(v.Field(i), depth)
+		for _, field := range v.Fields() {
+			unshare(field, depth)
 		}
 	case kind == reflect.Array:
 		unshareElements(v, depth)

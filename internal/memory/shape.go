@@ -79,12 +79,13 @@ func (s *Shape) Copy(dst, src unsafe.Pointer) {
 // CopyPlain copies a value that holds no pointers. It is small enough to be
 // inlined, and needs no call for the commonest sizes.
 func CopyPlain(dst, src unsafe.Pointer, size uintptr) {
-	if size-8 <= 8 { // Two words, which may overlap.
+	switch {
+	case size-8 <= 8: // Two words, which may overlap.
 		*(*[8]byte)(dst) = *(*[8]byte)(src)
 		*(*[8]byte)(unsafe.Add(dst, size-8)) = *(*[8]byte)(unsafe.Add(src, size-8))
-	} else if size == 4 {
+	case size == 4:
 		*(*[4]byte)(dst) = *(*[4]byte)(src)
-	} else {
+	default:
 		copy((*[1 << 30]byte)(dst)[:size:size], (*[1 << 30]byte)(src)[:size:size])
 	}
 }
