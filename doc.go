@@ -15,6 +15,7 @@
 //
 // A system may call Send and the clock's controls. It must not call what waits
 // for its own tick to end: Step, Run, View, Add and Close return an error there.
+// The same holds for every handler of an actor that takes part in ticks.
 //
 // # Failure
 //

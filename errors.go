@@ -9,7 +9,8 @@ const (
 	CodeClosed diagnostics.Code = "atoll.closed"
 	// CodeBusy refuses a Step or Run while another is under way.
 	CodeBusy diagnostics.Code = "atoll.busy"
-	// CodeNested ends a wait for the world from inside a system or a View.
+	// CodeNested ends a wait for the world from inside a system or a View, or
+	// from an actor that the engine is waiting for.
 	CodeNested diagnostics.Code = "atoll.nested"
 	// CodeStuck names the systems of a tick that does not end.
 	CodeStuck diagnostics.Code = "atoll.stuck"
@@ -36,5 +37,5 @@ func (e *Engine) errBusy() error {
 
 func (e *Engine) errNested() error {
 	return e.failure(CodeNested,
-		`a system or a View is waiting for engine "$engine$", which may be waiting for it; make the call from another goroutine`)
+		`a system, a View or an actor is waiting for engine "$engine$", which may be waiting for it; make the call from another goroutine`)
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"reflect"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/ecs"
 )
 
@@ -84,7 +86,7 @@ func (e *Engine) awaitTurn(ctx context.Context) error {
 	defer e.timers.Put(timer)
 	defer timer.Stop()
 
-	for {
+	for suspected := false; ; {
 		select {
 		case <-e.turn.granted:
 			return nil
@@ -93,9 +95,14 @@ func (e *Engine) awaitTurn(ctx context.Context) error {
 		case <-e.closing.Done():
 			return e.errClosed()
 		case <-timer.C:
-			if nested() {
+			// A system actor that waits here cannot take its part in the tick.
+			// The second look tells that from a tick that is just passing by.
+			suspect := inActor() && e.waitsForActor()
+			if nested() || suspect && suspected {
 				return e.errNested()
 			}
+			suspected = suspect
+			timer.Reset(patience)
 		}
 	}
 }
@@ -103,18 +110,38 @@ func (e *Engine) awaitTurn(ctx context.Context) error {
 // lend exists to be a frame on the stack that nested can find.
 func lend(w *ecs.World, read func(*ecs.World) error) error { return read(w) }
 
-// nested reports whether this goroutine is inside a system or a View, of any
-// engine. It walks the stack, so it is only for a wait that is already long.
-func nested() bool {
-	inSystem := reflect.TypeFor[ecs.World]().PkgPath() + "."
-	inView := reflect.TypeFor[Engine]().PkgPath() + ".lend"
+// waitsForActor reports whether the tick is with a system actor: the link by
+// which [ecs.OnActor] calls one has the name of its system.
+func (e *Engine) waitsForActor() bool {
+	running := e.world.Running()
+	for _, actor := range e.system.Actors() {
+		for _, link := range actor.Links {
+			if link.Depth > 0 && slices.Contains(running, link.Name) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
+// nested reports whether this goroutine is inside a system or a View, of any
+// engine.
+func nested() bool {
+	return calledBy(reflect.TypeFor[ecs.World]().PkgPath()+".") || calledBy(reflect.TypeFor[Engine]().PkgPath()+".lend")
+}
+
+// inActor reports whether this goroutine is that of an actor, in any system.
+func inActor() bool { return calledBy(reflect.TypeFor[actors.System]().PkgPath() + ".") }
+
+// calledBy looks for a caller whose name has the prefix. It walks the stack, so
+// it is only for a wait that is already long.
+func calledBy(prefix string) bool {
 	var callers [256]uintptr
 	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers[:])])
 	for more := true; more; {
 		var frame runtime.Frame
 		frame, more = frames.Next()
-		if frame.Function == inView || strings.HasPrefix(frame.Function, inSystem) {
+		if strings.HasPrefix(frame.Function, prefix) {
 			return true
 		}
 	}
