@@ -16,7 +16,7 @@ const closeTimeout = 10 * time.Second
 
 type runCommand struct {
 	Flags worldFlags `embed:""`
-	Out   string     `placeholder:"FILE.csv" help:"Write the entities to this file after the last tick."`
+	Out   fileName   `placeholder:"FILE.csv" help:"Write the entities to this file after the last tick."`
 	JSON  bool       `help:"Print the summary as one JSON object."`
 }
 
@@ -39,7 +39,7 @@ func (c *runCommand) Run(ctx context.Context, in invocation) (err error) {
 		defer cancel()
 		err = errors.Join(err, engine.Close(closing))
 	}()
-	if err := sim.start(engine, c.Flags.Input); err != nil {
+	if err := sim.start(engine, string(c.Flags.Input)); err != nil {
 		return err
 	}
 
@@ -67,10 +67,10 @@ func (c *runCommand) checkOut(sim simulation, in invocation) (*output, error) {
 		return nil, nil
 	case !sim.writes():
 		return nil, badInput("--out: this model writes no output")
-	case samePath(c.Out, c.Flags.World):
+	case samePath(string(c.Out), string(c.Flags.World)):
 		return nil, badInput("--out %s: this would overwrite the world file", c.Out)
 	}
-	out, err := newOutput(c.Out, in.stdout)
+	out, err := newOutput(string(c.Out), in.stdout)
 	if err != nil {
 		return nil, badInput("--out %s: %w", c.Out, err)
 	}

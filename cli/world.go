@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/diagnostics"
@@ -11,12 +14,28 @@ import (
 
 // worldFlags define a world: its file, and what overrides the file.
 type worldFlags struct {
-	World   string   `arg:"" help:"The world file, in TOML."`
+	World   fileName `arg:"" help:"The world file, in TOML."`
 	Ticks   *string  `placeholder:"N" help:"How many ticks to run now; 0 is allowed."`
 	Shards  *string  `placeholder:"N" help:"How many shards; 0 is one for each CPU."`
 	Backend string   `default:"cpu" help:"Where the model's kernels run: cpu."`
 	Set     []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a key of the world file, as in params.bodies=1024. May be repeated."`
-	Input   string   `placeholder:"FILE" help:"Read the first entities from FILE, instead of generating them."`
+	Input   fileName `placeholder:"FILE" help:"Read the first entities from FILE, instead of generating them."`
+}
+
+// A fileName is empty only if it was not given. An unset shell variable must
+// not pass for a flag that was left out.
+type fileName string
+
+// Decode is called by kong.
+func (f *fileName) Decode(c *kong.DecodeContext) error {
+	token, err := c.Scan.PopValue("file")
+	if err != nil {
+		return err
+	}
+	if *f = fileName(token.String()); *f == "" {
+		return errors.New("the file name is empty")
+	}
+	return nil
 }
 
 // A worldFile is the engine's settings, and those of the run and the model.
@@ -55,7 +74,7 @@ func (f worldFlags) load(models []AnyModel) (simulation, error) {
 }
 
 func (f worldFlags) sources() settings.Sources {
-	sources := settings.Sources{Path: f.World, Environment: os.Environ(), Overrides: f.Set}
+	sources := settings.Sources{Path: string(f.World), Environment: os.Environ(), Overrides: f.Set}
 	if f.Ticks != nil {
 		sources.Flags = append(sources.Flags, settings.Flag{Name: "--ticks", Key: "ticks", Value: *f.Ticks})
 	}
