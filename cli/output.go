@@ -21,6 +21,9 @@ func newOutput(path string, stdout io.Writer) (*output, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		if target, err := os.Readlink(path); err == nil {
+			return nil, fmt.Errorf("is a link to %s, which does not exist; name that file itself", target)
+		}
 	case err != nil:
 		return nil, withoutPath(err)
 	case info.IsDir():
