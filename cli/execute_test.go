@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -70,6 +72,25 @@ func TestAnInterruptedRunEqualsAShorterOne(t *testing.T) {
 	if written, err := os.ReadFile(path); string(written) != "4" {
 		t.Errorf("the output holds %q, %v", written, err)
 	}
+}
+
+func TestAnInterruptedRunNamesWhatItWaitsFor(t *testing.T) {
+	// The signal package starts its goroutine once, which must be outside the bubble.
+	execute(t.Context(), t, balloons)
+	synctest.Test(t, func(t *testing.T) {
+		ctx, interrupt := context.WithCancel(t.Context())
+		defer interrupt()
+		model := balloons
+		model.Setup = func(run *cli.Run[Params]) error {
+			return run.Engine.Add(ecs.Serial("ponder", func(*ecs.Tick, *ecs.World) {
+				interrupt()
+				time.Sleep(time.Minute)
+			}))
+		}
+		if _, stderr := execute(ctx, t, model); !strings.Contains(stderr, `["ponder"]); interrupt again`) {
+			t.Errorf("got %q", stderr)
+		}
+	})
 }
 
 func TestFlagsReachTheEngine(t *testing.T) {

@@ -29,14 +29,16 @@ func newProgress(w io.Writer, ticks uint64) progress {
 	)}
 }
 
+func (p progress) shown() bool { return p.bar != nil }
+
 func (p progress) advance() {
-	if p.bar != nil {
+	if p.shown() {
 		_ = p.bar.Add(1)
 	}
 }
 
 func (p progress) clear() {
-	if p.bar != nil {
+	if p.shown() {
 		_ = p.bar.Clear()
 	}
 }

@@ -3,16 +3,23 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
+	"sync"
 	"syscall"
 	"time"
 
 	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/ecs"
 )
 
-// closeTimeout is how long the engine's actors get to stop after a run.
-const closeTimeout = 10 * time.Second
+const (
+	// closeTimeout is how long the engine's actors get to stop after a run.
+	closeTimeout = 10 * time.Second
+	// explainAfter is how long an interrupted run waits for its tick in silence.
+	explainAfter = time.Second
+)
 
 type runCommand struct {
 	Flags worldFlags `embed:""`
@@ -81,15 +88,39 @@ func (c *runCommand) checkOut(sim simulation, in invocation) (*output, error) {
 func (in invocation) tick(ctx context.Context, engine *atoll.Engine, ticks uint64) (elapsed time.Duration, err error) {
 	whole := context.WithoutCancel(ctx) // A tick cut short would halt the world.
 	bar := newProgress(in.stderr, ticks)
+	ended := make(chan struct{})
+	var explainer sync.WaitGroup
+	explainer.Go(func() { in.explainWait(ctx, ended, engine.World(), bar) })
+
 	start, done := time.Now(), uint64(0)
 	for ; done < ticks && err == nil && ctx.Err() == nil; done++ {
 		err = engine.Step(whole)
 		bar.advance()
 	}
 	elapsed = time.Since(start)
+	close(ended)
+	explainer.Wait()
 	bar.clear()
 	if err == nil && done < ticks {
 		in.notify("interrupted after %d of %d ticks", done, ticks)
 	}
 	return elapsed, err
+}
+
+// explainWait names the systems of a tick that goes on after an interruption.
+// Until then a tick may take as long as it likes: a large world's does.
+func (in invocation) explainWait(ctx context.Context, ended <-chan struct{}, world *ecs.World, bar progress) {
+	select {
+	case <-ended:
+		return
+	case <-ctx.Done():
+	}
+	select {
+	case <-ended:
+	case <-time.After(explainAfter):
+		if bar.shown() {
+			fmt.Fprintln(in.stderr) // Only the ticking goroutine may touch the bar.
+		}
+		in.notify("waiting for the tick to end (running systems: %q); interrupt again to quit without the results", world.Running())
+	}
 }
