@@ -35,7 +35,8 @@ func (e *Engine) Close(ctx context.Context) error {
 		case <-e.closed:
 			return e.closeErr
 		case <-impatient.C:
-			if nested() {
+			// An actor system that is closing waits for each of its actors.
+			if nested() || e.config.System == nil && inActor() {
 				return e.errNested()
 			}
 		case <-ctx.Done():

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/atoll/atoll"
@@ -139,6 +140,14 @@ func TestCloseWithAnEndedContextStillStopsEverything(t *testing.T) {
 		expect(t, err, context.Canceled)
 	}
 	<-ref.Done()
+}
+
+func TestAnActorCanCloseItsOwnEngine(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		engine := newEngine(t, atoll.Config{})
+		expect(t, callOn(t, spawnBystander(t, engine), func(c *actors.Context) error { return engine.Close(c) }), atoll.CodeNested)
+		check(t, engine.Close(t.Context()))
+	})
 }
 
 func TestStuckViewIsNamed(t *testing.T) {
