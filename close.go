@@ -9,7 +9,8 @@ import (
 )
 
 // lastWord is how long an overdue Close lets the world and the actor system
-// say which of their actors is stuck.
+// say which of their actors is stuck, and how long a Close that is overdue from
+// the start waits before it calls anything stuck.
 const lastWord = 100 * time.Millisecond
 
 // Close refuses further use, ends Run, and waits for the tick under way. If
@@ -18,8 +19,9 @@ const lastWord = 100 * time.Millisecond
 // the same result.
 //
 // Close returns when ctx ends, with an error that names what is stuck; the rest
-// of the work is done as soon as that lets go. Inputs that no tick will see,
-// because the world has halted, are counted in an error with [CodeInputsLost].
+// of the work is done as soon as that lets go. A ctx that has ended already
+// counts as a tenth of a second. Inputs that no tick will see, because the world
+// has halted, are counted in an error with [CodeInputsLost].
 func (e *Engine) Close(ctx context.Context) error {
 	e.inputs.Lock()
 	if e.closing.Err() == nil {
@@ -28,6 +30,9 @@ func (e *Engine) Close(ctx context.Context) error {
 	}
 	e.inputs.Unlock()
 
+	if ctx.Err() != nil && e.closesSoon() {
+		return e.closeErr
+	}
 	impatient := time.NewTimer(patience)
 	defer impatient.Stop()
 	for {
@@ -86,15 +91,20 @@ func (e *Engine) abandon(ctx context.Context) error {
 	inSystem := e.ticking() && len(e.world.Running()) > 0
 	stuck := e.errStuck().CausedBy(ctx.Err())
 	e.giveUp()
-	if !inSystem {
-		select {
-		case <-e.closed:
-			return e.closeErr
-		case <-time.After(lastWord):
-		}
+	if !inSystem && e.closesSoon() {
+		return e.closeErr
 	}
 	e.system.Report(stuck)
 	return stuck
+}
+
+func (e *Engine) closesSoon() bool {
+	select {
+	case <-e.closed:
+		return true
+	case <-time.After(lastWord):
+		return false
+	}
 }
 
 func (e *Engine) closeOwnSystem(ctx context.Context) error {

@@ -130,16 +130,28 @@ func TestUseAfterClose(t *testing.T) {
 	expect(t, atoll.Send(engine, order{}), atoll.CodeClosed)
 }
 
-func TestCloseWithAnEndedContextStillStopsEverything(t *testing.T) {
-	engine := newSmallWorld(t)
-	ref, err := actors.Spawn(engine.Actors(), "bystander", func() *order { return new(order) })
-	check(t, err)
-	ctx, cancel := context.WithCancel(t.Context())
+func TestCloseWithAnEndedContext(t *testing.T) {
+	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := engine.Close(ctx); err != nil {
-		expect(t, err, context.Canceled)
+	for range 20 { // An engine with nothing stuck must not lose a race with the context.
+		synctest.Test(t, func(t *testing.T) {
+			applied := 0
+			engine := newEngine(t, atoll.Config{}, onOrder(func(order) { applied++ }))
+			ref := spawnBystander(t, engine)
+			check(t, atoll.Send(engine, order{}))
+			check(t, engine.Close(ended))
+			if applied != 1 || ref.Err() != nil {
+				t.Errorf("%d inputs applied, and the actor ended with %v", applied, ref.Err())
+			}
+		})
 	}
-	<-ref.Done()
+	synctest.Test(t, func(t *testing.T) {
+		engine := newEngine(t, atoll.Config{})
+		ref := spawnBystander(t, engine)
+		check(t, actors.Tell(ref, func(_ *bystander, c *actors.Context, _ int) { <-c.Done() }, 0))
+		expect(t, engine.Close(ended), context.Canceled, "bystander")
+		<-ref.Done()
+	})
 }
 
 func TestAnActorCanCloseItsOwnEngine(t *testing.T) {
