@@ -1,0 +1,164 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+	"iter"
+
+	"github.com/atoll/atoll/actors"
+)
+
+// Source is a first stage. It is a [Stream].
+type Source[T any] struct {
+	*outlet[T]
+	receipts *receipts[T]
+	// A source has one link, so a message is accepted for all readers or none.
+	link *actors.Link[message[T]]
+}
+
+// Ack sets what is told of each message of the source, once, when all that
+// stems from it has reached a sink, was filtered out or became a dead letter.
+// Call it before Start.
+//
+// The error is nil, or a dead letter's cause. One with [CodeAborted] says
+// nothing against the message, which is worth sending again. Calls come from
+// any goroutine, may overlap, and need not be in order.
+func (s *Source[T]) Ack(ack func(value T, err error)) *Source[T] {
+	s.receipts = &receipts[T]{stage: s.stage, ack: ack}
+	return s
+}
+
+// newSource adds a source whose link stays open while run runs.
+func newSource[T any](p *Pipeline, name string, run func(*Source[T]) error) *Source[T] {
+	s := p.addStage(name, traits{source: true, serial: true}, nil)
+	source := &Source[T]{outlet: &outlet[T]{stage: s}}
+	s.build = func() error {
+		if err := source.connect(); err != nil {
+			return err
+		}
+		s.sent = func() uint64 { return source.link.Stats().Sent }
+		s.produce = func() {
+			defer source.link.Close()
+			defer s.ended.Store(true)
+			err := protect(func() error { return run(source) })
+			if stopped := p.feeding.Err(); err != nil && (stopped == nil || !errors.Is(err, stopped)) {
+				p.fail(s.problem(CodeSourceFailed, "cannot go on").CausedBy(err))
+			}
+		}
+		return nil
+	}
+	return source
+}
+
+// connect takes the link of the only reader, or else spawns an actor to fan out.
+func (s *Source[T]) connect() error {
+	if len(s.receivers) == 1 && s.receivers[0].link != nil {
+		s.link = s.receivers[0].link
+		return nil
+	}
+	relay := &host[message[T]]{stage: s.stage, handle: s.push, finish: s.close}
+	return listen(relay, s.stage.name, []feed[T]{{s.stage, func(r receiver[T]) { s.link = r.link }}})
+}
+
+// yielder returns a function that takes a value for good, and reports whether
+// the pipeline wants more.
+func (s *Source[T]) yielder() func(T) bool {
+	p, link, receipts := s.stage.pipeline, s.link, s.receipts
+	return func(value T) bool {
+		m := message[T]{value, receipts.issue(value)}
+		if err := link.Send(p.life, m); err != nil {
+			abandon(s.stage, []message[T]{m}, err)
+			return false
+		}
+		return p.feeding.Err() == nil
+	}
+}
+
+// From adds a source that runs produce on a goroutine of its own. yield waits
+// while the pipeline is full, and always takes its value. When it returns false
+// or ctx ends, produce should return. An error from it drains the pipeline.
+func From[T any](p *Pipeline, name string, produce func(ctx context.Context, yield func(T) bool) error) *Source[T] {
+	return newSource(p, name, func(s *Source[T]) error { return produce(p.feeding, s.yielder()) })
+}
+
+// FromSeq adds a source of an iterator's values. A drain waits for the next
+// value, so an iterator that can block for long needs [From].
+func FromSeq[T any](p *Pipeline, name string, values iter.Seq[T]) *Source[T] {
+	return From(p, name, func(_ context.Context, yield func(T) bool) error {
+		values(yield)
+		return nil
+	})
+}
+
+// FromChannel adds a source that ends when the channel is closed. A drain
+// leaves in the channel what the source has not yet received.
+func FromChannel[T any](p *Pipeline, name string, values <-chan T) *Source[T] {
+	return From(p, name, func(ctx context.Context, yield func(T) bool) error {
+		for {
+			select {
+			case value, ok := <-values:
+				if !ok || !yield(value) {
+					return nil
+				}
+			case <-ctx.Done():
+				return nil
+			}
+		}
+	})
+}
+
+// Inlet is a source that any goroutine may send to, such as a request handler.
+type Inlet[T any] struct {
+	*Source[T]
+	turn   chan struct{} // holds a token while the link is free: a lock that a context can leave
+	closed context.Context
+	close  context.CancelFunc
+}
+
+// NewInlet adds a source that lasts until it is closed or the pipeline drains.
+func NewInlet[T any](p *Pipeline, name string) *Inlet[T] {
+	in := &Inlet[T]{turn: make(chan struct{}, 1)}
+	in.closed, in.close = context.WithCancel(p.feeding)
+	in.Source = newSource(p, name, func(*Source[T]) error {
+		in.turn <- struct{}{}
+		<-in.closed.Done()
+		return nil
+	})
+	return in
+}
+
+// Send waits until the pipeline has started and has room for the value. If ctx
+// ends first or the inlet is closed, the error has [CodeRefused], and the value
+// is neither a dead letter nor acknowledged.
+func (in *Inlet[T]) Send(ctx context.Context, value T) error {
+	if in.closed.Err() != nil {
+		return in.refusal(in.closed)
+	}
+	select {
+	case <-in.turn:
+	default:
+		select {
+		case <-in.turn:
+		case <-ctx.Done():
+			return in.refusal(ctx)
+		case <-in.closed.Done():
+			return in.refusal(in.closed)
+		}
+	}
+	err := in.link.Send(ctx, message[T]{value, in.receipts.issue(value)})
+	in.turn <- struct{}{}
+	if err != nil {
+		return in.stage.problem(CodeRefused, "did not take the message").CausedBy(err)
+	}
+	return nil
+}
+
+func (in *Inlet[T]) refusal(ended context.Context) error {
+	if ended == in.closed {
+		return in.stage.problem(CodeRefused, "is closed").CausedBy(in.stage.pipeline.Err())
+	}
+	return in.stage.problem(CodeRefused, "did not take the message").CausedBy(context.Cause(ended))
+}
+
+// Close ends the source. What it has taken is still handled.
+func (in *Inlet[T]) Close() { in.close() }

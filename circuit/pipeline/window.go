@@ -1,0 +1,154 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/atoll/atoll/diagnostics"
+)
+
+// Windows divides event time, which is the time that messages carry. Windows
+// start at multiples of Slide from the Unix epoch.
+type Windows struct {
+	// Size is the length of a window. It is required.
+	Size time.Duration `toml:"size"`
+	// Slide is the time from one window's start to the next's. Default Size,
+	// for tumbling windows. If it is shorter, a message lies in several.
+	Slide time.Duration `toml:"slide"`
+	// Grace is how far out of order messages may come. A window closes when a
+	// message arrives whose time is this far past the window's end.
+	Grace time.Duration `toml:"grace"`
+	// Idle, unless 0, lets event time go on in a quiet stream: by this much,
+	// whenever so long has passed without a message.
+	Idle time.Duration `toml:"idle"`
+	// Late is the rule for a message of a window that has closed.
+	Late Late `toml:"late"`
+}
+
+// Late is what becomes of a message whose window has closed. Under any rule, a
+// message still counts in those of its sliding windows that are open.
+type Late string
+
+const (
+	// LateDeadLetter, the default, makes a message with no open window a dead
+	// letter with [CodeLate].
+	LateDeadLetter Late = "dead_letter"
+	// LateDrop counts it and lets it go.
+	LateDrop Late = "drop"
+	// LateEmit sends, for each closed window, a late [Pane] of that message alone.
+	LateEmit Late = "emit"
+)
+
+const longestWindow = 10 * 366 * 24 * time.Hour
+
+// Validate returns a [diagnostics.BadSetting] for the first setting out of range.
+func (w Windows) Validate() error {
+	err := cmp.Or(within("size", w.Size, longestWindow), within("slide", w.Slide, w.Size),
+		within("grace", w.Grace, longestWindow), within("idle", w.Idle, longestWait))
+	switch {
+	case w.Size == 0:
+		return diagnostics.BadSetting("size", `is required, such as "1m"`)
+	case err != nil:
+		return err
+	case w.Slide > 0 && (w.Size-1)/w.Slide >= MaxOverlap:
+		return diagnostics.BadSetting("slide", fmt.Sprintf("must be at least 1/%d of the size", MaxOverlap))
+	case w.Late != "" && w.Late != LateDeadLetter && w.Late != LateDrop && w.Late != LateEmit:
+		return diagnostics.BadSetting("late", fmt.Sprintf("must be %q, %q or %q, not %q", LateDeadLetter, LateDrop, LateEmit, w.Late))
+	}
+	return nil
+}
+
+// Pane is the result for one key in one window.
+type Pane[K comparable, S any] struct {
+	Key K
+	// The window includes Start and excludes End. Both are in UTC.
+	Start, End time.Time
+	// Count is how many messages were folded into Value.
+	Count int
+	Value S
+	// Late marks an addition, under [LateEmit], to a window that has closed.
+	Late bool
+}
+
+// Window folds the messages of each key and window, from a zero S. When a
+// window closes or the stream ends, it sends the panes: windows in order of
+// time, and keys in the order they first came.
+//
+// Event time is the latest time seen, so a single time far in the future makes
+// all that follow late: refuse such messages in an earlier stage.
+func Window[T any, K comparable, S any](stream Stream[T], name string, windows Windows,
+	stamp func(T) (K, time.Time), fold func(S, T) S,
+) Stream[Pane[K, S]] {
+	return newWindowStage(stream, name, windowing[T, K, S]{Windows: windows, stamp: stamp, fold: fold, feeds: []int{len(stream.wires().feeds)}})
+}
+
+// Sides holds the messages of one key and window from both streams of a [Join].
+type Sides[L, R any] struct {
+	Left  []L
+	Right []R
+}
+
+// Join gathers the messages of two streams that share a key and a window. Either
+// side of a pane may be empty, so its reader chooses an inner or an outer join.
+//
+// Each stream has its own event time, which says which of its messages are
+// late. A window is sent once it has closed for both. Until then the messages of
+// the stream that is ahead count against [StageConfig.StateLimit].
+func Join[L, R any, K comparable](left Stream[L], right Stream[R], name string, windows Windows,
+	stampLeft func(L) (K, time.Time), stampRight func(R) (K, time.Time),
+) Stream[Pane[K, Sides[L, R]]] {
+	lefts := convert(left, func(value L) either[L, R] { return either[L, R]{left: value} })
+	rights := convert(right, func(value R) either[L, R] { return either[L, R]{right: value, side: 1} })
+	return newWindowStage(Merge[either[L, R]](lefts, rights), name, windowing[either[L, R], K, Sides[L, R]]{
+		Windows: windows,
+		feeds:   []int{len(lefts.feeds), len(rights.feeds)},
+		side:    func(e either[L, R]) int { return e.side },
+		stamp: func(e either[L, R]) (K, time.Time) {
+			if e.side == 0 {
+				return stampLeft(e.left)
+			}
+			return stampRight(e.right)
+		},
+		fold: func(sides Sides[L, R], e either[L, R]) Sides[L, R] {
+			if e.side == 0 {
+				sides.Left = append(sides.Left, e.left)
+			} else {
+				sides.Right = append(sides.Right, e.right)
+			}
+			return sides
+		},
+	})
+}
+
+// either is a message of a join.
+type either[L, R any] struct {
+	left  L
+	right R
+	side  int
+}
+
+func (e either[L, R]) unwrap() any {
+	if e.side == 0 {
+		return e.left
+	}
+	return e.right
+}
+
+// convert changes a stream's type on its senders' goroutines, with no stage.
+func convert[From, To any](stream Stream[From], change func(From) To) (converted wires[To]) {
+	for _, f := range stream.wires().feeds {
+		converted.feeds = append(converted.feeds, feed[To]{f.from, func(r receiver[To]) {
+			var buffer []message[To]
+			f.attach(receiver[From]{close: r.close, push: func(messages []message[From]) {
+				for _, m := range messages {
+					buffer = append(buffer, message[To]{change(m.value), m.ticket})
+				}
+				r.push(buffer)
+				clear(buffer)
+				buffer = buffer[:0]
+			}})
+		}})
+	}
+	return converted
+}
