@@ -3,20 +3,22 @@ package ecs
 import (
 	"context"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/atoll/atoll/layout"
 )
 
 // OnKernel returns a system that hands all its rows to a kernel in one call.
-// The kernel's ports are its declaration, and are checked when it is added.
+// The kernel's ports are its declaration, and are checked when it is added. Its
+// effects take place as those of the same system in Go would.
 func OnKernel(name string, kernel layout.Kernel, options ...Option) System {
 	return System{name, func(w *World) *system {
 		k := &kernelCall{kernel: kernel, done: make(chan error, 1), cost: math.MaxInt64}
 		s := newSystem(name, eachSpan, options, kernel == nil, func(t *Tick, _ *struct{}) { k.addSpan(t) }).build(w)
 		if kernel != nil {
 			for _, p := range kernel.Ports() {
-				k.ports = append(k.ports, s.bindPort(p))
+				k.bind(s.declaration, p)
 			}
 		}
 		k.system, s.delegate = s, k.run
@@ -28,9 +30,9 @@ func OnKernel(name string, kernel layout.Kernel, options ...Option) System {
 
 // kernelCall is a kernel's part in a tick.
 type kernelCall struct {
+	kernelPorts
 	system *system
 	kernel layout.Kernel
-	ports  []func(*Span) layout.Column
 	finish func(error)
 	done   chan error
 
@@ -42,73 +44,22 @@ type kernelCall struct {
 	cost time.Duration
 }
 
-// bindPort declares a port, and returns what finds its column for a span.
-func (d *declaration) bindPort(p layout.Port) func(*Span) layout.Column {
-	if p.Access == layout.Resource {
-		s := d.resourceFor(p)
-		include(&d.uses, s.label)
-		d.prepare = append(d.prepare, func() { s.value() })
-		return func(*Span) layout.Column { return layout.ColumnAt(s.typ, s.values.Data, 1) }
-	}
-	c := d.componentForPort(p)
-	switch p.Access {
-	case layout.Read:
-		unboundColumn(c, reading).apply(d)
-	case layout.Write:
-		unboundColumn(c, writing).apply(d)
-	case layout.Lookup:
-		g := d.gather(c)
-		d.prepare = append(d.prepare, g.collect)
-		return func(*Span) layout.Column { return layout.ColumnAt(c.typ, g.values.Data, g.values.Len) }
-	default:
-		d.failf(`the port for $component$ has the unknown access $access$`, c.name, int(p.Access))
-	}
-	return func(span *Span) layout.Column { return span.column(c) }
-}
-
-func (d *declaration) componentForPort(p layout.Port) *component {
-	w := d.world
-	if p.Type != nil && (p.Name == "" || p.Name == p.Type.String()) {
-		return d.checked(w.componentFor(p.Type))
-	}
-	c := d.checked(w.componentNamed(p.Name))
-	d.matchPort(p, c.typ)
-	return c
-}
-
-func (d *declaration) resourceFor(p layout.Port) *store {
-	resources := &d.world.resources
-	s := resources.named[p.Name]
-	if p.Type != nil && (p.Name == "" || p.Name == p.Type.String()) {
-		var err error
-		s, err = resources.of(p.Type)
-		d.fail(err)
-	}
-	if s == nil {
-		d.failf(`no resource is named "$name$"$hint$`, p.Name, nearest(p.Name, resources.named))
-		return &store{}
-	}
-	d.matchPort(p, s.typ)
-	return s
-}
-
-func (d *declaration) matchPort(p layout.Port, actual *layout.Type) {
-	if p.Type != nil && p.Type != actual {
-		d.failf(`its kernel takes "$name$" for a $expected$, but it is a $actual$`, p.Name, p.Type, actual)
-	}
-}
-
 func (k *kernelCall) addSpan(t *Tick) {
-	for _, column := range k.ports {
-		k.columns = append(k.columns, column(&t.Span))
+	for _, p := range k.ports {
+		k.columns = append(k.columns, p.column(&t.Span))
 	}
-	k.call.Spans = append(k.call.Spans, layout.Span{Len: t.Len()})
+	// The span of an earlier tick is taken over, for the memory of its effects.
+	n := len(k.call.Spans)
+	k.call.Spans = slices.Grow(k.call.Spans, 1)[:n+1]
+	k.call.Spans[n].Len = t.Len()
+	k.call.Spans[n].Effects.Reset()
 }
 
 func (k *kernelCall) run(ctx context.Context) error {
 	w, r := k.system.world, k.system.runner(0)
 	k.call.Tick, k.call.Step, k.call.Workers = r.tick.Number, r.tick.Step, len(w.crew.shards)
 	k.call.Spans, k.columns, k.starts = k.call.Spans[:0], k.columns[:0], k.starts[:0]
+	k.entities = k.entities[:0]
 	for _, home := range w.ranges {
 		k.starts = append(k.starts, len(k.call.Spans))
 		r.run(home)
@@ -118,12 +69,25 @@ func (k *kernelCall) run(ctx context.Context) error {
 		k.call.Spans[i].Columns = k.columns[i*len(k.ports):][:len(k.ports):len(k.ports)]
 	}
 	k.kernel.Run(ctx, &k.call, k.finish)
+	if err := k.await(ctx); err != nil {
+		return err
+	}
+	if len(k.system.ports) > 0 {
+		for i, home := range w.ranges {
+			w.crew.caller().enter(k.system, home)
+			k.post(r, home, k.call.Spans[k.starts[i]:k.starts[i+1]])
+		}
+	}
+	return nil
+}
+
+func (k *kernelCall) await(ctx context.Context) error {
 	if len(k.done) == 0 {
 		select {
 		case err := <-k.done:
 			return err
 		case <-ctx.Done():
-			w.crew.straggler = k.ended
+			k.system.world.crew.straggler = k.ended
 			return problem(CodeHalted, "its kernel did not finish").CausedBy(context.Cause(ctx))
 		}
 	}

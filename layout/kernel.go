@@ -1,6 +1,9 @@
 package layout
 
-import "context"
+import (
+	"context"
+	"strconv"
+)
 
 // Kernel is code that works on columns: the way a circuit, a guest or a shader
 // becomes a system. A kernel keeps no state between calls.
@@ -27,7 +30,43 @@ const (
 	Lookup
 	// Resource is a value that belongs to the world, as a column of one.
 	Resource
+	// Entities is the handle of each row given, as a column of uint64. Its port
+	// has no name or type.
+	Entities
+	// Holders is the handle of each value of the Lookup port just before it, as
+	// a column of uint64. Its port has no name or type.
+	Holders
+
+	// The others have no column. They allow [Effects], whose values are plain.
+
+	// Spawn makes entities from a component, or from a bundle of them.
+	Spawn
+	// Despawn ends entities. Its port has no name or type.
+	Despawn
+	// Add gives entities a component or a bundle, overwriting what they have.
+	Add
+	// Claim is Add for entities that lack the component.
+	Claim
+	// Remove takes a component from entities.
+	Remove
+	// Send sends entities a message of the port's type.
+	Send
 )
+
+var accessNames = [...]string{
+	"read", "write", "lookup", "resource", "entities", "holders", "spawn", "despawn", "add", "claim", "remove", "send",
+}
+
+// String returns the name of the constant, in lower case.
+func (a Access) String() string {
+	if int(a) < len(accessNames) {
+		return accessNames[a]
+	}
+	return "access " + strconv.Itoa(int(a))
+}
+
+// IsEffect reports whether a port with this access takes effects.
+func (a Access) IsEffect() bool { return Spawn <= a && a <= Send }
 
 // Port is one piece of data that a kernel uses.
 type Port struct {
@@ -41,7 +80,7 @@ type Port struct {
 
 // Call is the work of one tick. Its memory is reused by the next.
 type Call struct {
-	Tick  uint64
+	Tick  uint64  // from 1; 0 outside a world, as in a pipeline
 	Step  float64 // seconds
 	Spans []Span
 
@@ -56,7 +95,9 @@ type Call struct {
 // Span is consecutive rows.
 type Span struct {
 	Len int
-	// Columns has an entry for each port. Those of Read and Write ports are Len
-	// long; the others are the same in every span.
+	// Columns has an entry for each port. Those of Read, Write and Entities
+	// ports are Len long; the others are the same in every span.
 	Columns []Column
+	// Effects starts empty, and is for the kernel to fill.
+	Effects Effects
 }
