@@ -1,6 +1,6 @@
-// Package linalg has small vectors, and kernels that work on whole columns of
-// floats at once. All of it gives the same bits on every CPU, and none of it
-// allocates.
+// Package linalg has vectors, rotations, matrices and shapes, elementary
+// functions, and kernels that work on whole columns of floats at once. All of it
+// gives the same bits on every CPU, and none of it allocates.
 //
 // # Vectors
 //
@@ -11,6 +11,19 @@
 //
 // A method named by a verb (Add, Scale, Normalize) changes its receiver. The
 // others (Plus, Times, Normalized) return a new value.
+//
+// # Rotations, matrices and shapes
+//
+// [Quat], [Mat3], [Mat4], [Ray], [Plane], [Sphere], [AABB] and [Frustum] follow
+// the same rules, and each has a float64 twin with a D in front. Space is
+// right-handed, vectors are columns, and a.Times(b) applies b first. [Compose]
+// places an object; [LookAt], [Perspective] and [Orthographic] make a camera for
+// WebGPU. Singular matrices and zero vectors have defined results.
+//
+// # Elementary functions
+//
+// Package math rounds differently from one CPU to the next. [Sin], [Cos],
+// [SinCos], [Exp], [Log], [Pow] and [Atan2] do not, and are within 1 ulp.
 //
 // # Column kernels
 //

@@ -35,3 +35,21 @@ func ExampleTransform() {
 	fmt.Println(points)
 	// Output: [10 1 0 8 0 3]
 }
+
+// A click in the middle of the screen picks a ball, and a box behind the camera is culled.
+func ExamplePerspective() {
+	eye := linalg.Vec3{Z: 10}
+	view := linalg.LookAt(eye, linalg.Vec3{}, linalg.Vec3{Y: 1})
+	camera := linalg.Perspective[float32](1, 16.0/9, 0.1, 100).Times(view)
+
+	toWorld, _ := camera.Inverse()
+	click := toWorld.Project(linalg.Vec3{X: 0, Y: 0, Z: 0.5})
+	ray := linalg.Ray{Origin: eye, Direction: click.Minus(eye).Normalized()}
+	fmt.Println(ray.IntersectSphere(linalg.Sphere{Radius: 2}))
+
+	frustum := camera.Frustum()
+	fmt.Println(frustum.IntersectsAABB(linalg.Bounds(linalg.Vec3{Z: 11}, linalg.Vec3{X: 1, Y: 1, Z: 12})))
+	// Output:
+	// 8 true
+	// false
+}

@@ -35,11 +35,11 @@ func (f *FrustumOf[F]) Contains(point Vector3[F]) bool {
 // behind one plane, so it can be true for a sphere just outside an edge.
 func (f *FrustumOf[F]) IntersectsSphere(s SphereOf[F]) bool {
 	for i := range f {
-		if !(f[i].Distance(s.Center) >= -s.Radius) {
+		if f[i].Distance(s.Center) < -s.Radius {
 			return false
 		}
 	}
-	return true
+	return s.Center.Finite()
 }
 
 // IntersectsAABB reports whether b may be seen. It is false only if b is empty or

@@ -39,10 +39,10 @@ func (r RayOf[F]) IntersectSphere(s SphereOf[F]) (t F, hit bool) {
 	toCenter, square := s.Center.Minus(r.Origin), r.Direction.LengthSquared()
 	middle := toCenter.Dot(r.Direction) / square
 	spare := F(s.Radius*s.Radius) - toCenter.PlusScaled(r.Direction, -middle).LengthSquared()
-	if !(middle > 0 && spare >= 0) {
-		return 0, false
+	if middle > 0 && spare >= 0 {
+		return ahead(max(middle-sqrt(spare/square), 0))
 	}
-	return ahead(max(middle-sqrt(spare/square), 0))
+	return 0, false
 }
 
 // IntersectAABB returns where r enters b.

@@ -16,6 +16,11 @@ type vector[V any, F Float] interface {
 	Times(F) V
 	Over(F) V
 	PlusScaled(V, F) V
+	TimesEach(V) V
+	Min(V) V
+	Max(V) V
+	Lerp(V, F) V
+	Abs() V
 	Negated() V
 	Normalized() V
 	Dot(V) F
@@ -64,6 +69,11 @@ func testVectors[V comparable, F Float, P vector[V, F]](t *testing.T) {
 			"Minus":      {[]V{p.Minus(w), changed(func(u P) { u.Sub(w) })}, func(a, b F) F { return a - b }},
 			"Times":      {[]V{p.Times(s), changed(func(u P) { u.Scale(s) })}, func(a, _ F) F { return a * s }},
 			"Over":       {[]V{p.Over(s)}, func(a, _ F) F { return a / s }},
+			"TimesEach":  {[]V{p.TimesEach(w)}, times[F]},
+			"Min":        {[]V{p.Min(w)}, func(a, b F) F { return min(a, b) }},
+			"Max":        {[]V{p.Max(w)}, func(a, b F) F { return max(a, b) }},
+			"Lerp":       {[]V{p.Lerp(w, s)}, func(a, b F) F { return a + times(b-a, s) }},
+			"Abs":        {[]V{p.Abs()}, func(a, _ F) F { return max(a, -a) }},
 			"Negated":    {[]V{p.Negated()}, func(a, _ F) F { return -a }},
 			"PlusScaled": {[]V{p.PlusScaled(w, s), changed(func(u P) { u.AddScaled(w, s) })}, func(a, b F) F { return a + times(b, s) }},
 			"Normalized": {[]V{p.Normalized(), changed(func(u P) { u.Normalize() })}, func(a, _ F) F { return a / length }},
@@ -107,8 +117,10 @@ func TestNothingIsPadded(t *testing.T) {
 	got := []uintptr{
 		unsafe.Sizeof(Vec2{}), unsafe.Sizeof(Vec3{}), unsafe.Sizeof(Vec4{}), unsafe.Sizeof(Mat4{}),
 		unsafe.Sizeof(DVec2{}), unsafe.Sizeof(DVec3{}), unsafe.Sizeof(DVec4{}), unsafe.Sizeof(DMat4{}),
+		unsafe.Sizeof(Quat{}), unsafe.Sizeof(Mat3{}), unsafe.Sizeof(Plane{}), unsafe.Sizeof(Sphere{}),
+		unsafe.Sizeof(Ray{}), unsafe.Sizeof(AABB{}), unsafe.Sizeof(Frustum{}),
 	}
-	if want := []uintptr{8, 12, 16, 64, 16, 24, 32, 128}; !slices.Equal(got, want) {
+	if want := []uintptr{8, 12, 16, 64, 16, 24, 32, 128, 16, 36, 16, 16, 24, 24, 96}; !slices.Equal(got, want) {
 		t.Errorf("sizes are %v, want %v", got, want)
 	}
 }
