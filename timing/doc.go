@@ -1,4 +1,6 @@
-// Package timing decides when fixed steps run.
+// Package timing decides when fixed steps run, and moves values through time.
+//
+// # Steps
 //
 // A simulation repeats only if every step has the same length, whatever the
 // machine was doing. Real time therefore sets how many steps run, and never
@@ -18,4 +20,17 @@
 //
 // Simulated time is float64 seconds, since a [time.Duration] cannot hold
 // 1/144 s.
+//
+// # Animation
+//
+// A [Track] gives a value for any time from keys, each of which may be shaped by
+// a [Curve]. A [Clip] plays tracks of mixed types together. Neither changes once
+// made, so goroutines may share them.
+//
+// A [Spring], [Phase], [Metronome] or [Timer] is a plain value that one goroutine
+// advances at a time, and is fit to be a component. [Smooth] chases a target with
+// no state at all.
+//
+// These read no clock, allocate nothing as they run, and give the same bits on
+// every CPU, so they may feed a world's state.
 package timing

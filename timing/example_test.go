@@ -48,3 +48,32 @@ func ExampleFake() {
 	fmt.Println(<-done, clock.Status().Steps)
 	// Output: <nil> 3600
 }
+
+// A value eases up, falls in a straight line, and starts again.
+func ExampleTrack() {
+	height, err := timing.FloatTrack([]timing.Key[float64]{
+		{Time: 0, Value: 0, Curve: timing.OutQuad},
+		{Time: 1, Value: 8},
+		{Time: 2, Value: 0},
+	}, timing.TrackConfig{Wrap: timing.Loop})
+	if err != nil {
+		log.Fatal(err)
+	}
+	var cursor timing.Cursor
+	for seconds := 0.0; seconds < 3; seconds += 0.5 {
+		fmt.Print(height.Sample(&cursor, seconds), ";")
+	}
+	// Output: 0;6;8;4;0;6;
+}
+
+func ExampleSpring() {
+	spring := timing.Spring{Stiffness: 180, Damping: 14, Target: 5}
+	for range 3 {
+		spring.Advance(0.25)
+		fmt.Printf("%.2f\n", spring.Position)
+	}
+	// Output:
+	// 5.69
+	// 4.92
+	// 5.01
+}
