@@ -55,11 +55,13 @@ func spawning[B any](w *World, n int) (*bundle, error) {
 	if err := w.admit(n); err != nil {
 		return nil, err
 	}
+	w.reclaim()
 	return spawnableOf[B](w)
 }
 
 // spawn keeps value until the change is made.
 func (w *World) spawn(b *bundle, value unsafe.Pointer) (Entity, error) {
+	w.reclaim()
 	t, e, err := w.newEntity(b)
 	if err != nil {
 		return 0, err
@@ -73,7 +75,7 @@ func (w *World) spawn(b *bundle, value unsafe.Pointer) (Entity, error) {
 
 // Despawn ends an entity, and reports whether it was alive.
 func (w *World) Despawn(e Entity) bool {
-	if w.busy != 0 {
+	if w.busy != 0 && w.mustWait() {
 		return w.change(func() error { w.Despawn(e); return nil }) == nil && w.Alive(e)
 	}
 	if !w.Alive(e) {
@@ -160,7 +162,7 @@ func Remove[T any](w *World, e Entity) bool {
 }
 
 func (w *World) remove(e Entity, c *component) bool {
-	if w.busy != 0 {
+	if w.busy != 0 && w.mustWait() {
 		return w.change(func() error { w.remove(e, c); return nil }) == nil && w.Alive(e) && w.has(c, e.Index())
 	}
 	if !w.Alive(e) {
@@ -193,7 +195,9 @@ func Has[T any](w *World, e Entity) bool {
 // Get returns an entity's component. For many calls, a [Lookup] is faster.
 func Get[T any](w *World, e Entity) (value T, ok bool) {
 	w.readable()
-	if col, row := w.locate(known[T](w), e); col != nil {
+	c := known[T](w)
+	w.acquire(c)
+	if col, row := w.locate(c, e); col != nil {
 		return *(*T)(col.at(row)), true
 	}
 	return value, false

@@ -24,10 +24,13 @@ func (c Checksum) String() string { return hex.EncodeToString(c[:]) }
 // gives them, so a type with no encoding is an error that names its field. A
 // world that has halted has no checksum.
 func (w *World) Checksum() (Checksum, error) {
+	if w.failure == nil {
+		w.readable()
+		w.acquireAll()
+	}
 	if w.failure != nil {
 		return Checksum{}, w.failure
 	}
-	w.readable()
 	d := digest{hash: xxh3.New()}
 	d.number(w.tick)
 	for _, r := range w.ranges {

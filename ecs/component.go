@@ -105,6 +105,10 @@ type component struct {
 	finalize   func(Entity, unsafe.Pointer)
 	relation   *relationIndex
 	removals   *removalLog
+	// stock is set once a resident kernel uses the component, and lookedUpFreely
+	// once there is a Lookup outside systems.
+	stock          *stock
+	lookedUpFreely bool
 	// message is set for the hidden component behind an Inbox.
 	message *messageType
 }

@@ -68,6 +68,7 @@ func (d Dynamic) Set(e Entity, column layout.Column) error {
 // changes and must not be written to.
 func (d Dynamic) Get(e Entity) (layout.Column, bool) {
 	d.world.readable()
+	d.world.acquire(d.component)
 	if col, row := d.world.locate(d.component, e); col != nil {
 		return layout.ColumnAt(d.component.typ, col.at(row), 1), true
 	}

@@ -5,6 +5,7 @@ import "errors"
 // World.busy counts the loops over the world that are under way, and has
 // these flags above the count.
 const (
+	lent   = 1 << 29 // a device may hold columns: see residency.go
 	sealed = 1 << 30 // systems are running in parallel
 	closed = 1 << 31
 )
@@ -34,7 +35,7 @@ func (w *World) writable() error {
 
 // idle returns an error unless the caller is outside all ticks, loops and finalizers.
 func (w *World) idle(call string) error {
-	if w.ticking || w.settling || w.busy&^closed != 0 {
+	if w.ticking || w.settling || w.busy&^(closed|lent) != 0 {
 		return problem(CodeMisuse, "$call$ was called from within a tick, a finalizer or a loop over the world", call)
 	}
 	return w.writable()
@@ -57,11 +58,18 @@ func (w *World) change(apply func() error) error {
 	if err := w.writable(); err != nil {
 		return err
 	}
-	if w.busy != 0 {
+	if w.mustWait() {
 		w.deferred = append(w.deferred, apply)
 		return nil
 	}
 	return apply()
+}
+
+// mustWait readies the world for a change, and reports whether that cannot be
+// made at once.
+func (w *World) mustWait() bool {
+	w.reclaim()
+	return w.busy != 0
 }
 
 func (w *World) catchUp() {

@@ -16,12 +16,17 @@ func OnKernel(name string, kernel layout.Kernel, options ...Option) System {
 	return System{name, func(w *World) *system {
 		k := &kernelCall{kernel: kernel, done: make(chan error, 1), cost: math.MaxInt64}
 		s := newSystem(name, eachSpan, options, kernel == nil, func(t *Tick, _ *struct{}) { k.addSpan(t) }).build(w)
+		k.system, s.delegate = s, k.run
+		bind := k.bind
+		if _, s.resident = kernel.(layout.Resident); s.resident {
+			resident := &residentCall{kernelCall: k}
+			bind, s.delegate = resident.bind, resident.run
+		}
 		if kernel != nil {
 			for _, p := range kernel.Ports() {
-				k.bind(s.declaration, p)
+				bind(s.declaration, p)
 			}
 		}
-		k.system, s.delegate = s, k.run
 		k.call.Parallel = k.parallel
 		k.finish = func(err error) { k.done <- err }
 		return s

@@ -19,6 +19,8 @@ func NewLookup[T any](w *World) (Lookup[T], error) {
 	if err != nil {
 		return Lookup[T]{}, err
 	}
+	c.lookedUpFreely = true
+	w.acquire(c)
 	return Lookup[T]{w.finderFor(c)}, nil
 }
 
@@ -106,6 +108,7 @@ func (g *gathering) collect() {
 	if shape := g.values.Shape; g.values.Cap > 1024+8*g.values.Len {
 		g.values, g.entities = memory.Vector{Shape: shape}, nil
 	}
+	g.cursor.world.acquireTerms(g.cursor.terms)
 	g.values.Reset()
 	g.entities = g.entities[:0]
 	for span := range g.cursor.spans {

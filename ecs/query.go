@@ -52,6 +52,9 @@ func (q *Query[Q]) walk(yield func(*Span, *Q) bool) {
 		q.running = false
 		w.endLoop()
 	}()
+	if len(w.residency.stocked) > 0 {
+		w.acquireTerms(c.terms)
+	}
 	c.since, c.stamp = c.stamp, w.newStamp()
 	c.update(w)
 	for _, r := range w.ranges {

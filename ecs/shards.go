@@ -294,7 +294,7 @@ func (c *crew) awaitStraggler(ctx context.Context) error {
 	if !c.straggler(ctx) {
 		return problem(CodeHalted, "a system of the failed tick is still running").CausedBy(c.world.failure)
 	}
-	c.straggler, c.world.busy = nil, 0
+	c.straggler, c.world.busy = nil, c.world.busy&lent
 	return nil
 }
 

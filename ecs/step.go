@@ -51,7 +51,7 @@ func (w *World) guardTick(ctx context.Context) {
 		}
 		w.ticking = false
 		if w.crew.straggler == nil {
-			w.busy = 0
+			w.busy &= lent
 		}
 	}()
 	err = w.runTick(ctx)
@@ -98,7 +98,7 @@ func (w *World) runStage(ctx context.Context, st *stage) error {
 		caller.enter(nil, nil)
 		return nil
 	}
-	w.busy = sealed
+	w.busy |= sealed
 	for _, s := range st.systems {
 		// Conditions and indexes are the user's code, and may fail.
 		if len(s.prepare)+len(s.conditions) > 0 {
@@ -111,11 +111,16 @@ func (w *World) runStage(ctx context.Context, st *stage) error {
 			return err
 		}
 	}
-	w.busy = 0
+	w.busy &^= sealed
 	return w.sync(st)
 }
 
 func (w *World) runPass(ctx context.Context, p *pass) (err error) {
+	if len(w.residency.stocked) > 0 {
+		if w.acquireFor(p); w.failure != nil {
+			return w.failure
+		}
+	}
 	first := p.systems[0]
 	switch {
 	case !slices.ContainsFunc(p.systems, func(s *system) bool { return s.due }):

@@ -46,6 +46,7 @@ func (w *World) sync(st *stage) error {
 	}
 	w.schedule.outboxes = outboxes
 	if effects > 0 {
+		w.reclaim()
 		if err := w.applyEffects(outboxes, time.Duration(effects)*effectCost, pending); err != nil {
 			return err
 		}

@@ -127,6 +127,7 @@ type system struct {
 	newQuery func(*Tick) (query unsafe.Pointer, call func())
 	// delegate, if set, runs the system on all ranges in place of the shards.
 	delegate func(context.Context) error
+	resident bool // it is a kernel that keeps columns on a device
 
 	runners  []*runner // by shard
 	outboxes []*outbox // by range

@@ -35,6 +35,7 @@ type World struct {
 	eventLogs stores
 	inputs    inputs
 	filtered  filtered
+	residency residency
 	unsettled []*entityRange
 	settling  bool
 
@@ -111,6 +112,7 @@ func (w *World) Close(ctx context.Context) error {
 	if err := w.idle("Close"); err != nil {
 		return err
 	}
+	w.reclaim()
 	w.busy |= closed
 	w.observers.close(errClosed)
 	for _, closeLink := range w.schedule.links {

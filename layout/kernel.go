@@ -78,6 +78,9 @@ type Port struct {
 	Access Access
 }
 
+// PortOf returns the port for the component, resource or message T.
+func PortOf[T any](access Access) Port { return Port{Type: Of[T](), Access: access} }
+
 // Call is the work of one tick. Its memory is reused by the next.
 type Call struct {
 	Tick  uint64  // from 1; 0 outside a world, as in a pipeline
@@ -90,6 +93,11 @@ type Call struct {
 	// Run's goroutine; a panic in work resurfaces there.
 	Parallel func(work func(worker int, span *Span))
 	Workers  int
+
+	// Stocks, by port, and Runs are what a world gives a [Resident] kernel in
+	// place of the three fields above.
+	Stocks []*Stock
+	Runs   []Run
 }
 
 // Span is consecutive rows.
