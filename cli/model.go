@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"io"
 
 	"github.com/atoll/atoll"
@@ -41,6 +42,8 @@ type Model[P any] struct {
 
 	// Metrics are the figures reported after the last tick.
 	Metrics Metrics[P]
+
+	backends []AnyBackend[P]
 }
 
 // Metrics holds the functions that compute a model's figures, by name.
@@ -52,10 +55,18 @@ type Run[P any] struct {
 	World  *ecs.World   // the engine's world
 	Config atoll.Config // what the engine was made from, with the seed and the step
 	Params P
+
+	cleanups []func(context.Context) error
+}
+
+// Cleanup has release called when the run has ended in any way, and its engine
+// has closed. The last one added is called first.
+func (r *Run[P]) Cleanup(release func(context.Context) error) {
+	r.cleanups = append(r.cleanups, release)
 }
 
 // AnyModel is a [Model] with parameters of any type.
 type AnyModel interface {
 	name() string
-	bind(given *settings.Given) (simulation, error)
+	bind(given *settings.Given, backend string) (simulation, error)
 }

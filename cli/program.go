@@ -24,6 +24,7 @@ type Program struct {
 	Name        string // as the user types it
 	Description string // for --help
 	Models      []AnyModel
+	Commands    []AnyCommand // beside "run"
 }
 
 // commands is the grammar of the command line.
@@ -46,13 +47,17 @@ func (p Program) Main() {
 // run failed, 2 bad usage or input. The end of ctx acts like Ctrl-C.
 func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr io.Writer) int {
 	helped := false
-	parser := kong.Must(&commands{},
+	options := []kong.Option{
 		kong.Name(p.Name),
 		kong.Description(p.Description),
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+	}
+	for _, c := range p.Commands {
+		options = append(options, c.grammar())
+	}
+	parser := kong.Must(&commands{}, options...)
 	command, err := parser.Parse(arguments)
 	if helped {
 		return statusDone

@@ -44,7 +44,7 @@ func (c *runCommand) Run(ctx context.Context, in invocation) (err error) {
 	defer func() {
 		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 		defer cancel()
-		err = errors.Join(err, engine.Close(closing))
+		err = errors.Join(err, engine.Close(closing), sim.release(closing))
 	}()
 	if err := sim.start(engine, string(c.Flags.Input)); err != nil {
 		return err

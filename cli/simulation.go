@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -8,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/atoll/atoll"
-	"github.com/atoll/atoll/internal/settings"
 )
 
 // A simulation is a model with its settings. It hides the type of the
@@ -22,6 +23,8 @@ type simulation interface {
 	start(engine *atoll.Engine, input string) error
 	write(out io.Writer) error
 	metrics() (map[string]metric, error)
+	// release runs the model's cleanups, once the engine has closed.
+	release(ctx context.Context) error
 }
 
 type boundModel[P any] struct {
@@ -31,14 +34,6 @@ type boundModel[P any] struct {
 }
 
 func (m Model[P]) name() string { return m.Name }
-
-func (m Model[P]) bind(given *settings.Given) (simulation, error) {
-	file := worldFile[P]{Params: m.Defaults}
-	if err := settings.Apply(&file, given); err != nil {
-		return nil, inputError{err}
-	}
-	return &boundModel[P]{model: m, file: file}, nil
-}
 
 func (b *boundModel[P]) config() atoll.Config      { return b.file.Config }
 func (b *boundModel[P]) ticks() uint64             { return *b.file.Ticks }
@@ -61,6 +56,13 @@ func (b *boundModel[P]) start(engine *atoll.Engine, input string) error {
 		return badInput("the model %s needs --input", b.model.Name)
 	}
 	return nil
+}
+
+func (b *boundModel[P]) release(ctx context.Context) (err error) {
+	for _, cleanup := range slices.Backward(b.run.cleanups) {
+		err = errors.Join(err, cleanup(ctx))
+	}
+	return err
 }
 
 func (b *boundModel[P]) read(path string) error {

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"os"
-	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -17,7 +16,7 @@ type worldFlags struct {
 	World   fileName `arg:"" help:"The world file, in TOML."`
 	Ticks   *string  `placeholder:"N" help:"How many ticks to run now; 0 is allowed."`
 	Shards  *string  `placeholder:"N" help:"How many shards; 0 is one for each CPU."`
-	Backend string   `default:"cpu" help:"Where the model's kernels run: cpu."`
+	Backend string   `default:"cpu" help:"Where the model's kernels run: cpu, or another that the model has, such as wasm."`
 	Set     []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a key of the world file, as in params.bodies=1024. May be repeated."`
 	Input   fileName `placeholder:"FILE" help:"Read the first entities from FILE, instead of generating them."`
 }
@@ -55,9 +54,6 @@ func (w worldFile[P]) Validate() error {
 
 // load reads the settings, and binds the model that they name to them.
 func (f worldFlags) load(models []AnyModel) (simulation, error) {
-	if !strings.EqualFold(f.Backend, "cpu") {
-		return nil, badInput("--backend: this program has no backend %q; it has: cpu", f.Backend)
-	}
 	given, err := settings.Read(f.sources())
 	if err != nil {
 		return nil, inputError{err}
@@ -70,7 +66,7 @@ func (f worldFlags) load(models []AnyModel) (simulation, error) {
 	if err != nil {
 		return nil, inputError{err}
 	}
-	return models[chosen].bind(given)
+	return models[chosen].bind(given, f.Backend)
 }
 
 func (f worldFlags) sources() settings.Sources {

@@ -16,8 +16,8 @@ type CLayout struct {
 
 // Scalar is one number or boolean within a value.
 type Scalar struct {
-	// Path leads to it, as in "Corners[2].X". An embedded struct adds nothing to
-	// the path, and that of a value that is itself a scalar is empty.
+	// Path leads to it, as in "Corners[2].X". A struct that is only an embedded
+	// one has the paths of that, and a value that is a scalar has the empty path.
 	Path string
 	// Kind is "bool", or i, u or f and the number of bits, as in "f32".
 	Kind   string
@@ -64,7 +64,7 @@ func (c *CLayout) placeStruct(t reflect.Type, path string, offset int) (size, al
 	for field := range t.Fields() {
 		last = join(path, field.Name)
 		inner := last
-		if field.Anonymous && field.Type.Kind() == reflect.Struct {
+		if field.Anonymous && field.Type.Kind() == reflect.Struct && t.NumField() == 1 {
 			inner = path
 		}
 		fieldSize, fieldAlign, err := c.place(field.Type, inner, offset+int(field.Offset))

@@ -9,7 +9,8 @@ import (
 )
 
 func TestOffsetsAreThoseOfC(t *testing.T) {
-	type point struct{ X, Y float32 }
+	type pair struct{ X, Y float32 }
+	type point struct{ pair }
 	type record struct {
 		_    struct{}
 		Flag bool
@@ -23,7 +24,7 @@ func TestOffsetsAreThoseOfC(t *testing.T) {
 	}
 	c, err := layout.Of[record]().C()
 	// The figures are offsetof, sizeof and _Alignof of clang --target=wasm32.
-	want := "{40 8 [{Flag bool 0} {X f32 4} {Y f32 8} {Count i64 16} {Corners[0].Tag u8 24} {Corners[0].Depth i16 26} " +
+	want := "{40 8 [{Flag bool 0} {point.X f32 4} {point.Y f32 8} {Count i64 16} {Corners[0].Tag u8 24} {Corners[0].Depth i16 26} " +
 		"{Corners[1].Tag u8 28} {Corners[1].Depth i16 30} {Last i8 32}]}"
 	if got := fmt.Sprint(c); err != nil || got != want {
 		t.Errorf("got %s, %v; want %s", got, err, want)

@@ -4,11 +4,14 @@ import "github.com/atoll/atoll/ecs"
 
 // Systems returns one velocity Verlet step. The scheduler sees that gravity looks
 // up what drift writes, so it puts a sync there and fuses the systems on each side.
-func Systems() []ecs.System {
+func Systems() []ecs.System { return SystemsAround(ecs.Each("gravity", gravity)) }
+
+// SystemsAround is [Systems] with another system for gravity, such as a kernel.
+func SystemsAround(gravity ecs.System) []ecs.System {
 	return []ecs.System{
 		ecs.Each2("first kick", halfKick),
 		ecs.Each2("drift", drift),
-		ecs.Each("gravity", gravity),
+		gravity,
 		ecs.Each2("second kick", halfKick),
 	}
 }
