@@ -1,6 +1,10 @@
 package circuit
 
-import "github.com/atoll/atoll/diagnostics"
+import (
+	"reflect"
+
+	"github.com/atoll/atoll/diagnostics"
+)
 
 // Chip1 is a chip with one input.
 type Chip1[A, R any] struct {
@@ -41,37 +45,25 @@ type ChipN[A, R any] struct {
 // Func1 adds a chip that computes f. The result of f must depend on its
 // arguments alone: f may be skipped, or run on several goroutines at once.
 func Func1[A, R any](c *Circuit, name string, f func(A) R) Chip1[A, R] {
-	out := addChip[R](c, name, 1, f == nil, func(in []cell, out cell) func() {
-		a, r := valueOf[A](in[0]), valueOf[R](out)
-		return func() { *r = f(*a) }
-	})
+	out := addChip[R](c, name, 1, f, bind1[A, R])
 	return Chip1[A, R]{In[A]{c, out.chip, 0}, out}
 }
 
 // Func2 is [Func1] for two arguments.
 func Func2[A, B, R any](c *Circuit, name string, f func(A, B) R) Chip2[A, B, R] {
-	out := addChip[R](c, name, 2, f == nil, func(in []cell, out cell) func() {
-		a, b, r := valueOf[A](in[0]), valueOf[B](in[1]), valueOf[R](out)
-		return func() { *r = f(*a, *b) }
-	})
+	out := addChip[R](c, name, 2, f, bind2[A, B, R])
 	return Chip2[A, B, R]{In[A]{c, out.chip, 0}, In[B]{c, out.chip, 1}, out}
 }
 
 // Func3 is [Func1] for three arguments.
 func Func3[A, B, C, R any](c *Circuit, name string, f func(A, B, C) R) Chip3[A, B, C, R] {
-	out := addChip[R](c, name, 3, f == nil, func(in []cell, out cell) func() {
-		x, y, z, r := valueOf[A](in[0]), valueOf[B](in[1]), valueOf[C](in[2]), valueOf[R](out)
-		return func() { *r = f(*x, *y, *z) }
-	})
+	out := addChip[R](c, name, 3, f, bind3[A, B, C, R])
 	return Chip3[A, B, C, R]{In[A]{c, out.chip, 0}, In[B]{c, out.chip, 1}, In[C]{c, out.chip, 2}, out}
 }
 
 // Func4 is [Func1] for four arguments.
 func Func4[A, B, C, D, R any](c *Circuit, name string, f func(A, B, C, D) R) Chip4[A, B, C, D, R] {
-	out := addChip[R](c, name, 4, f == nil, func(in []cell, out cell) func() {
-		w, x, y, z, r := valueOf[A](in[0]), valueOf[B](in[1]), valueOf[C](in[2]), valueOf[D](in[3]), valueOf[R](out)
-		return func() { *r = f(*w, *x, *y, *z) }
-	})
+	out := addChip[R](c, name, 4, f, bind4[A, B, C, D, R])
 	return Chip4[A, B, C, D, R]{In[A]{c, out.chip, 0}, In[B]{c, out.chip, 1}, In[C]{c, out.chip, 2}, In[D]{c, out.chip, 3}, out}
 }
 
@@ -82,18 +74,7 @@ func FuncN[A, R any](c *Circuit, name string, n int, f func([]A) R) ChipN[A, R] 
 			diagnostics.With("chip", name), diagnostics.With("count", n), diagnostics.With("limit", MaxSockets))
 		n = 0
 	}
-	out := addChip[R](c, name, n, f == nil, func(in []cell, out cell) func() {
-		sources, arguments, r := make([]*A, n), make([]A, n), valueOf[R](out)
-		for i := range sources {
-			sources[i] = valueOf[A](in[i])
-		}
-		return func() {
-			for i, source := range sources {
-				arguments[i] = *source
-			}
-			*r = f(arguments)
-		}
-	})
+	out := addChip[R](c, name, n, variadic[A, R](f), bindN[A, R])
 	ch := ChipN[A, R]{make([]In[A], n), out}
 	for i := range ch.In {
 		ch.In[i] = In[A]{c, out.chip, i}
@@ -101,11 +82,11 @@ func FuncN[A, R any](c *Circuit, name string, n int, f func([]A) R) ChipN[A, R] 
 	return ch
 }
 
-func addChip[R any](c *Circuit, name string, sockets int, missing bool, bind func([]cell, cell) func()) Out[R] {
-	if missing {
+func addChip[R any](c *Circuit, name string, sockets int, f any, bind binder) Out[R] {
+	if reflect.ValueOf(f).IsNil() {
 		c.fail(CodeMisuse, `chip "$chip$" has no function`, diagnostics.With("chip", name))
 	}
-	return Out[R]{c, c.add(chip{name: name, newCell: newSlot[R], bind: bind}, sockets)}
+	return Out[R]{c, c.add(chip{name: name, f: f, newCell: newSlot[R], bind: bind}, sockets)}
 }
 
 // From wires the chip's input, and returns the chip.

@@ -26,7 +26,8 @@ type chip struct {
 	input   bool // made by NewInput, and so one socket passed on
 	sockets []socket
 	newCell func() cell
-	bind    func(in []cell, out cell) (run func())
+	f       any
+	bind    binder
 }
 
 // socket is an input of a chip.

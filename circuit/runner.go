@@ -2,6 +2,7 @@ package circuit
 
 import (
 	"math/bits"
+	"reflect"
 	"slices"
 
 	"github.com/atoll/atoll/diagnostics"
@@ -12,16 +13,18 @@ import (
 type Runner struct {
 	circuit *Circuit
 	plan    *plan
-	chips   []chip // for their names only: the sockets may have changed
+	chips   []chip // whose sockets may have changed since NewRunner
 	groups  []group
 	cells   []cell   // by chip
-	steps   []func() // by position
-	at      int      // the position that is running
+	wirings []wiring // by position
+	lanes   []func()
+	at      int // the position that is running
 
 	unset   []bool // by chip: a required input without a value
 	missing int
 
 	// What Update knows, by position.
+	steps   []func()
 	changed []func() bool
 	dirty   []uint64 // a bit for each chip to run
 	tracked bool     // changed and dirty describe the values
@@ -36,27 +39,48 @@ func NewRunner(c *Circuit) (*Runner, error) {
 	n := len(p.order)
 	r := &Runner{
 		circuit: c, plan: p, chips: c.chips, groups: c.groups,
-		cells: make([]cell, n), steps: make([]func(), n), unset: make([]bool, n), dirty: make([]uint64, (n+63)/64),
+		cells: make([]cell, n), wirings: make([]wiring, n), unset: make([]bool, n), dirty: make([]uint64, (n+63)/64),
 	}
-	var in []cell
 	for position, id := range p.order {
-		ch := &c.chips[id]
-		if ch.external() {
-			r.cells[id], r.steps[position] = r.newInput(id), func() {}
-			continue
+		r.wirings[position] = r.wire(id, position)
+	}
+	for rest := r.wirings; len(rest) > 0; {
+		length := 1
+		for length < len(rest) && reflect.TypeOf(rest[length].f) == reflect.TypeOf(rest[0].f) {
+			length++
 		}
-		in = in[:0]
-		for _, s := range ch.sockets {
-			if s.source == noChip {
-				in = append(in, s.fallback())
-			} else {
-				in = append(in, r.cells[s.source])
-			}
+		if rest[0].f != nil {
+			r.lanes = append(r.lanes, r.bind(rest[:length]))
 		}
-		r.cells[id] = ch.newCell()
-		r.steps[position] = ch.bind(in, r.cells[id])
+		rest = rest[length:]
 	}
 	return r, nil
+}
+
+// wire makes a chip's cell. An input of the circuit has no function to run.
+func (r *Runner) wire(id, position int) wiring {
+	ch := &r.chips[id]
+	if ch.external() {
+		r.cells[id] = r.newInput(id)
+		return wiring{out: r.cells[id], position: position}
+	}
+	r.cells[id] = ch.newCell()
+	w := wiring{ch.f, make([]cell, len(ch.sockets)), r.cells[id], position}
+	for i, s := range ch.sockets {
+		if s.source == noChip {
+			w.in[i] = s.fallback()
+		} else {
+			w.in[i] = r.cells[s.source]
+		}
+	}
+	return w
+}
+
+func (r *Runner) bind(lane []wiring) func() {
+	if lane[0].f == nil {
+		return func() {}
+	}
+	return r.chips[r.plan.order[lane[0].position]].bind(lane, &r.at)
 }
 
 func (r *Runner) newInput(id int) cell {
@@ -92,9 +116,8 @@ func (r *Runner) Run() (err error) {
 }
 
 func (r *Runner) runAll() {
-	for i, step := range r.steps {
-		r.at = i
-		step()
+	for _, lane := range r.lanes {
+		lane()
 	}
 }
 
@@ -131,9 +154,9 @@ func (r *Runner) Update() (err error) {
 // track makes the present values those that Update compares with.
 func (r *Runner) track() {
 	if r.changed == nil {
-		r.changed = make([]func() bool, len(r.steps))
-		for position, id := range r.plan.order {
-			r.changed[position] = r.cells[id].watch()
+		for position, w := range r.wirings {
+			r.steps = append(r.steps, r.bind(r.wirings[position:][:1]))
+			r.changed = append(r.changed, w.out.watch())
 		}
 	}
 	for _, changed := range r.changed {

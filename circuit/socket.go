@@ -76,11 +76,8 @@ type Input[T any] struct{ out Out[T] }
 
 // NewInput adds an input, which is required unless it is given a default.
 func NewInput[T any](c *Circuit, name string) Input[T] {
-	pass := func(in []cell, out cell) func() {
-		from, to := valueOf[T](in[0]), valueOf[T](out)
-		return func() { *to = *from }
-	}
-	return Input[T]{Out[T]{c, c.add(chip{name: name, input: true, newCell: newSlot[T], bind: pass}, 1)}}
+	pass := func(value T) T { return value }
+	return Input[T]{Out[T]{c, c.add(chip{name: name, input: true, newCell: newSlot[T], f: pass, bind: bind1[T, T]}, 1)}}
 }
 
 func (in Input[T]) output() Out[T] { return in.out }

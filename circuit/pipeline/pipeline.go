@@ -22,11 +22,11 @@ type Pipeline struct {
 	config Config
 
 	// life ends on an abort, and feeding when the sources are to stop.
-	life, feeding        context.Context
-	endLife, stopSources context.CancelCauseFunc
-	aborted              atomic.Bool
-	done                 chan struct{}
-	sources              sync.WaitGroup
+	life, feeding       context.Context
+	endLife, endFeeding context.CancelCauseFunc
+	aborted, stopping   atomic.Bool // the same, cheap enough for each message
+	done                chan struct{}
+	sources             sync.WaitGroup
 
 	mu      sync.Mutex // held while starting
 	started bool
@@ -44,7 +44,7 @@ type Pipeline struct {
 func New(system *actors.System, name string, config Config) *Pipeline {
 	p := &Pipeline{system: system, name: name, config: config.withDefaults(), done: make(chan struct{}), mistake: config.Validate()}
 	p.life, p.endLife = context.WithCancelCause(context.Background())
-	p.feeding, p.stopSources = context.WithCancelCause(p.life)
+	p.feeding, p.endFeeding = context.WithCancelCause(p.life)
 	return p
 }
 
@@ -183,6 +183,11 @@ func (p *Pipeline) Err() error {
 		return *err
 	}
 	return nil
+}
+
+func (p *Pipeline) stopSources(cause error) {
+	p.endFeeding(cause)
+	p.stopping.Store(true)
 }
 
 // fail stops the sources, and lets the rest drain.

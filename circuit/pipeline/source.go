@@ -65,12 +65,15 @@ func (s *Source[T]) connect() error {
 func (s *Source[T]) yielder() func(T) bool {
 	p, link, receipts := s.stage.pipeline, s.link, s.receipts
 	return func(value T) bool {
-		m := message[T]{value, receipts.issue(value)}
-		if err := link.Send(p.life, m); err != nil {
-			abandon(s.stage, []message[T]{m}, err)
+		var t *ticket
+		if receipts != nil {
+			t = receipts.take(value)
+		}
+		if err := link.Send(p.life, message[T]{value, t}); err != nil {
+			abandon(s.stage, []message[T]{{value, t}}, err)
 			return false
 		}
-		return p.feeding.Err() == nil
+		return !p.stopping.Load()
 	}
 }
 

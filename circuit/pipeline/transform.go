@@ -31,7 +31,7 @@ func mapAll[In, Out any](w *worker[In, Out], f func(In) (Out, error)) error {
 		if err != nil {
 			return err
 		}
-		out[i] = message[Out]{value, in[i].ticket}
+		out[i].value, out[i].ticket = value, in[i].ticket
 		done = i + 1
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/layout"
 )
 
 // operator is what one kind of stage does on one worker. Only process is
@@ -38,6 +39,7 @@ type worker[In, Out any] struct {
 	// process will narrow it down.
 	shared bool
 	out    []message[Out]
+	plain  bool // outputs hold no memory, so out needs no clearing
 
 	push  func([]message[Out])
 	close func()
@@ -47,7 +49,7 @@ type worker[In, Out any] struct {
 }
 
 func newWorker[In, Out any](s *stage, operate func(*worker[In, Out]) operator, push func([]message[Out]), closeOut func()) *worker[In, Out] {
-	w := &worker[In, Out]{stage: s, push: push, close: closeOut}
+	w := &worker[In, Out]{stage: s, push: push, close: closeOut, plain: layout.Of[Out]().Plain()}
 	w.operator = operate(w)
 	s.workers = append(s.workers, &w.activity)
 	return w
@@ -151,7 +153,9 @@ func (w *worker[In, Out]) flush() {
 func (w *worker[In, Out]) deliver() {
 	if len(w.out) > 0 {
 		w.push(w.out)
-		clear(w.out)
+		if !w.plain {
+			clear(w.out)
+		}
 		w.out = w.out[:0]
 	}
 }
