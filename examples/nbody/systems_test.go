@@ -115,3 +115,13 @@ func TestPopulateNeedsAnEmptyWorld(t *testing.T) {
 		t.Errorf("error is %v, with %d bodies; want an error and 3", err, w.Len())
 	}
 }
+
+func TestAnEnergyThatIsNotFiniteIsAnError(t *testing.T) {
+	rows := []Row{{Body: Body{Mass: 1}}, {Body: Body{Mass: 1}}}
+	rows[1].Body.Position.X = 1e-120
+	w := newWorld(t, ecs.Config{}, rows, Systems()...)
+	advance(t, w, 1, 0.001)
+	if _, err := Energy(w); err == nil || !strings.Contains(err.Error(), "two bodies have met") {
+		t.Fatalf("got error %v", err)
+	}
+}

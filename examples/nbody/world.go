@@ -3,6 +3,7 @@ package nbody
 import (
 	"errors"
 	"iter"
+	"math"
 	"runtime"
 	"sync"
 
@@ -86,5 +87,9 @@ func Energy(w *ecs.World) (float64, error) {
 			shares = append(shares, body.Mass*(q.Velocities[i].LengthSquared()-q.Fields[i].Depth)/2)
 		}
 	}
-	return linalg.Sum(shares), nil
+	energy := linalg.Sum(shares)
+	if math.IsNaN(energy) || math.IsInf(energy, 0) {
+		return 0, errors.New("nbody: the energy is not finite: two bodies have met, or a distance or speed is too large to square")
+	}
+	return energy, nil
 }
