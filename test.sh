@@ -14,7 +14,7 @@ go_test() { go test -vet=off "$@"; }
 
 read -ra all <<<"${PACKAGES:-./...}"
 # The packages whose floats must have the same bits on every CPU.
-read -ra floats <<<"${PACKAGES:-./linalg/... ./random/... ./layout/... ./examples/...}"
+read -ra floats <<<"${PACKAGES:-./linalg/... ./random/... ./layout/... ./timing/... ./examples/...}"
 
 have() { command -v "$1" >/dev/null; }
 
