@@ -58,9 +58,7 @@ func (c *cursor) init(d *declaration, query unsafe.Pointer, span *Span) {
 func cursorFor[O Option](w *World, options ...O) (*cursor, error) {
 	w.readable()
 	d := &declaration{world: w}
-	for _, option := range options {
-		option.apply(d)
-	}
+	applyAll(d, options)
 	c := new(cursor)
 	c.init(d, nil, new(Span))
 	return c, d.err

@@ -92,6 +92,18 @@ func (d *declaration) checked(c *component, err error) *component {
 	return c
 }
 
+// own returns c, or a stand-in if it is not of this world, where its id would
+// lead to the memory of another type.
+func (d *declaration) own(c *component) *component {
+	switch {
+	case c == nil:
+		return d.checked(nil, problem(CodeMisuse, "a Dynamic is empty; get one from World.Define or World.Component"))
+	case d.world.named[c.name] != c:
+		return d.checked(nil, problem(CodeMisuse, "the component $component$ belongs to another world", c.name))
+	}
+	return c
+}
+
 // see declares the use of a component.
 func (d *declaration) see(c *component) {
 	include(&d.uses, c.name)
@@ -125,14 +137,18 @@ func (d *declaration) bindFields(t reflect.Type, offset uintptr, path string) {
 func declare[Q any](w *World, options []Option) *declaration {
 	d := &declaration{world: w}
 	d.bindFields(reflect.TypeFor[Q](), 0, "query")
+	applyAll(d, options)
+	return d
+}
+
+func applyAll[O Option](d *declaration, options []O) {
 	for i, option := range options {
-		if option == nil {
+		if Option(option) == nil {
 			d.failf("option $number$ is nil", i+1)
 			continue
 		}
 		option.apply(d)
 	}
-	return d
 }
 
 // share binds a param whose value is made once for each stage.

@@ -91,7 +91,7 @@ func (d Dynamic) Read() Option { return unboundColumn(d.component, reading) }
 func (d Dynamic) Write() Option { return unboundColumn(d.component, writing) }
 
 func unboundColumn(c *component, use use) Option {
-	return optionFunc(func(d *declaration) { d.addTerm(term{component: c, use: use, unbound: true}) })
+	return optionFunc(func(d *declaration) { d.addTerm(term{component: d.own(c), use: use, unbound: true}) })
 }
 
 // Column returns the span's rows of a component. It panics unless the system or

@@ -80,6 +80,7 @@ type presence struct {
 func (presence) filter() {}
 
 func (p presence) apply(d *declaration) {
+	p.component = d.own(p.component)
 	d.mention(p.component)
 	if slices.Contains(d.presences, presence{p.component, !p.wanted}) {
 		d.failf("asks for entities both with and without $component$", p.component.name)

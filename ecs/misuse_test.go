@@ -1,0 +1,27 @@
+package ecs_test
+
+import (
+	"testing"
+
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/layout"
+)
+
+func TestAFilterOrColumnMustBeOfItsWorld(t *testing.T) {
+	w := newWorld(t, ecs.Config{})
+	must(ecs.Spawn(w, Boxed{}))
+	foreign := must(newWorld(t, ecs.Config{}).Define("weights", layout.Of[[4]float32]()))
+	for phrase, d := range map[string]ecs.Dynamic{"weights belongs to another world": foreign, "Dynamic is empty": {}} {
+		for _, option := range []ecs.Option{d.With(), d.Without(), d.Read(), d.Write()} {
+			_, err := ecs.NewQuery[struct{}](w, option)
+			refused(t, err, ecs.CodeMisuse, phrase)
+		}
+		refused(t, w.DespawnAll(d.With()), ecs.CodeMisuse, phrase)
+	}
+
+	// A bad subscription ends alone, and the world goes on.
+	bad := ecs.WatchCount(w, nil)
+	step(t, w, 1)
+	refused(t, bad.Err(), ecs.CodeSchedule, "option 1 is nil")
+	equal(t, "entities", w.Len(), 1)
+}
