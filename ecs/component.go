@@ -166,6 +166,9 @@ func (w *World) addTyped(name string, typ *layout.Type) (*component, error) {
 	if isBundle(typ) {
 		return nil, problem(CodeComponent, "$type$ is a bundle, where a single component is needed", typ)
 	}
+	if _, ok := paramOf(typ.Go()); ok {
+		return nil, problem(CodeComponent, "$type$ is a param, where a component is needed; name the component itself", typ)
+	}
 	c, err := w.addComponent(name, typ)
 	if err != nil {
 		return nil, err

@@ -116,11 +116,19 @@ func include(set *[]string, name string) {
 	}
 }
 
+// paramOf returns the zero value of t, if that is a param. The package tells
+// one from a user's struct that embeds it.
+func paramOf(t reflect.Type) (Param, bool) {
+	if t.PkgPath() != reflect.TypeFor[Param]().PkgPath() {
+		return nil, false
+	}
+	return reflect.TypeAssert[Param](reflect.Zero(t))
+}
+
 // bindFields binds each field of a query struct. A field may be a struct of
 // params itself.
 func (d *declaration) bindFields(t reflect.Type, offset uintptr, path string) {
-	// The package tells a param from a user's struct that embeds one.
-	if param, ok := reflect.TypeAssert[Param](reflect.Zero(t)); ok && t.PkgPath() == reflect.TypeFor[Param]().PkgPath() {
+	if param, ok := paramOf(t); ok {
 		param.bind(d, offset)
 		return
 	}

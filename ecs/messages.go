@@ -26,7 +26,7 @@ func Post[M any](w *World, to Entity, message M) error {
 	if err := w.writable(); err != nil {
 		return err
 	}
-	c := w.typed[layout.Of[Inbox[M]]()]
+	c := w.typed[layout.Of[inboxKey[M]]()]
 	if c == nil || c.message.receiver == nil {
 		return noReceiver(layout.Of[M]().String())
 	}
@@ -65,8 +65,11 @@ type messageType struct {
 	receiver *system
 }
 
+// inboxKey stands for that component in the catalog, where no user can name it.
+type inboxKey[M any] struct{}
+
 func inboxOf[M any](d *declaration) *component {
-	w, key := d.world, layout.Of[Inbox[M]]()
+	w, key := d.world, layout.Of[inboxKey[M]]()
 	if w.typed[key] == nil {
 		c, err := w.addComponent("message "+layout.Of[M]().String(), layout.Of[[]M]())
 		if err != nil {

@@ -25,3 +25,15 @@ func TestAFilterOrColumnMustBeOfItsWorld(t *testing.T) {
 	refused(t, bad.Err(), ecs.CodeSchedule, "option 1 is nil")
 	equal(t, "entities", w.Len(), 1)
 }
+
+func TestAParamIsNoComponent(t *testing.T) {
+	w := newWorld(t, ecs.Config{})
+	_, err := w.Count(ecs.AnyOf[ecs.Changed[Health], ecs.With[Frozen]]{})
+	refused(t, err, ecs.CodeComponent, "ecs.Changed[", "is a param")
+
+	_, err = w.Count(ecs.Without[ecs.Inbox[Letter]]{})
+	refused(t, err, ecs.CodeComponent, "is a param")
+	check(t, w.Add(ecs.Each1("receive", func(*ecs.Tick, ecs.Inbox[Letter]) {})))
+	_, err = ecs.NewQuery[ecs.Read[ecs.Inbox[Letter]]](w)
+	refused(t, err, ecs.CodeComponent, "is a param")
+}
