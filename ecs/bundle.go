@@ -17,7 +17,7 @@ import (
 //		Velocity
 //	}
 //
-// A field may be a bundle itself.
+// A field may be a bundle itself, and a struct that embeds a bundle is one too.
 type Bundle struct{}
 
 // bundle is a type that can be spawned, taken apart.
@@ -33,12 +33,16 @@ type part struct {
 	offset uintptr
 }
 
-// embedded returns the offset of a field of type E that typ embeds.
+// embedded returns the offset of a field of type E that typ embeds, itself or
+// through a struct that it embeds.
 func embedded[E any](typ *layout.Type) (offset uintptr, ok bool) {
 	if typ.Go().Kind() == reflect.Struct {
 		for field := range typ.Go().Fields() {
-			if field.Anonymous && field.Type == reflect.TypeFor[E]() {
-				return field.Offset, true
+			if !field.Anonymous {
+				continue
+			}
+			if inner, ok := embedded[E](layout.For(field.Type)); ok || field.Type == reflect.TypeFor[E]() {
+				return field.Offset + inner, true
 			}
 		}
 	}

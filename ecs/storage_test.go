@@ -304,3 +304,21 @@ func TestAClosedWorldCanOnlyBeRead(t *testing.T) {
 	equal(t, "health", get[Health](w, e), 3)
 	equal(t, "checksum", len(strings.Trim(must(w.Checksum()).String(), "0123456789abcdef")), 0)
 }
+
+func TestBundlesAndRelationsEmbedAtAnyDepth(t *testing.T) {
+	type escorts struct {
+		Distance float64
+		Follows
+	}
+	type escort struct {
+		body
+		Duty escorts
+	}
+	w := newWorld(t, ecs.Config{})
+	leader := must(ecs.Spawn(w, Health(1)))
+	e := must(ecs.Spawn(w, escort{body{}, escorts{2, Follows{ecs.Relation{Target: leader}}}}))
+	equal(t, "has a part of the inner bundle", ecs.Has[Position](w, e), true)
+	equal(t, "distance", get[escorts](w, e).Distance, 2)
+	w.Despawn(leader)
+	equal(t, "has the relation after its target died", ecs.Has[escorts](w, e), false)
+}
