@@ -132,6 +132,14 @@ func (w *World) set(e Entity, b *bundle, value unsafe.Pointer) error {
 
 // Add gives an entity the default value of a component, unless it has one.
 func Add[T any](w *World, e Entity) error {
+	if err := w.writable(); err != nil {
+		return err
+	}
+	if known[T](w) == nil {
+		if _, err := w.componentFor(layout.Of[T]()); err != nil {
+			return err
+		}
+	}
 	return w.change(func() error {
 		if Has[T](w, e) {
 			return nil

@@ -37,3 +37,19 @@ func TestAParamIsNoComponent(t *testing.T) {
 	_, err = ecs.NewQuery[ecs.Read[ecs.Inbox[Letter]]](w)
 	refused(t, err, ecs.CodeComponent, "is a param")
 }
+
+func TestAddTakesOneComponent(t *testing.T) {
+	w := newWorld(t, ecs.Config{})
+	var moving body
+	moving.Velocity.X = 3
+	e := must(ecs.Spawn(w, moving))
+	refused(t, ecs.Add[body](w, e), ecs.CodeComponent, "is a bundle")
+	equal(t, "velocity", get[Velocity](w, e), moving.Velocity)
+
+	// The world has never seen the type when it is asked to remove it.
+	for range w.Entities() {
+		check(t, ecs.Add[Frozen](w, e))
+		ecs.Remove[Frozen](w, e)
+	}
+	equal(t, "frozen", ecs.Has[Frozen](w, e), false)
+}
