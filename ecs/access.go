@@ -114,7 +114,21 @@ func setWithChecks[B any](w *World, e Entity, value B) error {
 	if err != nil {
 		return err
 	}
-	return w.change(func() error { return w.set(e, b, unsafe.Pointer(&value)) })
+	return w.orderSet(e, b, unsafe.Pointer(&value))
+}
+
+// orderSet is set, now or when the loop ends. In the second case the caller
+// never learns of a refusal, so the value goes to its finalizers.
+func (w *World) orderSet(e Entity, b *bundle, value unsafe.Pointer) error {
+	waits := w.mustWait()
+	return w.change(func() error {
+		if waits && (!w.Alive(e) || w.orphan(e, b) != nil) {
+			w.ranges[0].abandon(e, b, value)
+			w.conclude(w.ranges[0])
+			return nil
+		}
+		return w.set(e, b, value)
+	})
 }
 
 func (w *World) set(e Entity, b *bundle, value unsafe.Pointer) error {

@@ -61,7 +61,7 @@ func (d Dynamic) Set(e Entity, column layout.Column) error {
 		return err
 	}
 	b := &bundle{parts: []part{{component: d.component}}}
-	return d.world.change(func() error { return d.world.set(e, b, value.data) })
+	return d.world.orderSet(e, b, value.data)
 }
 
 // Get returns a view of an entity's value, which is valid until the world next

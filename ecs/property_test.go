@@ -211,7 +211,9 @@ func (tr *trial) changeInLoop(k kind, options []ecs.Option, selected []int, valu
 			tr.model.remove(id, k)
 		default:
 			check(tr.t, tr.operations[k].set(e, value))
-			tr.model.set(id, k, value)
+			if !tr.model.set(id, k, value) {
+				tr.model.finalize(k, value)
+			}
 		}
 		tr.model.settle()
 	}

@@ -190,3 +190,21 @@ func TestLoads(t *testing.T) {
 	slices.Sort(released)
 	equal(t, "released", fmt.Sprint(released), "[despawned late newer placeholder superseded wanted withdrawn]")
 }
+
+func TestASetThatIsDroppedAfterALoopIsFinalized(t *testing.T) {
+	w := newWorld(t, ecs.Config{})
+	var gone []Score
+	check(t, ecs.Declare(w, ecs.Component[Score]{
+		Within: ecs.With[Health]{}, Finalize: func(_ ecs.Entity, s Score) { gone = append(gone, s) },
+	}))
+	doomed, ownerless := must(ecs.Spawn(w, Health(1))), must(ecs.Spawn(w, Frozen{}))
+	for range w.Entities() {
+		w.Despawn(doomed)
+		check(t, ecs.Set(w, doomed, Score(1)))
+		check(t, ecs.Set(w, ownerless, Score(2)))
+		break
+	}
+	// A caller that is told of the refusal keeps its value.
+	refused(t, ecs.Set(w, doomed, Score(3)), ecs.CodeNotAlive)
+	equal(t, "finalized", fmt.Sprint(gone), "[1 2]")
+}
