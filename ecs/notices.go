@@ -117,9 +117,41 @@ func (w *World) handle(r *entityRange, n notice) {
 	}
 }
 
+// abandonOutboxes gives up the values of commands and spawns that a failed tick
+// did not begin to apply. Those meant for no entity yet get the zero Entity.
+func (w *World) abandonOutboxes() {
+	if w.schedule.applying {
+		return
+	}
+	for _, s := range w.schedule.systems {
+		for i, o := range s.outboxes {
+			if o != nil {
+				o.abandon(&w.ranges[i].noticeLog)
+			}
+		}
+	}
+}
+
+func (o *outbox) abandon(log *noticeLog) {
+	for _, spawns := range o.spawns {
+		for i := range spawns.count {
+			log.abandon(0, o.system.ports[spawns.port].bundle, o.buffers[spawns.port].At(int(spawns.first+i)))
+		}
+	}
+	for _, c := range o.commands {
+		if c.pending {
+			c.target = 0
+		}
+		if b := o.system.ports[c.port].bundle; b != nil {
+			log.abandon(c.target, b, o.buffers[c.port].At(int(c.value)))
+		}
+	}
+}
+
 // finalizeAll runs the finalizer of every value that the world still holds or,
 // after a failed tick, still owes one. A panic in one does not stop the rest.
 func (w *World) finalizeAll() error {
+	w.abandonOutboxes()
 	var errs []error
 	finalize := func(c *component, e Entity, value unsafe.Pointer) {
 		defer func() {

@@ -208,3 +208,22 @@ func TestASetThatIsDroppedAfterALoopIsFinalized(t *testing.T) {
 	refused(t, ecs.Set(w, doomed, Score(3)), ecs.CodeNotAlive)
 	equal(t, "finalized", fmt.Sprint(gone), "[1 2]")
 }
+
+func TestCloseFinalizesTheCommandsOfAFailedTick(t *testing.T) {
+	for cause, fail := range map[string]bool{"panic": true, "entity_limit": false} {
+		w := newWorld(t, ecs.Config{EntityLimit: 1})
+		var gone []string
+		check(t, ecs.Declare(w, ecs.Component[Score]{Finalize: func(e ecs.Entity, s Score) { gone = append(gone, fmt.Sprint(e, s)) }}))
+		e := must(ecs.Spawn(w, Health(1)))
+		check(t, w.Add(ecs.Each2("open", func(_ *ecs.Tick, spawner ecs.Spawner[Score], adder ecs.Adder[Score]) {
+			adder.Add(spawner.Spawn(1), 2)
+			adder.Add(e, 3)
+			if fail {
+				panic("no more")
+			}
+		}, ecs.With[Health]{})))
+		refused(t, w.Step(t.Context(), 1), ecs.CodeHalted, cause)
+		check(t, w.Close(t.Context()))
+		equal(t, "finalized", fmt.Sprint(gone), "[0v0 1 0v0 2 0v1 3]")
+	}
+}

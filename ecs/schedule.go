@@ -13,7 +13,9 @@ type schedule struct {
 	// stages is nil until a tick needs it, and again after any change.
 	stages   []*stage
 	outboxes []*outbox // scratch for a sync
-	links    []func()  // close the links to system actors
+	// applying is set while some of the outboxes' values may be stored already.
+	applying bool
+	links    []func() // close the links to system actors
 }
 
 // Add adds systems, which act as if they ran one after another in the order

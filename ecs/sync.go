@@ -55,6 +55,7 @@ func (w *World) sync(st *stage) error {
 		o.reset()
 	}
 	clear(outboxes)
+	w.schedule.applying = false
 	w.settle()
 	return nil
 }
@@ -90,6 +91,7 @@ func (w *World) applyEffects(outboxes []*outbox, cost time.Duration, pending boo
 			return systemFailed(o.system, nil).CausedBy(err)
 		}
 	}
+	w.schedule.applying = true
 	// Commands can be routed only once their targets have handles.
 	if pending {
 		if _, err := w.crew.run(applying{}, cost); err != nil {
