@@ -38,6 +38,7 @@ func Peek[E any](w *World) []E { return valuesOf[E](w, &w.eventLogs) }
 func Drain[E any](w *World, into []E) []E {
 	into = append(into, Peek[E](w)...)
 	if log, err := storeOf[E](&w.eventLogs); err == nil {
+		log.usage.note(log.values.Len)
 		log.values.Reset()
 	}
 	return into

@@ -87,6 +87,7 @@ type mailbox struct {
 	to       []Entity
 	messages memory.Vector
 	sorted   memory.Vector // by recipient, while the receiving system runs
+	usage    usage
 }
 
 func (r *entityRange) post(to Entity, inbox *component, message unsafe.Pointer) error {
@@ -143,19 +144,9 @@ func (r *entityRange) openMail(inbox *component) {
 func (r *entityRange) closeMail(inbox *component) {
 	if box := at(r.mail, inbox.id); box != nil && len(box.to) > 0 {
 		r.setOf[inbox.id].empty()
+		box.usage.note(len(box.to))
 		box.to = box.to[:0]
 		box.messages.Reset()
 		box.sorted.Reset()
-	}
-}
-
-func (r *entityRange) dropEmptyMail() {
-	for id, box := range r.mail {
-		if box != nil && len(box.to) == 0 {
-			r.mail[id] = nil
-			if id < len(r.setOf) {
-				r.setOf[id] = nil
-			}
-		}
 	}
 }

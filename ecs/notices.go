@@ -28,6 +28,7 @@ const (
 
 type noticeLog struct {
 	notices []notice
+	noted   usage
 	settled int
 	queued  bool // the range is in World.unsettled
 	gone    map[*component]*memory.Vector
@@ -92,6 +93,7 @@ func (w *World) settle() {
 			r.settled++
 			w.handle(r, r.notices[r.settled-1])
 		}
+		r.noted.note(len(r.notices))
 		r.notices, r.settled, r.queued = r.notices[:0], 0, false
 		for _, values := range r.gone {
 			values.Reset()

@@ -59,8 +59,7 @@ type outbox struct {
 	born    []Entity
 	patches []patch
 
-	// The most effects in one tick: ever, and since the last look for spare memory.
-	record, peak int
+	usage usage // effects in one tick
 }
 
 type operation uint8
@@ -176,7 +175,7 @@ func (o *outbox) split(shift uint32) {
 }
 
 func (o *outbox) reset() {
-	o.peak = max(o.peak, o.count)
+	o.usage.note(o.count)
 	o.round++
 	o.count, o.spawned, o.pending = 0, 0, false
 	o.commands, o.runs, o.spawns, o.patches = o.commands[:0], o.runs[:0], o.spawns[:0], o.patches[:0]
@@ -185,11 +184,4 @@ func (o *outbox) reset() {
 			o.buffers[i].Reset()
 		}
 	}
-}
-
-// oversized reports whether the outbox has lately been far larger than needed.
-func (o *outbox) oversized() bool {
-	peak := o.peak
-	o.record, o.peak = max(o.record, peak), 0
-	return o.record > 64+4*peak
 }

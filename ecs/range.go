@@ -25,7 +25,8 @@ type entityRange struct {
 	mail       []*mailbox // by the id of the inbox's component
 	births     []birth
 	deliveries []delivery
-	despawned  int // during this sync
+	routed     usage // of both
+	despawned  int   // during this sync
 	noticeLog
 
 	cost [2]time.Duration // of the last two ticks that were measured

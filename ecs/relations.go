@@ -71,6 +71,7 @@ type relationIndex struct {
 	targets map[Entity]*sourceList
 	// unsorted lists are put in order when someone next reads one.
 	unsorted []*sourceList
+	usage    usage // of links
 }
 
 type link struct {
@@ -112,6 +113,7 @@ func (x *relationIndex) remove(source Entity) {
 	if !ok {
 		return
 	}
+	x.usage.note(len(x.links))
 	delete(x.links, source)
 	list, last := l.list, len(l.list.sources)-1
 	if l.place != last {

@@ -15,6 +15,7 @@ type removalLog struct {
 	entities []Entity
 	stamps   []uint64 // ascending
 	watchers []*system
+	usage    usage
 }
 
 func (Removed[T]) bind(d *declaration, offset uintptr) {
@@ -58,6 +59,7 @@ func (w *World) logRemoval(c *component, e Entity) {
 
 // trim forgets what every watcher has seen.
 func (l *removalLog) trim() {
+	l.usage.note(len(l.entities))
 	if seen := l.upTo(l.slowest().stamp); seen > 0 {
 		l.entities, l.stamps = slices.Delete(l.entities, 0, seen), slices.Delete(l.stamps, 0, seen)
 	}

@@ -1,10 +1,36 @@
 package ecs
 
-import "slices"
+import (
+	"maps"
+	"slices"
+
+	"github.com/atoll/atoll/internal/memory"
+)
 
 // shrinkTicks is how often a ticking world gives back the memory that it has
 // not needed since the time before.
 const shrinkTicks = 64
+
+// usage is the most that a buffer has held: since it was last made to fit, and
+// since the last look for spare memory.
+type usage struct{ record, peak int }
+
+func (u *usage) note(held int) { u.peak = max(u.peak, held) }
+
+// oversized reports whether the buffer has lately been far larger than needed,
+// in which case the caller makes it fit.
+func (u *usage) oversized(held int, forget bool) bool {
+	need := max(u.peak, held)
+	u.record, u.peak = max(u.record, need), 0
+	if forget {
+		need = held
+	}
+	if u.record <= 64+4*need {
+		return false
+	}
+	u.record = held
+	return true
+}
 
 // Shrink gives back the memory that the entities now alive do not need. A world
 // that ticks does so by itself, once the memory has lain unused for 64 ticks.
@@ -35,9 +61,33 @@ func (w *World) shrink(forget bool) {
 	}
 	for _, s := range w.schedule.systems {
 		for i, o := range s.outboxes {
-			if o != nil && (forget || o.oversized()) {
+			// Those of a failed tick still hold values that are owed a finalizer.
+			if o != nil && o.count == 0 && (forget || o.usage.oversized(0, false)) {
 				s.outboxes[i] = nil
 			}
+		}
+	}
+	for _, c := range w.relations {
+		c.relation.shrink(forget)
+	}
+	for _, c := range w.watched {
+		if l := c.removals; l.usage.oversized(len(l.entities), forget) {
+			l.entities, l.stamps = resized(l.entities, len(l.entities)), resized(l.stamps, len(l.stamps))
+		}
+	}
+	for _, log := range w.eventLogs.named {
+		if log.values.Len == 0 && log.usage.oversized(0, forget) {
+			log.values.Slice = memory.Slice{}
+		}
+	}
+}
+
+// shrink makes the maps anew, since one never gives back its memory.
+func (x *relationIndex) shrink(forget bool) {
+	if x.usage.oversized(len(x.links), forget) {
+		x.links, x.targets = maps.Collect(maps.All(x.links)), maps.Collect(maps.All(x.targets))
+		for _, list := range x.targets {
+			list.sources = slices.Clone(list.sources)
 		}
 	}
 }
@@ -66,9 +116,20 @@ func (r *entityRange) shrink(forget bool) {
 		}
 		return unused
 	})
-	if forget || len(r.tables) == 0 {
-		r.births, r.deliveries, r.noticeLog = nil, nil, noticeLog{}
-		r.dropEmptyMail()
+	all := forget || len(r.tables) == 0
+	if all || r.routed.oversized(0, false) {
+		r.births, r.deliveries = nil, nil
+	}
+	if !r.queued && len(r.notices) == 0 && (all || r.noted.oversized(0, false)) {
+		r.noticeLog = noticeLog{}
+	}
+	for id, box := range r.mail {
+		if box != nil && len(box.to) == 0 && (all || box.usage.oversized(0, false)) {
+			r.mail[id] = nil
+			if id < len(r.setOf) {
+				r.setOf[id] = nil
+			}
+		}
 	}
 }
 

@@ -12,6 +12,7 @@ type store struct {
 	label  string // as the scheduler and errors know it, such as "resource main.Score"
 	typ    *layout.Type
 	values memory.Vector
+	usage  usage // of a log
 }
 
 // stores is all stores of one sort.

@@ -168,6 +168,7 @@ func (applying) runOn(_ *shard, r *entityRange) error {
 			}
 		}
 	}
+	r.routed.note(len(r.births) + len(r.deliveries))
 	clear(r.births)
 	clear(r.deliveries)
 	r.births, r.deliveries = r.births[:0], r.deliveries[:0]
