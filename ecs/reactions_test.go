@@ -227,3 +227,15 @@ func TestCloseFinalizesTheCommandsOfAFailedTick(t *testing.T) {
 		equal(t, "finalized", fmt.Sprint(gone), "[0v0 1 0v0 2 0v1 3]")
 	}
 }
+
+func TestALaterSystemMissesWhatWentWithItsOwner(t *testing.T) {
+	w := newWorld(t, ecs.Config{})
+	check(t, ecs.Declare(w, ecs.Component[Frozen]{Within: ecs.With[Health]{}}))
+	check(t, ecs.Set(w, must(ecs.Spawn(w, Health(1))), Frozen{}))
+	seen := 0
+	check(t, w.Add(
+		ecs.Each1("strip", func(t *ecs.Tick, r ecs.Remover[Health]) { r.Remove(t.Entity(0)) }, ecs.With[Health]{}),
+		ecs.Each1("count", func(t *ecs.Tick, _ ecs.With[Frozen]) { seen += t.Len() })))
+	step(t, w, 1)
+	equal(t, "rows", seen, 0)
+}
