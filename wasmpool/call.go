@@ -1,0 +1,265 @@
+package wasmpool
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/tetratelabs/wazero/api"
+
+	"github.com/atoll/atoll/diagnostics"
+)
+
+const (
+	// fuelSlice is the most fuel that a guest spends before the host looks at
+	// its context again, and Go can preempt it.
+	fuelSlice = 8192
+	// importPrice is the fuel that a call to an import costs.
+	importPrice = 16
+	// waitPerUnit is the time asleep that costs a unit of fuel.
+	waitPerUnit = 10 * time.Nanosecond
+)
+
+// Func is an exported function of one instance.
+type Func struct {
+	instance  *Instance
+	name      string
+	signature Signature
+	slots     int
+	raw       api.Function
+}
+
+func newFunc(i *Instance, export Extern) (*Func, error) {
+	s := export.Signature
+	if !s.numeric() {
+		return nil, diagnostics.Error(CodeBadCall, "$function$ is $signature$, and only numbers can cross to the host",
+			diagnostics.With("function", export.Name), diagnostics.With("signature", export.Type))
+	}
+	return &Func{i, export.Name, s, max(len(s.Params), len(s.Results)), i.raw.ExportedFunction(export.Name)}, nil
+}
+
+// Name returns the name of the export.
+func (f *Func) Name() string { return f.name }
+
+// Signature returns the function's type.
+func (f *Func) Signature() Signature { return f.signature }
+
+// Call runs the function. It takes its parameters from the start of stack and
+// leaves its results there, each in the low bits of a slot; floats are as
+// [math.Float32bits] and [math.Float64bits] give them. A budget of 0 means
+// [Config.Fuel]. A call that succeeds allocates nothing.
+//
+// A failure is a [diagnostics.Record] with [CodeTrap], [CodeOutOfFuel],
+// [CodeCancelled] or [CodeClosed], and the guest's stack. It breaks the instance.
+func (f *Func) Call(ctx context.Context, budget int64, stack []uint64) error {
+	i, c := f.instance, &f.instance.call
+	if len(stack) < f.slots || budget < 0 {
+		return diagnostics.Error(CodeBadCall, "$function$ needs a stack of $need$ and a budget of 0 or more, not $stack$ and $budget$",
+			diagnostics.With("function", f.name), diagnostics.With("need", f.slots),
+			diagnostics.With("stack", len(stack)), diagnostics.With("budget", budget))
+	}
+	if !i.state.CompareAndSwap(0, instanceRunning) {
+		if err := i.Err(); err != nil {
+			return err
+		}
+		return diagnostics.Error(CodeBadCall, "$guest$ is in a call already, and takes one at a time", diagnostics.With("guest", i.name))
+	}
+	defer i.finish()
+	if i.failure.Load() != nil {
+		return i.Err()
+	}
+	if budget == 0 {
+		budget = i.module.loader.config.Fuel
+	}
+	c.begin(ctx, budget)
+	err := c.interrupted()
+	if err == nil {
+		err = f.raw.CallWithStack(c, stack)
+	}
+	if err == nil && i.state.Load()&instanceClosed != 0 {
+		err = CodeClosed
+	}
+	c.used = budget - c.left()
+	i.flushOutput()
+	if err != nil {
+		return f.fail(err)
+	}
+	c.Context = nil
+	return nil
+}
+
+// fail turns an error of wazero's into a record, and breaks the instance.
+func (f *Func) fail(err error) error {
+	i, c := f.instance, &f.instance.call
+	_, stack, _ := strings.Cut(err.Error(), "\nwasm stack trace:\n")
+	data := []diagnostics.Field{diagnostics.With("guest", i.name), diagnostics.With("function", f.name), diagnostics.With("fuel", c.used)}
+	cause := errors.Unwrap(err)
+	if cause == nil {
+		cause = err
+	}
+	var record *diagnostics.Record
+	switch code, _ := cause.(diagnostics.Code); code { //nolint:errorlint // A bare code is the host's own signal.
+	case CodeOutOfFuel:
+		data = append(data, diagnostics.With("budget", c.budget))
+		record = diagnostics.Error(code, "$guest$ spent its $budget$ units of fuel in $function$", data...)
+	case CodeCancelled:
+		record = diagnostics.Error(code, "$guest$ was stopped in $function$", data...).CausedBy(context.Cause(c.Context))
+	case CodeClosed:
+		record = diagnostics.Error(code, "$guest$ was closed in $function$", data...)
+	default:
+		template := "$guest$ trapped in $function$"
+		if printed := guestMessage(i.output[stderr].first); printed != "" {
+			template, data = template+", having printed \"$stderr$\"", append(data, diagnostics.With("stderr", printed))
+		}
+		record = diagnostics.Error(CodeTrap, template, data...).CausedBy(cause)
+	}
+	record.Stack = guestFrames(stack)
+	i.failure.Store(record)
+	c.Context = nil
+	return record
+}
+
+// guestFrames tidies wazero's stack trace, and leaves out what fuel added.
+func guestFrames(trace string) string {
+	var frames []string
+	for line := range strings.Lines(trace) {
+		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "atoll:") {
+			if !strings.HasPrefix(line, "...") {
+				line = strings.TrimPrefix(line, ".")
+			}
+			frames = append(frames, line)
+		}
+	}
+	return strings.Join(frames, "\n")
+}
+
+// Context returns the context of the call in progress. It is for imports.
+func (i *Instance) Context() context.Context { return i.call.Context }
+
+// FuelUsed returns the fuel that the last call spent, which is the same on
+// every machine. It can pass the budget by the price of the last step.
+func (i *Instance) FuelUsed() int64 { return i.call.used }
+
+// Spend takes fuel from the call in progress, and ends the call if none is left.
+// It is for imports whose work grows with their arguments. It does not return
+// if the call ends, so an import must release its locks with defer.
+func (i *Instance) Spend(units int64) {
+	c := &i.call
+	c.reserve -= min(max(units, 0), max(c.left(), 0))
+	c.Yield()
+}
+
+// callState is the call in progress. It is also the context that wazero is
+// given, which leads imports back to the instance without an allocation. Its
+// methods end the call by a panic, which wazero turns into an error.
+type callState struct {
+	context.Context
+	instance *Instance
+	atHand   api.MutableGlobal // the slice of fuel that the guest counts down
+	reserve  int64             // the rest
+	budget   int64
+	used     int64
+	timer    *time.Timer
+}
+
+func (c *callState) begin(ctx context.Context, budget int64) {
+	c.Context, c.budget = ctx, budget
+	c.instance.output[stderr].first = c.instance.output[stderr].first[:0]
+	c.hand(budget)
+}
+
+func (c *callState) hand(left int64) {
+	slice := min(left, fuelSlice)
+	c.atHand.Set(uint64(slice))
+	c.reserve = left - slice
+}
+
+func (c *callState) left() int64 { return c.reserve + int64(int32(c.atHand.Get())) }
+
+func (c *callState) interrupted() error {
+	switch {
+	case c.instance.state.Load()&instanceClosed != 0:
+		return CodeClosed
+	case c.Err() != nil:
+		return CodeCancelled
+	default:
+		return nil
+	}
+}
+
+// Yield ends the call if it must end, and otherwise hands out more fuel.
+func (c *callState) Yield() {
+	left := c.left()
+	if left <= 0 {
+		panic(CodeOutOfFuel)
+	}
+	if err := c.interrupted(); err != nil {
+		panic(err)
+	}
+	c.hand(left)
+}
+
+// sleep waits for woken, for at most timeout unless that is negative, and pays
+// for the time. The caller yields afterwards, as the call may have to end.
+func (c *callState) sleep(woken <-chan struct{}, timeout time.Duration) {
+	limit := time.Duration(min(c.left(), Unlimited/int64(waitPerUnit))) * waitPerUnit
+	if timeout >= 0 {
+		limit = min(limit, timeout)
+	}
+	if c.timer == nil {
+		c.timer = time.NewTimer(limit)
+	}
+	start := time.Now()
+	c.timer.Reset(limit)
+	select {
+	case <-woken:
+	case <-c.timer.C:
+	case <-c.Done():
+	case <-c.instance.closing:
+	}
+	c.timer.Stop()
+	c.reserve -= int64(min(time.Since(start), limit) / waitPerUnit)
+}
+
+// serve runs one of the instance's imports.
+func (c *callState) serve(index int, stack []uint64) {
+	c.instance.Spend(importPrice)
+	if err := c.run(c.instance.imports[index], stack); err != nil {
+		panic(err)
+	}
+}
+
+func (c *callState) run(i *Import, stack []uint64) (err error) {
+	defer func() {
+		switch value := recover().(type) {
+		case nil:
+		case diagnostics.Code:
+			err = value
+		default:
+			err = diagnostics.Recovered(value)
+		}
+	}()
+	if err = i.call(c.instance, stack); err != nil {
+		if interrupted := c.interrupted(); interrupted != nil {
+			return interrupted
+		}
+	}
+	return err
+}
+
+// callOf finds the call in which a guest has reached the host.
+func (l *Loader) callOf(ctx context.Context, caller api.Module) *callState {
+	if c, ok := ctx.(*callState); ok && c.instance.raw == caller {
+		return c
+	}
+	l.mu.Lock() // The call came through Instance.Raw.
+	defer l.mu.Unlock()
+	for i, raw := range l.instances {
+		if raw == caller {
+			i.call.begin(ctx, Unlimited)
+			return &i.call
+		}
+	}
+	panic(CodeClosed)
+}

@@ -1,0 +1,102 @@
+package wasmpool
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"math"
+
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/wasmpool/internal/wasm"
+)
+
+// The limits of a loader.
+const (
+	// PageSize is the unit in which guest memory grows.
+	PageSize = wasm.PageSize
+	// MaxMemorySize is the most that [Config.MemorySize] may be.
+	MaxMemorySize = 2<<30 - PageSize
+	// MaxTableSize is the most that [Config.TableSize] may be.
+	MaxTableSize = 1 << 24
+	// MaxModuleSize is the most that [Config.ModuleSize] may be.
+	MaxModuleSize = 1 << 30
+	// MaxModules is the most modules that a loader holds at one time.
+	MaxModules = 4096
+	// MaxInstances is the most open instances of a loader.
+	MaxInstances = 1 << 16
+	// Unlimited is a budget that no call spends.
+	Unlimited int64 = math.MaxInt64
+)
+
+// Config sets up a [Loader]. The zero value works.
+type Config struct {
+	// MemorySize is the most bytes of memory of one instance. Past it,
+	// memory.grow fails. It is rounded up to whole pages. Default 256 MiB.
+	MemorySize int `toml:"memory_size"`
+	// TableSize is the most entries in all tables of one instance. Default 262,144.
+	TableSize int `toml:"table_size"`
+	// ModuleSize is the most bytes of a module. Default 64 MiB.
+	ModuleSize int `toml:"module_size"`
+	// Fuel is the budget of a call that names none, and of each of a module's
+	// start functions. A unit is about one turn of a short loop. Default 2^30.
+	Fuel int64 `toml:"fuel"`
+	// CacheDir keeps compiled code from one run to the next. What it holds is
+	// run unchecked, so only the service may write to it. Default: no cache.
+	CacheDir string `toml:"cache_dir"`
+	// CacheSize is the most bytes in CacheDir; the oldest entries go first.
+	// Default 1 GiB.
+	CacheSize int64 `toml:"cache_size"`
+	// WASI says what a guest may reach through WASI. Default: nothing.
+	WASI WASI `toml:"wasi"`
+	// Imports are offered to every instance.
+	Imports []Import `toml:"-"`
+	// Hooks serve the built-in imports.
+	Hooks Hooks `toml:"-"`
+}
+
+// WASI lists the grants to guests that use WASI preview 1. Without them a guest
+// has no files, and its clock and random numbers are the same in every run.
+type WASI struct {
+	// Clock grants the real time, and real sleep.
+	Clock bool `toml:"clock"`
+	// Random grants the operating system's random numbers.
+	Random bool `toml:"random"`
+	// Args are the guest's command line, from its own name on.
+	Args []string `toml:"args"`
+	// Env is the guest's environment.
+	Env map[string]string `toml:"env"`
+	// Files is the guest's root directory, to read. To grant a folder, use
+	// [os.Root.FS], which no link leads out of.
+	Files fs.FS `toml:"-"`
+}
+
+// Validate returns a [diagnostics.BadSetting] for the first setting out of range.
+func (c Config) Validate() error {
+	return cmp.Or(
+		checkSetting("memory_size", c.MemorySize, MaxMemorySize),
+		checkSetting("table_size", c.TableSize, MaxTableSize),
+		checkSetting("module_size", c.ModuleSize, MaxModuleSize),
+		checkSetting("fuel", c.Fuel, Unlimited),
+		checkSetting("cache_size", c.CacheSize, math.MaxInt64),
+		c.WASI.validate(),
+		checkImports(c.Imports),
+	)
+}
+
+func (c Config) withDefaults() Config {
+	c.MemorySize = pagesFor(cmp.Or(c.MemorySize, 256<<20)) * PageSize
+	c.TableSize = cmp.Or(c.TableSize, 1<<18)
+	c.ModuleSize = cmp.Or(c.ModuleSize, 64<<20)
+	c.Fuel = cmp.Or(c.Fuel, 1<<30)
+	c.CacheSize = cmp.Or(c.CacheSize, 1<<30)
+	return c
+}
+
+func pagesFor(bytes int) int { return (bytes + PageSize - 1) / PageSize }
+
+func checkSetting[T int | int64](key string, value, most T) error {
+	if value < 0 || value > most {
+		return diagnostics.BadSetting(key, fmt.Sprintf("must be between 0 and %v, not %v", most, value))
+	}
+	return nil
+}

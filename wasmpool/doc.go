@@ -1,0 +1,3 @@
+// Package wasmpool runs untrusted WebAssembly, which can neither hang nor crash
+// the host.
+package wasmpool

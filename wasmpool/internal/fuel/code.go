@@ -1,0 +1,332 @@
+package fuel
+
+import "github.com/atoll/atoll/wasmpool/internal/wasm"
+
+// The limits on a module's code.
+const (
+	MaxLocals      = 50_000
+	MaxTotalLocals = 4_000_000
+	MaxNesting     = 50_000
+	MaxBodyBytes   = 8 << 20
+)
+
+// The prices. They decide where a guest stops, so a change to one changes the
+// outcome of recorded runs.
+const (
+	// A loop's turn or a call costs a unit, and one more per unitWeight
+	// instructions outside its inner loops, up to longestRun.
+	unitWeight = 64
+	// No path through a function is longer than this without a test.
+	longestRun = 512
+	// callWeight is what a call weighs, or an instruction that leaves for Go.
+	callWeight = 16
+	// A unit pays for 1<<byteShift bytes, or 1<<entryShift table entries.
+	byteShift  = 6
+	entryShift = 3
+)
+
+// BytesPerUnit is how many bytes a unit of fuel moves.
+const BytesPerUnit = 1 << byteShift
+
+// A frame is an open block, loop or if, or the function itself.
+type frame struct {
+	op wasm.Op
+	// level counts the labels of the new code, up to and including this one.
+	level uint32
+	// run is the longest path since a test that branches to the frame's end,
+	// and entryRun the one that entered it.
+	run, entryRun int
+	// For a loop: where its price is to be written, the weight of the code
+	// around it so far, and whether it has a way out to the host.
+	priceAt, outerWeight int
+	wrapped              bool
+}
+
+// A rewriter turns one function at a time into metered code.
+type rewriter struct {
+	*injector
+	r       *wasm.Reader
+	w       wasm.Writer
+	in      wasm.Instruction
+	frames  []frame
+	scratch uint32 // an added i32 local
+	weight  int    // of the innermost loop or the function, so far
+	run     int    // of the longest path to here since a test
+	calls   bool
+}
+
+func (j *injector) code() (w wasm.Writer) {
+	w.Count(len(j.Bodies))
+	f := rewriter{injector: j}
+	for i, body := range j.Bodies {
+		if f.r = &body; body.Err() == nil {
+			w.Sized(f.rewrite(j.Types[j.Funcs[j.Imported[wasm.KindFunc]+i]]))
+		}
+	}
+	return w
+}
+
+func (f *rewriter) rewrite(t wasm.FuncType) []byte {
+	f.r.AtMost(uint64(len(f.r.Rest())), MaxBodyBytes, "bytes in a function")
+	f.w, f.weight, f.run, f.calls = f.w[:0], 0, 0, false
+	f.declareLocals(len(t.Params))
+	entry := len(f.w)
+	priceAt := f.testAndPay(0)
+	code := len(f.w)
+	f.frames = append(f.frames[:0], frame{op: wasm.Block})
+	for len(f.frames) > 0 {
+		if f.r.Instruction(&f.in); f.r.Err() != nil {
+			return nil
+		}
+		f.instruction()
+	}
+	f.r.Finish("a function")
+	if !f.calls && f.weight < unitWeight { // A small leaf is paid for by its caller.
+		return append(f.w[:entry], f.w[code:]...)
+	}
+	f.w[priceAt] = price(f.weight)
+	return f.w
+}
+
+func price(weight int) byte { return byte(1 + min(weight, longestRun)/unitWeight) }
+
+func (f *rewriter) declareLocals(params int) {
+	groups := f.r.Count(MaxLocals, "locals in a function")
+	f.w.U32(groups + 1)
+	var locals uint64
+	for range groups {
+		n := f.r.U32()
+		locals += uint64(n)
+		f.w.U32(n)
+		f.w.Bytes(f.r.ValueType())
+	}
+	f.w.Bytes(1, wasm.I32)
+	f.scratch = uint32(params) + uint32(locals)
+	f.locals += locals + uint64(params)
+	f.r.AtMost(locals, MaxLocals, "locals in a function")
+	f.r.AtMost(f.locals, MaxTotalLocals, "locals in all functions")
+}
+
+func (f *rewriter) instruction() {
+	in := &f.in
+	if f.run >= longestRun {
+		f.testAndPay(longestRun / unitWeight)
+		f.run = 0
+	}
+	f.weigh(1)
+	switch in.Op {
+	case wasm.Block, wasm.If, wasm.Loop:
+		f.open()
+		return
+	case wasm.End:
+		f.close()
+		return
+	case wasm.Else:
+		top := &f.frames[len(f.frames)-1]
+		if top.op != wasm.If {
+			f.r.Fail("an else has no if")
+		}
+		top.op, top.run, f.run = wasm.Else, max(top.run, f.run), top.entryRun
+	case wasm.Br, wasm.BrIf, wasm.BrTable:
+		f.branch()
+	case wasm.Call, wasm.RefFunc:
+		f.r.Within(in.Indices[0], len(f.Funcs), "function")
+		in.Indices[0] = f.function(in.Indices[0])
+		f.call()
+	case wasm.CallIndirect:
+		f.r.Within(in.Indices[0], len(f.Types), "type")
+		f.call()
+	case wasm.MemoryGrow:
+		f.weigh(callWeight)
+	case wasm.LocalGet, wasm.LocalSet, wasm.LocalTee:
+		f.r.Within(in.Indices[0], int(f.scratch), "local")
+	case wasm.GlobalGet, wasm.GlobalSet:
+		f.r.Within(in.Indices[0], len(f.Globals), "global")
+	case wasm.MemoryInit:
+		f.payForLength(byteShift)
+	case wasm.TableInit, wasm.TableCopy, wasm.TableFill:
+		f.payForLength(entryShift)
+	case wasm.TableGrow: // The limit on tables bounds all growth together.
+		f.weigh(callWeight)
+	case wasm.MemoryFill:
+		f.bulk(hostFill)
+		return
+	case wasm.MemoryCopy:
+		f.bulk(hostCopy)
+		return
+	case wasm.AtomicNotify:
+		f.atomic(hostNotify, 2)
+		return
+	case wasm.AtomicWait32:
+		f.atomic(hostWait32, 2)
+		return
+	case wasm.AtomicWait64:
+		f.atomic(hostWait64, 3)
+		return
+	}
+	f.w.Instruction(in)
+}
+
+func (f *rewriter) weigh(weight int) {
+	f.weight += weight
+	f.run += weight
+}
+
+func (f *rewriter) call() {
+	f.calls = true
+	f.weigh(callWeight)
+}
+
+// open starts a block, an if or a loop. A call inside a loop, however rare,
+// makes wazero keep the loop's variables on the stack. So the call to the host
+// stands outside, and the loop is entered anew after it:
+//
+//	block $done
+//	  loop $again
+//	    block $spent
+//	      loop
+//	        br_if $spent (fuel <= 0)
+//	        fuel -= price
+//	        ...
+//	      end
+//	      br $done
+//	    end
+//	    call $yield
+//	    br $again
+//	  end
+//	end
+func (f *rewriter) open() {
+	op, blockType := f.in.Op, f.in.Value
+	f.r.AtMost(uint64(len(f.frames)), MaxNesting, "nested blocks")
+	if blockType >= 0 && !f.r.Within(uint32(blockType), len(f.Types), "type") {
+		return
+	}
+	opened := frame{op: op, level: f.frames[len(f.frames)-1].level + 1, entryRun: f.run}
+	switch {
+	case op != wasm.Loop:
+		f.w.Block(op, blockType)
+	case blockType >= 0 && len(f.Types[blockType].Params) > 0:
+		f.w.Block(op, blockType)
+		opened.priceAt = f.testAndPay(0)
+	default:
+		f.w.Block(wasm.Block, blockType)
+		f.w.Block(wasm.Loop, blockType)
+		f.w.Block(wasm.Block, wasm.EmptyBlock)
+		f.w.Block(wasm.Loop, blockType)
+		f.spent()
+		f.w.Op(wasm.BrIf, 1)
+		opened.priceAt = f.pay(0)
+		opened.level += 3
+		opened.wrapped = true
+	}
+	if op == wasm.Loop {
+		opened.outerWeight, f.weight, f.run = f.weight, 0, 0
+	}
+	f.frames = append(f.frames, opened)
+}
+
+func (f *rewriter) close() {
+	closed := f.frames[len(f.frames)-1]
+	f.frames = f.frames[:len(f.frames)-1]
+	f.w.Op(wasm.End)
+	switch closed.op {
+	case wasm.Loop:
+		f.w[closed.priceAt] = price(f.weight)
+		f.weight = closed.outerWeight
+	case wasm.If:
+		f.run = max(f.run, closed.run, closed.entryRun)
+	default:
+		f.run = max(f.run, closed.run)
+	}
+	if closed.wrapped {
+		f.w.Op(wasm.Br, 2)
+		f.w.Op(wasm.End)
+		f.w.Op(wasm.Call, f.hostFunc(hostYield))
+		f.w.Op(wasm.Br, 0)
+		f.w.Op(wasm.End)
+		f.w.Op(wasm.End)
+	}
+}
+
+func (f *rewriter) branch() {
+	top := len(f.frames) - 1
+	for i, depth := range f.in.Indices {
+		if !f.r.Within(depth, len(f.frames), "label") {
+			return
+		}
+		target := &f.frames[top-int(depth)]
+		target.run = max(target.run, f.run)
+		f.in.Indices[i] = f.frames[top].level - target.level
+	}
+	if f.in.Op != wasm.BrIf {
+		f.run = 0
+	}
+}
+
+// spent leaves a 1 on the stack if no fuel is at hand.
+func (f *rewriter) spent() {
+	f.w.Op(wasm.GlobalGet, f.fuel())
+	f.w.Const(0)
+	f.w.Op(wasm.I32LeS)
+}
+
+func (f *rewriter) test() {
+	f.spent()
+	f.w.Block(wasm.If, wasm.EmptyBlock)
+	f.w.Op(wasm.Call, f.hostFunc(hostYield))
+	f.w.Op(wasm.End)
+}
+
+// pay returns where the price, a single byte, stands in the code.
+func (f *rewriter) pay(price int32) (priceAt int) {
+	f.w.Op(wasm.GlobalGet, f.fuel())
+	f.w.Const(price)
+	priceAt = len(f.w) - 1
+	f.w.Op(wasm.I32Sub)
+	f.w.Op(wasm.GlobalSet, f.fuel())
+	return priceAt
+}
+
+func (f *rewriter) testAndPay(price int32) (priceAt int) {
+	f.test()
+	return f.pay(price)
+}
+
+// payForLength pays in advance for the length on top of the stack, which it
+// also leaves in the scratch local.
+func (f *rewriter) payForLength(shift int32) {
+	f.weigh(callWeight)
+	f.w.Op(wasm.LocalTee, f.scratch)
+	f.w.Op(wasm.GlobalGet, f.fuel())
+	f.w.Op(wasm.LocalGet, f.scratch)
+	f.w.Const(shift)
+	f.w.Op(wasm.I32ShrU)
+	f.w.Op(wasm.I32Sub)
+	f.w.Op(wasm.GlobalSet, f.fuel())
+	f.test()
+}
+
+// bulk leaves a long fill or copy to the host, which can stop in the middle.
+func (f *rewriter) bulk(h hostFunc) {
+	f.payForLength(byteShift)
+	f.w.Op(wasm.LocalGet, f.scratch)
+	f.w.Const(chunkBytes)
+	f.w.Op(wasm.I32GtU)
+	f.w.Block(wasm.If, int64(f.hostType(h)))
+	f.w.Op(wasm.Call, f.hostFunc(h))
+	f.w.Op(wasm.Else)
+	f.w.Instruction(&f.in)
+	f.w.Op(wasm.End)
+}
+
+// atomic leaves a wait or notify to the host, as wazero's wait cannot be
+// interrupted.
+func (f *rewriter) atomic(h hostFunc, alignment uint32) {
+	f.r.Within(0, len(f.Memories), "memory")
+	if f.in.Indices[0] != alignment {
+		f.r.Fail("an atomic instruction must have its natural alignment")
+	}
+	f.weigh(callWeight)
+	f.w.Const(int32(f.in.Indices[1]))
+	f.w.Op(wasm.Call, f.hostFunc(h))
+}
