@@ -18,7 +18,7 @@ type cacheLine [64]byte
 // The actor clears it only if no other bit is set, so no signal is missed.
 const (
 	awake         uint32 = 1 << iota
-	parked               // a pinned goroutine waits on cell.unpark
+	parked               // a resident goroutine waits on cell.unpark
 	signalLinks          // cell.woken has links
 	signalControl        // the control queue has letters
 	signalSystem         // Proto.Actor has sent system messages
@@ -41,7 +41,8 @@ type cell struct {
 	context Context
 	cancel  context.CancelCauseFunc
 	spin    time.Duration
-	unpark  chan struct{} // nil unless pinned
+	unpark  chan struct{} // nil unless resident
+	pinned  bool
 	ready   chan struct{}
 	done    chan struct{}
 	aborted atomic.Bool // read before each message
@@ -83,6 +84,7 @@ func newCell(s *System, name string, chosen options) *cell {
 		system:     s,
 		name:       name,
 		spin:       chosen.spin,
+		pinned:     chosen.pinned,
 		supervisor: newSupervisor(chosen.supervision),
 		ready:      make(chan struct{}),
 		done:       make(chan struct{}),
@@ -91,7 +93,7 @@ func newCell(s *System, name string, chosen options) *cell {
 	c.control.capacity = s.config.ControlCapacity
 	life, cancel := context.WithCancelCause(context.Background())
 	c.context, c.cancel = Context{life, c}, cancel
-	if chosen.pinned {
+	if chosen.resident {
 		c.unpark = make(chan struct{}, 1)
 	}
 	c.signals.Store(awake) // Nobody but launch starts the first goroutine.
@@ -121,7 +123,7 @@ func (c *cell) signal(bits uint32) (woke bool) {
 
 // run is the actor's goroutine. There is at most one at a time.
 func (c *cell) run() {
-	if c.unpark != nil {
+	if c.pinned {
 		// Never unlocked: the thread, whose state is the actor's, ends with it.
 		runtime.LockOSThread()
 	}
@@ -168,8 +170,8 @@ func (c *cell) serve() bool {
 	return c.linkTurns() || worked
 }
 
-// sleep gives up the goroutine, unless work has come. A pinned actor keeps its
-// goroutine, and waits here.
+// sleep gives up the goroutine, unless work has come. A resident actor keeps
+// its goroutine, and waits here.
 func (c *cell) sleep() bool {
 	if c.phase == serving && !c.restLinks() {
 		return false

@@ -87,6 +87,7 @@ type options struct {
 	supervision Supervision
 	spin        time.Duration
 	pinned      bool
+	resident    bool
 }
 
 // Supervise sets what happens when one of the actor's handlers panics.
@@ -103,5 +104,12 @@ func Spin(spin time.Duration) Option {
 // one OS thread of its own. Waking it costs a thread switch. Only
 // runtime.Goexit, which destroys the thread, moves it to another.
 func Pinned() Option {
-	return func(o *options) { o.pinned = true }
+	return func(o *options) { o.pinned, o.resident = true, true }
+}
+
+// Resident keeps the actor's goroutine, parked, while it has no work. It suits
+// an actor that wakes often and calls deep: a new goroutine would grow its
+// stack again on each wake.
+func Resident() Option {
+	return func(o *options) { o.resident = true }
 }

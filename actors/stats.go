@@ -70,7 +70,7 @@ func (s *System) Actors() []Stats {
 func (c *cell) stats() Stats {
 	c.mu.Lock()
 	stats := Stats{
-		ID: c.pid.GetId(), Name: c.name, State: cmp.Or(c.state, Starting), Pinned: c.unpark != nil, Restarts: c.restarts,
+		ID: c.pid.GetId(), Name: c.name, State: cmp.Or(c.state, Starting), Pinned: c.pinned, Restarts: c.restarts,
 		Queued: len(c.control.letters), Handled: c.control.handled, Refused: c.control.refused,
 	}
 	if c.closed && c.state != Ended {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"time"
 
 	"github.com/atoll/atoll/benchmarks/internal/measure"
@@ -12,7 +13,10 @@ import (
 func init() {
 	cheapChips := []measure.Limit{measure.TimeAtMost(5 * time.Nanosecond), measure.AllocationsAtMost(0)}
 	measure.Register("circuit",
-		measure.Benchmark{Name: "run, 100 chips", Item: "chip", Ours: circuitRuns(100), Limits: cheapChips},
+		measure.Benchmark{
+			Name: "run, 100 chips", Item: "chip", Ours: circuitRuns(100), Limits: cheapChips,
+			Baselines: []measure.Baseline{{Name: "bare calls", Work: bareCalls}},
+		},
 		measure.Benchmark{Name: "run, 10,000 chips", Item: "chip", Ours: circuitRuns(10_000), Limits: cheapChips},
 		measure.Benchmark{Name: "run, no two neighbours of one type", Item: "chip", Ours: mixedCircuitRuns, Limits: cheapChips},
 		measure.Benchmark{
@@ -23,19 +27,32 @@ func init() {
 	)
 }
 
+var chipOperations = []func(a, b uint64) uint64{
+	func(a, b uint64) uint64 { return a + b },
+	func(a, b uint64) uint64 { return a*b + 1 },
+}
+
+// bareCalls calls the same function values in a loop, which no circuit can beat.
+func bareCalls(r *measure.Round) {
+	calls, value := slices.Repeat(chipOperations, 50), uint64(1)
+	r.Repeat(len(calls), func() {
+		v := value
+		for _, call := range calls {
+			v = call(v, 3)
+		}
+		value = v
+	})
+}
+
 // tangle returns a circuit in which each chip reads two of the 64 before it.
 func tangle(chips int) (*circuit.Circuit, circuit.Input[uint64], circuit.Chip2[uint64, uint64, uint64]) {
-	operations := []func(a, b uint64) uint64{
-		func(a, b uint64) uint64 { return a + b },
-		func(a, b uint64) uint64 { return a*b + 1 },
-	}
 	c, random := circuit.New("tangle"), rand.New(rand.NewPCG(1, 2))
 	in := circuit.NewInput[uint64](c, "in")
 	sources := []circuit.Source[uint64]{in}
 	pick := func() circuit.Source[uint64] { return sources[len(sources)-1-random.IntN(min(len(sources), 64))] }
 	var last circuit.Chip2[uint64, uint64, uint64]
 	for i := range chips {
-		last = circuit.Func2(c, fmt.Sprint(i), operations[i%len(operations)]).From(pick(), pick())
+		last = circuit.Func2(c, fmt.Sprint(i), chipOperations[i%len(chipOperations)]).From(pick(), pick())
 		sources = append(sources, last)
 	}
 	return c, in, last

@@ -31,7 +31,7 @@ type Windows struct {
 type Late string
 
 const (
-	// LateDeadLetter, the default, makes a message with no open window a dead
+	// LateDeadLetter is the default. It makes a message with no open window a dead
 	// letter with [CodeLate].
 	LateDeadLetter Late = "dead_letter"
 	// LateDrop counts it and lets it go.
