@@ -1,0 +1,184 @@
+package gpu
+
+import (
+	"github.com/atoll/atoll/gpu/internal/wgpu"
+)
+
+// Span pairs host memory with a place in a buffer. Offset and the length of
+// Data are multiples of 4.
+type Span struct {
+	Offset int
+	Data   []byte
+}
+
+const (
+	// An upload within these limits goes through the queue's own staging. It
+	// then never waits for the ring, and travels with the next submission.
+	maxQueuedBytes = 256 << 10
+	maxQueuedSpans = 16
+	// maxUnflushed is how many such writes wait before they are sent alone.
+	maxUnflushed = 256
+)
+
+// transfers is a device's state for uploads and readbacks.
+type transfers struct {
+	encoder        *Encoder
+	up, down       stagingRing
+	copier         copier
+	single         [1]Span
+	uploaded, read int
+}
+
+func (t *transfers) close() {
+	t.up.close()
+	t.down.close()
+}
+
+// Write is Upload for one span.
+func (b *Buffer) Write(offset int, data []byte) error {
+	t := &b.device.transfers
+	t.single[0] = Span{offset, data}
+	defer clear(t.single[:])
+	return b.Upload(t.single[:])
+}
+
+// Read is Readback for one span.
+func (b *Buffer) Read(offset int, into []byte) error {
+	t := &b.device.transfers
+	t.single[0] = Span{offset, into}
+	defer clear(t.single[:])
+	return b.Readback(t.single[:])
+}
+
+// Upload writes the spans to the buffer, after all that was submitted and
+// before what is only recorded so far. They must not overlap. When it returns,
+// their memory may be changed, though the GPU may not have the bytes yet.
+//
+// Each byte is copied once on the host, into mapped staging memory. Spans that
+// follow each other in the buffer cross as one. Upload waits for the GPU only
+// when all its staging buffers are in flight.
+func (b *Buffer) Upload(spans []Span) error {
+	total, err := b.checkSpans(spans)
+	if err != nil || total == 0 {
+		return err
+	}
+	d := b.device
+	t := &d.transfers
+	t.uploaded += total
+	if total <= maxQueuedBytes && len(spans) <= maxQueuedSpans {
+		return b.writeQueued(spans)
+	}
+	for rest := (spanCursor{spans: spans, left: total}); rest.left > 0; {
+		s, err := t.up.next(d, wgpu.MapModeWrite, rest.left)
+		if err != nil {
+			return err
+		}
+		memory, err := s.memory()
+		if err != nil {
+			return err
+		}
+		s.take(&rest)
+		t.copier.run(memory, s.pieces, true)
+		s.unmap()
+		if err := s.cross(t.encoder, b); err != nil {
+			return err
+		}
+		clear(s.pieces)
+	}
+	return nil
+}
+
+func (b *Buffer) writeQueued(spans []Span) error {
+	d := b.device
+	for _, span := range spans {
+		if len(span.Data) > 0 {
+			wgpu.QueueWriteBuffer.Call(wgpu.N(d.queue), wgpu.N(b.raw), wgpu.N(span.Offset), wgpu.P(&span.Data[0]), wgpu.N(len(span.Data)))
+			d.unflushed++
+		}
+	}
+	if err := d.check(b); err != nil {
+		return err
+	}
+	if d.unflushed >= maxUnflushed {
+		d.submit(0)
+	}
+	return nil
+}
+
+// Readback waits for all that was submitted, and fills the spans from the
+// buffer. Each byte is copied once on the host, out of mapped staging memory,
+// while the GPU fills the next staging buffers.
+func (b *Buffer) Readback(spans []Span) error {
+	total, err := b.checkSpans(spans)
+	if err != nil {
+		return err
+	}
+	d := b.device
+	t := &d.transfers
+	t.read += total
+	var inFlight [stagingDepth]*staging
+	rest := spanCursor{spans: spans, left: total}
+	for sent, received := 0, 0; rest.left > 0 || received < sent; {
+		if rest.left > 0 && sent-received < stagingDepth {
+			s, err := t.down.next(d, wgpu.MapModeRead, rest.left)
+			if err != nil {
+				return err
+			}
+			s.unmap() // An error may have ended the last readback early.
+			s.take(&rest)
+			if err := s.cross(t.encoder, b); err != nil {
+				return err
+			}
+			inFlight[sent%stagingDepth] = s
+			sent++
+			continue
+		}
+		s := inFlight[received%stagingDepth]
+		memory, err := s.memory()
+		if err != nil {
+			return err
+		}
+		t.copier.run(memory, s.pieces, false)
+		s.unmap()
+		clear(s.pieces)
+		received++
+	}
+	return nil
+}
+
+// checkSpans returns the bytes in all spans, or why one is bad.
+func (b *Buffer) checkSpans(spans []Span) (total int, err error) {
+	if err := b.usable(b.device); err != nil {
+		return 0, err
+	}
+	for _, span := range spans {
+		if err := b.checkRange(span.Offset, len(span.Data)); err != nil {
+			return 0, err
+		}
+		total += len(span.Data)
+	}
+	return total, nil
+}
+
+// A spanCursor is the part of a transfer that is yet to be staged.
+type spanCursor struct {
+	spans []Span
+	done  int // Bytes of the first span.
+	left  int // Bytes in all.
+}
+
+// take removes up to most bytes from the front, and appends them to pieces.
+func (c *spanCursor) take(pieces []Span, most int) []Span {
+	for most > 0 && c.left > 0 {
+		first := c.spans[0]
+		n := min(most, len(first.Data)-c.done)
+		if n > 0 {
+			pieces = append(pieces, Span{first.Offset + c.done, first.Data[c.done : c.done+n]})
+		}
+		most, c.left, c.done = most-n, c.left-n, c.done+n
+		if c.done == len(first.Data) {
+			c.spans, c.done = c.spans[1:], 0
+		}
+	}
+	return pieces
+}
