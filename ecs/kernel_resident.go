@@ -28,20 +28,16 @@ func (k *residentCall) bind(d *declaration, p layout.Port) {
 	case layout.Resource:
 		resource := d.resourceFor(p)
 		include(&d.uses, resource.label)
-		s = &layout.Stock{Type: resource.typ, Len: 1, Pieces: func(yield func(layout.Column) bool) {
-			yield(layout.ColumnAt(resource.typ, resource.values.Data, 1))
-		}}
-		d.prepare = append(d.prepare, func() {
-			resource.value()
-			s.Changed(nil)
-		})
+		port := len(k.components)
+		d.prepare = append(d.prepare, func() { k.call.Resources[port] = layout.ColumnAt(resource.typ, resource.value(), 1) })
 	default:
 		d.failf("its kernel keeps columns on a device, and so cannot have a port to $access$", p.Access.String())
 	}
 	if c != nil && d.err == nil {
 		s = &d.world.stockOf(c).Stock
 	}
-	k.components, k.accesses, k.call.Stocks = append(k.components, c), append(k.accesses, p.Access), append(k.call.Stocks, s)
+	k.components, k.accesses = append(k.components, c), append(k.accesses, p.Access)
+	k.call.Stocks, k.call.Resources = append(k.call.Stocks, s), append(k.call.Resources, layout.Column{})
 }
 
 func (k *residentCall) run(ctx context.Context) error {

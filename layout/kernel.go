@@ -94,10 +94,11 @@ type Call struct {
 	Parallel func(work func(worker int, span *Span))
 	Workers  int
 
-	// Stocks, by port, and Runs are what a world gives a [Resident] kernel in
-	// place of the three fields above.
-	Stocks []*Stock
-	Runs   []Run
+	// These are what a world gives a [Resident] kernel in place of the three
+	// fields above. Each port has an entry in Stocks or in Resources.
+	Stocks    []*Stock
+	Resources []Column
+	Runs      []Run
 }
 
 // Span is consecutive rows.

@@ -17,8 +17,8 @@ type Resident interface {
 	Resident()
 }
 
-// Stock is all values of one component or resource, in a fixed order: a column
-// with a version and a residency. It belongs to the goroutine that ticks.
+// Stock is all values of one component, in a fixed order: a column with
+// a version and a residency. It belongs to the goroutine that ticks.
 type Stock struct {
 	Type *Type
 	Len  int
