@@ -9,12 +9,10 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/wasmpool/internal/fuel"
 )
 
 const (
-	// fuelSlice is the most fuel that a guest spends before the host looks at
-	// its context again, and Go can preempt it.
-	fuelSlice = 8192
 	// importPrice is the fuel that a call to an import costs.
 	importPrice = 16
 	// waitPerUnit is the time asleep that costs a unit of fuel.
@@ -170,7 +168,7 @@ func (c *callState) begin(ctx context.Context, budget int64) {
 }
 
 func (c *callState) hand(left int64) {
-	slice := min(left, fuelSlice)
+	slice := min(left, fuel.Slice)
 	c.atHand.Set(uint64(slice))
 	c.reserve = left - slice
 }

@@ -25,6 +25,10 @@ const (
 	entryShift = 3
 )
 
+// Slice is how much fuel to hand out at a time: enough that asking costs little,
+// and so little that it lasts microseconds, or milliseconds at the worst.
+const Slice = 8192
+
 // BytesPerUnit is how many bytes a unit of fuel moves.
 const BytesPerUnit = 1 << byteShift
 
@@ -131,6 +135,9 @@ func (f *rewriter) instruction() {
 		f.branch()
 	case wasm.Call, wasm.RefFunc:
 		f.r.Within(in.Indices[0], len(f.Funcs), "function")
+		if in.Op == wasm.RefFunc && f.isStart(in.Indices[0]) && !f.startDeclared {
+			f.r.Fail("function %d is not declared for ref.func", in.Indices[0])
+		}
 		in.Indices[0] = f.function(in.Indices[0])
 		f.call()
 	case wasm.CallIndirect:

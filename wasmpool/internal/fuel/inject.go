@@ -42,7 +42,8 @@ type Options struct {
 type injector struct {
 	*wasm.Module
 	Options
-	locals uint64 // in all functions so far
+	locals        uint64 // in all functions so far
+	startDeclared bool
 }
 
 // Inject returns the module with fuel. It drops the custom sections, which may
@@ -116,6 +117,15 @@ func (j *injector) function(index uint32) uint32 {
 	}
 	return index + uint32(len(hostFuncs))
 }
+
+// declare is function for a mention outside the code, which ref.func requires.
+// The export of the start function must not count as one.
+func (j *injector) declare(index uint32) uint32 {
+	j.startDeclared = j.startDeclared || j.isStart(index)
+	return j.function(index)
+}
+
+func (j *injector) isStart(index uint32) bool { return j.Start != nil && index == *j.Start }
 
 func (j *injector) types() (w wasm.Writer) {
 	w.Count(len(j.Types) + len(hostFuncs))
@@ -193,7 +203,7 @@ func (j *injector) exports(r *wasm.Reader) wasm.Writer {
 	for _, e := range j.Exports {
 		refuseReserved(r, e.Name)
 		if e.Kind == wasm.KindFunc {
-			e.Index = j.function(e.Index)
+			e.Index = j.declare(e.Index)
 		}
 		entries.Export(e)
 	}
@@ -213,9 +223,11 @@ func (j *injector) constant(w *wasm.Writer, r *wasm.Reader) {
 		switch in.Op {
 		case wasm.RefFunc:
 			r.Within(in.Indices[0], len(j.Funcs), "function")
-			in.Indices[0] = j.function(in.Indices[0])
+			in.Indices[0] = j.declare(in.Indices[0])
 		case wasm.GlobalGet:
-			r.Within(in.Indices[0], j.Imported[wasm.KindGlobal], "imported global")
+			if r.Within(in.Indices[0], j.Imported[wasm.KindGlobal], "imported global") && j.Globals[in.Indices[0]].Mutable {
+				r.Fail("a mutable global is not constant")
+			}
 		case wasm.I32Const, wasm.I64Const, wasm.F32Const, wasm.F64Const, wasm.V128Const, wasm.RefNull, wasm.End:
 		default:
 			r.Fail("instruction %#x is not constant", in.Op)
@@ -253,7 +265,7 @@ func (j *injector) elements(r *wasm.Reader) (w wasm.Writer) {
 			if flags&expressions != 0 {
 				j.constant(&w, r)
 			} else {
-				w.U32(j.function(r.Index(len(j.Funcs), "function")))
+				w.U32(j.declare(r.Index(len(j.Funcs), "function")))
 			}
 		}
 	}
