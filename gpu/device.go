@@ -131,8 +131,8 @@ func (d *Device) end() *diagnostics.Record {
 // that it recovers.
 func (d *Device) Lose(reason string) {
 	if d.end() == nil {
-		d.await(0)
 		d.sink.Lose(reason)
+		wgpu.DeviceDestroy.Call(wgpu.N(d.raw))
 		_ = d.end()
 	}
 }
@@ -155,14 +155,32 @@ func (d *Device) report(record *diagnostics.Record) error {
 	return record
 }
 
-// submit hands valid commands to the queue, or none to flush its writes.
+// finish ends an encoder and submits its commands, unless one is invalid or the
+// device is lost. Finishing reports both, whereas submitting would abort.
+func (d *Device) finish(encoder wgpu.Handle, what fmt.Stringer) (submission uint64, err error) {
+	commands := wgpu.CommandEncoderFinish.Call(wgpu.N(encoder), wgpu.N(0))
+	if err = d.check(what); err == nil {
+		submission = d.submit(commands)
+	}
+	wgpu.CommandBufferRelease.Call(wgpu.N(commands))
+	return submission, err
+}
+
+// flush sends the writes that wait in the queue.
+func (d *Device) flush() error {
+	encoder := wgpu.DeviceCreateCommandEncoder.Call(wgpu.N(d.raw), wgpu.N(0))
+	defer wgpu.CommandEncoderRelease.Call(wgpu.N(encoder))
+	_, err := d.finish(encoder, &d.adapter)
+	return err
+}
+
 func (d *Device) submit(commands wgpu.Handle) uint64 {
 	oldest := &d.inFlight[d.submissions%len(d.inFlight)]
 	if *oldest != 0 {
 		d.await(*oldest)
 	}
 	d.commands = commands
-	*oldest = uint64(wgpu.QueueSubmitForIndex.Call(wgpu.N(d.queue), wgpu.N(wgpu.Bool(commands != 0)), wgpu.P(&d.commands)))
+	*oldest = uint64(wgpu.QueueSubmitForIndex.Call(wgpu.N(d.queue), wgpu.N(1), wgpu.P(&d.commands)))
 	d.submissions++
 	d.unflushed = 0
 	return *oldest
@@ -183,7 +201,9 @@ func (d *Device) Wait() error {
 		return err
 	}
 	if d.unflushed > 0 {
-		d.submit(0)
+		if err := d.flush(); err != nil {
+			return err
+		}
 	}
 	d.await(0)
 	return d.check(&d.adapter)

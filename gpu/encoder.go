@@ -103,14 +103,11 @@ func (e *Encoder) Submit() error {
 		return e.err
 	}
 	e.timer.resolve(e)
-	commands := wgpu.CommandEncoderFinish.Call(wgpu.N(e.raw), wgpu.N(0))
-	// Finishing reports every invalid command. Submitting one would abort.
-	err := e.device.check(e)
+	submission, err := e.device.finish(e.raw, e)
 	if err == nil {
-		e.submitted = e.device.submit(commands)
+		e.submitted = submission
 		e.timer.submitted()
 	}
-	wgpu.CommandBufferRelease.Call(wgpu.N(commands))
 	return err
 }
 

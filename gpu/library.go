@@ -21,7 +21,7 @@ const libraryAdvice = "run tools/install-wgpu.sh from Atoll's source, or set " +
 // loadLibrary loads the named library, else the first good one in the usual
 // places. One that is named is never passed over for another.
 func loadLibrary(named string) (wgpu.Library, error) {
-	if named = cmp.Or(named, os.Getenv(LibraryVariable)); named != "" {
+	if named = namedLibrary(named); named != "" {
 		if _, err := os.Stat(named); err == nil {
 			named, _ = filepath.Abs(named) // The loader would look for a bare name elsewhere.
 		}
@@ -32,6 +32,8 @@ func loadLibrary(named string) (wgpu.Library, error) {
 	}
 	return loadFirst(libraryPlaces(), libraryFile())
 }
+
+func namedLibrary(byConfig string) string { return cmp.Or(byConfig, os.Getenv(LibraryVariable)) }
 
 // loadFirst tries the files that exist, and then leaves the search for a name
 // to the system's loader. Its error is that of the first file that is unfit.

@@ -100,7 +100,7 @@ func (b *Buffer) writeQueued(spans []Span) error {
 		return err
 	}
 	if d.unflushed >= maxUnflushed {
-		d.submit(0)
+		return d.flush()
 	}
 	return nil
 }

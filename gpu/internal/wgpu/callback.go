@@ -6,6 +6,7 @@ package wgpu
 import (
 	"errors"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -44,6 +45,11 @@ func makeCallbacks() {
 		s.device, s.refusal = Handle(device), message
 	})
 	onError = messageCallback(func(s *Sink, _, errorType uintptr, message string) {
+		// Many calls report a lost device as their own error, not through onLoss.
+		if strings.HasSuffix(strings.TrimSpace(message), "  Parent device is lost") {
+			s.Lose("its driver failed, or it was destroyed")
+			return
+		}
 		if capture, ok := captures.Load(threadID()); ok {
 			s = capture.(*Sink)
 		}

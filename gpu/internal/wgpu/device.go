@@ -12,6 +12,7 @@ var (
 	AdapterHasFeature         = proc("wgpuAdapterHasFeature")
 	AdapterRelease            = proc("wgpuAdapterRelease")
 	DeviceGetQueue            = proc("wgpuDeviceGetQueue")
+	DeviceDestroy             = proc("wgpuDeviceDestroy")
 	DevicePoll                = proc("wgpuDevicePoll")
 	DeviceRelease             = proc("wgpuDeviceRelease")
 	QueueSubmitForIndex       = proc("wgpuQueueSubmitForIndex")
