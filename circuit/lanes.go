@@ -1,7 +1,8 @@
 package circuit
 
 // A lane is consecutive chips whose functions have one type. It runs in one
-// loop, so a chip costs one indirect call, not two.
+// loop, so a chip costs one indirect call, not two. A lone chip with one or two
+// inputs, the usual kind in a mixed circuit, does without the loop.
 
 // wiring is a chip with its cells in one runner.
 type wiring struct {
@@ -24,6 +25,10 @@ func bind1[A, R any](lane []wiring, at *int) func() {
 	for i, w := range lane {
 		ops[i] = op{w.f.(func(A) R), valueOf[A](w.in[0]), valueOf[R](w.out)}
 	}
+	if len(ops) == 1 {
+		f, a, r := ops[0].f, ops[0].a, ops[0].r
+		return func() { *at = first; *r = f(*a) }
+	}
 	return func() {
 		for i := range ops {
 			*at = first + i
@@ -43,6 +48,10 @@ func bind2[A, B, R any](lane []wiring, at *int) func() {
 	ops, first := make([]op, len(lane)), lane[0].position
 	for i, w := range lane {
 		ops[i] = op{w.f.(func(A, B) R), valueOf[A](w.in[0]), valueOf[B](w.in[1]), valueOf[R](w.out)}
+	}
+	if len(ops) == 1 {
+		f, a, b, r := ops[0].f, ops[0].a, ops[0].b, ops[0].r
+		return func() { *at = first; *r = f(*a, *b) }
 	}
 	return func() {
 		for i := range ops {
