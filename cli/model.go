@@ -56,8 +56,12 @@ type Run[P any] struct {
 	Config atoll.Config // what the engine was made from, with the seed and the step
 	Params P
 
-	cleanups []func(context.Context) error
+	awaited, cleanups []func(context.Context) error
 }
+
+// Await has wait called after the last tick, and its time counted with theirs. It
+// is for a backend whose ticks return before their work is done.
+func (r *Run[P]) Await(wait func(context.Context) error) { r.awaited = append(r.awaited, wait) }
 
 // Cleanup has release called when the run has ended in any way, and its engine
 // has closed. The last one added is called first.

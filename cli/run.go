@@ -56,7 +56,7 @@ func (c *runCommand) Run(ctx context.Context, in invocation) (err error) {
 	defer stop()
 	context.AfterFunc(ctx, stop)
 
-	elapsed, err := in.tick(ctx, engine, sim.ticks())
+	elapsed, err := in.tick(ctx, engine, sim)
 	if err != nil {
 		return err
 	}
@@ -84,8 +84,9 @@ func (c *runCommand) checkOut(sim simulation, in invocation) (*output, error) {
 	return out, nil
 }
 
-// tick runs so many ticks, or stops between two of them when ctx ends.
-func (in invocation) tick(ctx context.Context, engine *atoll.Engine, ticks uint64) (elapsed time.Duration, err error) {
+// tick runs the simulation's ticks, or stops between two of them when ctx ends.
+func (in invocation) tick(ctx context.Context, engine *atoll.Engine, sim simulation) (elapsed time.Duration, err error) {
+	ticks := sim.ticks()
 	whole := context.WithoutCancel(ctx) // A tick cut short would halt the world.
 	bar := newProgress(in.stderr, ticks)
 	ended := make(chan struct{})
@@ -96,6 +97,9 @@ func (in invocation) tick(ctx context.Context, engine *atoll.Engine, ticks uint6
 	for ; done < ticks && err == nil && ctx.Err() == nil; done++ {
 		err = engine.Step(whole)
 		bar.advance()
+	}
+	if err == nil {
+		err = sim.await(whole)
 	}
 	elapsed = time.Since(start)
 	close(ended)

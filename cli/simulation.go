@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ type simulation interface {
 
 	// start fills the engine's world, from the input file unless that is "".
 	start(engine *atoll.Engine, input string) error
+	// await returns when the work of all ticks is done.
+	await(ctx context.Context) error
 	write(out io.Writer) error
 	metrics() (map[string]metric, error)
 	// release runs the model's cleanups, once the engine has closed.
@@ -35,10 +38,21 @@ type boundModel[P any] struct {
 
 func (m Model[P]) name() string { return m.Name }
 
-func (b *boundModel[P]) config() atoll.Config      { return b.file.Config }
-func (b *boundModel[P]) ticks() uint64             { return *b.file.Ticks }
-func (b *boundModel[P]) writes() bool              { return b.model.Write != nil }
-func (b *boundModel[P]) write(out io.Writer) error { return b.model.Write(b.run, out) }
+func (b *boundModel[P]) config() atoll.Config { return b.file.Config }
+func (b *boundModel[P]) ticks() uint64        { return *b.file.Ticks }
+func (b *boundModel[P]) writes() bool         { return b.model.Write != nil }
+
+// write fails if the world halts on the way, as when a device loses its columns.
+func (b *boundModel[P]) write(out io.Writer) error {
+	return cmp.Or(b.model.Write(b.run, out), b.run.World.Err())
+}
+
+func (b *boundModel[P]) await(ctx context.Context) (err error) {
+	for _, wait := range b.run.awaited {
+		err = errors.Join(err, wait(ctx))
+	}
+	return err
+}
 
 func (b *boundModel[P]) start(engine *atoll.Engine, input string) error {
 	b.run = &Run[P]{Engine: engine, World: engine.World(), Config: b.file.Config, Params: b.file.Params}

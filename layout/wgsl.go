@@ -148,6 +148,9 @@ func (l *WGSLLayout) Stride() int { return 4 * len(l.words) }
 // Verbatim reports whether a column has the same bytes on the device as in Go.
 func (l *WGSLLayout) Verbatim() bool { return l.verbatim }
 
+// Floats reports whether every word of a value is an f32.
+func (l *WGSLLayout) Floats() bool { return strings.Count(l.decoder, "bitcast<f32>") == len(l.words) }
+
 // Decode returns the WGSL expression for a value, given that for each u32 word.
 func (l *WGSLLayout) Decode(word func(i int) string) string {
 	words := make([]any, len(l.words))
