@@ -1,0 +1,22 @@
+//go:build ignore
+
+// Header writes the header of the C guest.
+package main
+
+import (
+	"log"
+	"os"
+
+	"github.com/atoll/atoll/wasmpool"
+	"github.com/atoll/atoll/wasmpool/guests"
+)
+
+func main() {
+	header, err := wasmpool.Header(guests.Move, guests.Attract, guests.Hunt, guests.Appraise)
+	if err == nil {
+		err = os.WriteFile("c/kernels.h", header, 0o644)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,167 @@
+package wasmpool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/atoll/atoll/actors"
+	"github.com/atoll/atoll/diagnostics"
+)
+
+// The codes of a pool's errors and records.
+const (
+	// CodeBadKernel refuses a contract, or a module that does not keep one.
+	CodeBadKernel diagnostics.Code = "wasmpool.bad_kernel"
+	// CodeKernelFailed ends a call of a kernel. Its cause says how.
+	CodeKernelFailed diagnostics.Code = "wasmpool.kernel_failed"
+	// CodeSwitchedOff records the tick from which a kernel is left out.
+	CodeSwitchedOff diagnostics.Code = "wasmpool.switched_off"
+	// CodeReloaded records the tick from which a new module runs.
+	CodeReloaded diagnostics.Code = "wasmpool.reloaded"
+)
+
+// Pool runs the kernels of one module on worker actors, each with an instance
+// and a memory of its own. It serves one world, and any number of pipelines.
+// Any goroutine may use it.
+type Pool struct {
+	config  PoolConfig
+	private bool // it owns config.Actors
+	workers []*worker
+	idle    chan *worker
+
+	// vetting is held while a module is checked against the kernels.
+	vetting sync.Mutex
+	kernels []*Kernel
+
+	mu     sync.Mutex
+	closed bool
+	versions
+}
+
+// NewPool starts the workers for a module. The pool holds on to the module's
+// code, so the caller may close the module at any time.
+func NewPool(ctx context.Context, module *Module, config PoolConfig) (*Pool, error) {
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	first, err := newVersion(module)
+	if err != nil {
+		return nil, err
+	}
+	p := &Pool{config: config.withDefaults(), private: config.Actors == nil}
+	p.latest, p.idle = first, make(chan *worker, p.config.Workers)
+	if err := p.hire(); err != nil {
+		return nil, errors.Join(err, p.Close(ctx))
+	}
+	return p, nil
+}
+
+func (p *Pool) hire() (err error) {
+	if p.private {
+		if p.config.Actors, err = actors.NewSystem(actors.Config{}); err != nil {
+			p.private = false
+			return err
+		}
+	}
+	for i := range p.config.Workers {
+		w := &worker{pool: p}
+		if w.actor, err = actors.Spawn(p.config.Actors, fmt.Sprint("wasm worker ", i), func() *worker { return w }); err != nil {
+			return err
+		}
+		p.workers = append(p.workers, w)
+		link := actors.LinkConfig{Name: "work", Capacity: 8, WhenFull: actors.Reject, Fork: true}
+		if w.link, err = actors.Connect(w.actor, (*worker).wake, link); err != nil {
+			return err
+		}
+		p.idle <- w
+	}
+	return nil
+}
+
+// WorkerStats are the counters of one worker.
+type WorkerStats struct {
+	Spans     uint64 // begun
+	Instances uint64 // made: the first, and one after each fault or reload
+}
+
+// Workers describes the workers.
+func (p *Pool) Workers() []WorkerStats {
+	stats := make([]WorkerStats, len(p.workers))
+	for i, w := range p.workers {
+		stats[i] = WorkerStats{w.spans.Load(), w.instances.Load()}
+	}
+	return stats
+}
+
+// Close fails the calls in progress and all later ones, frees the instances and
+// stops the workers. It waits for them until ctx ends. Closing again waits again.
+func (p *Pool) Close(ctx context.Context) error {
+	p.mu.Lock()
+	if !p.closed {
+		p.closed = true
+		p.latest.release()
+		p.ticking.release()
+	}
+	var instances []*Instance
+	for _, w := range p.workers {
+		if w.guest != nil {
+			instances = append(instances, w.guest.Instance)
+		}
+	}
+	p.mu.Unlock()
+	var errs []error
+	for _, instance := range instances {
+		errs = append(errs, instance.Close(ctx))
+	}
+	for _, w := range p.workers {
+		errs = append(errs, w.actor.Stop(ctx))
+	}
+	if p.private {
+		errs = append(errs, p.config.Actors.Close(ctx))
+	}
+	return errors.Join(errs...)
+}
+
+// run does a job on the caller's goroutine, in the place of one worker, and on
+// as many others as are idle and have a span to take.
+func (p *Pool) run(ctx context.Context, j *job) error {
+	var lead *worker
+	select {
+	case lead = <-p.idle:
+	default:
+		select {
+		case lead = <-p.idle:
+		case <-ctx.Done():
+			return diagnostics.Error(CodeCancelled, "gave up waiting for a worker").CausedBy(context.Cause(ctx))
+		}
+	}
+	for j.helpers = j.helpers[:0]; len(j.helpers) < len(j.call.Spans)-1; {
+		w := p.idleWorker()
+		if w == nil {
+			break
+		}
+		j.helpers = append(j.helpers, w)
+		w.offer(ctx, j)
+	}
+	lead.work(j)
+	for _, w := range j.helpers {
+		w.retract(j)
+	}
+	j.helping.Wait()
+	for _, w := range j.helpers {
+		p.idle <- w
+	}
+	p.idle <- lead
+	return j.failure
+}
+
+func (p *Pool) idleWorker() *worker {
+	select {
+	case w := <-p.idle:
+		return w
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,68 @@
+package wasmpool
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"runtime"
+
+	"github.com/atoll/atoll/actors"
+	"github.com/atoll/atoll/diagnostics"
+)
+
+// MaxWorkers is the most workers of one pool.
+const MaxWorkers = 1024
+
+// A FaultPolicy says what becomes of a world whose guest traps, or passes a
+// limit. In a pipeline, a fault is always the error of its batch.
+type FaultPolicy string
+
+const (
+	// Stop fails the tick, which halts the world.
+	Stop FaultPolicy = "stop"
+	// SwitchOff lets the tick go on without the kernel, which stays off until
+	// the next reload.
+	SwitchOff FaultPolicy = "switch_off"
+)
+
+// PoolConfig sets up a [Pool]. The zero value works.
+type PoolConfig struct {
+	// Workers is how many spans run at once, each in an instance of its own. It
+	// never changes a result. Default: one for each CPU.
+	Workers int `toml:"workers"`
+	// SpanFuel is the budget for one span of rows. Default [Config.Fuel].
+	SpanFuel int64 `toml:"span_fuel"`
+	// EffectSize is the most bytes that a kernel's effects take in one tick: 16
+	// each, and their values. Default 256 MiB.
+	EffectSize int64 `toml:"effect_size"`
+	// OnFault is [Stop] by default.
+	OnFault FaultPolicy `toml:"on_fault"`
+	// NoUndo saves the copy of the written columns from which a failed call is
+	// undone. The world that such a call halts then holds the outputs of some of
+	// its spans. It does not go with [SwitchOff].
+	NoUndo bool `toml:"no_undo"`
+	// Actors is the system that the workers live in, and that gets the pool's
+	// records. Default: a private one.
+	Actors *actors.System `toml:"-"`
+}
+
+// Validate returns a [diagnostics.BadSetting] for the first setting out of range.
+func (c PoolConfig) Validate() error {
+	switch {
+	case c.OnFault != "" && c.OnFault != Stop && c.OnFault != SwitchOff:
+		return diagnostics.BadSetting("on_fault", fmt.Sprintf("must be %q or %q, not %q", Stop, SwitchOff, c.OnFault))
+	case c.OnFault == SwitchOff && c.NoUndo:
+		return diagnostics.BadSetting("no_undo", "cannot be set when on_fault is switch_off: the world would go on with half an update")
+	}
+	return cmp.Or(
+		checkSetting("workers", c.Workers, MaxWorkers),
+		checkSetting("span_fuel", c.SpanFuel, Unlimited),
+		checkSetting("effect_size", c.EffectSize, math.MaxInt64),
+	)
+}
+
+func (c PoolConfig) withDefaults() PoolConfig {
+	c.Workers = cmp.Or(c.Workers, min(runtime.GOMAXPROCS(0), MaxWorkers))
+	c.EffectSize = cmp.Or(c.EffectSize, 256<<20)
+	return c
+}
