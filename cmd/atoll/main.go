@@ -1,6 +1,7 @@
-// Atoll runs the models that ship with the framework.
+// Atoll runs the models that ship with the framework, and inspects files.
 //
 //	atoll run examples/nbody/world.toml
+//	atoll inspect guest.wasm
 //
 // "atoll run --help" lists the flags. Package cli gives the same command line
 // to a model of your own.
@@ -10,12 +11,14 @@ import (
 	"github.com/atoll/atoll/cli"
 	"github.com/atoll/atoll/examples/life"
 	"github.com/atoll/atoll/examples/nbody"
+	"github.com/atoll/atoll/examples/nbody/wasm"
 )
 
-func main() {
-	cli.Program{
-		Name:        "atoll",
-		Description: "Run a simulation on all cores, with the same result on any number of them.",
-		Models:      []cli.AnyModel{life.Model(), nbody.Model()},
-	}.Main()
+var program = cli.Program{
+	Name:        "atoll",
+	Description: "Run a simulation on all cores, with the same result on any number of them.",
+	Models:      []cli.AnyModel{life.Model(), nbody.Model().On(wasm.Backend())},
+	Commands:    []cli.AnyCommand{inspect},
 }
+
+func main() { program.Main() }
