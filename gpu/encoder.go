@@ -16,6 +16,7 @@ type Encoder struct {
 	err        error
 	pass       *passState // The one that is open.
 	compute    ComputePass
+	render     RenderPass
 	timer      *passTimer
 	submitted  uint64 // The index of the last submission.
 	dropped    int
@@ -124,4 +125,5 @@ func (e *Encoder) Discard() {
 	}
 	e.raw, e.err = 0, nil
 	e.timer.discard()
+	e.render.leaveSurfaces()
 }

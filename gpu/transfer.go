@@ -25,6 +25,7 @@ type transfers struct {
 	encoder        *Encoder
 	up, down       stagingRing
 	copier         copier
+	textures       textureTransfers
 	single         [1]Span
 	uploaded, read int
 }
