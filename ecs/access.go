@@ -122,12 +122,12 @@ func setWithChecks[B any](w *World, e Entity, value B) error {
 func (w *World) orderSet(e Entity, b *bundle, value unsafe.Pointer) error {
 	waits := w.mustWait()
 	return w.change(func() error {
-		if waits && (!w.Alive(e) || w.orphan(e, b) != nil) {
+		err := w.set(e, b, value)
+		if waits && err != nil {
 			w.ranges[0].abandon(e, b, value)
 			w.conclude(w.ranges[0])
-			return nil
 		}
-		return w.set(e, b, value)
+		return err
 	})
 }
 
@@ -171,13 +171,15 @@ func Default[T any](w *World) (value T) {
 	return value
 }
 
-// Remove takes a component from an entity, and reports whether it had one.
+// Remove takes a component, or each of a [Bundle], from an entity, and reports
+// whether it had any. A removal that cannot be made halts the world: one past a
+// limit, or of a bundle that [Set] would refuse.
 func Remove[T any](w *World, e Entity) bool {
 	c := w.components.Get(typemap.KeyOf[T]())
 	if c == nil {
 		w.readable()
 		if c = known[T](w); c == nil {
-			return false
+			return removeBundle[T](w, e)
 		}
 	}
 	return w.quickRemove(e, c) || w.remove(e, c)
@@ -193,10 +195,39 @@ func (w *World) remove(e Entity, c *component) bool {
 	r := w.rangeOf(e)
 	had, err := r.strip(e, c)
 	if err != nil {
-		w.halt(problem(CodeHalted, "$component$ could not be removed from entity $entity$", c.name, e).CausedBy(err))
+		w.failRemoval(c.name, e, err)
 	}
 	w.conclude(r)
 	return had
+}
+
+// removeBundle is Remove for a type that is not a component of the world.
+func removeBundle[B any](w *World, e Entity) bool {
+	if w.bundles.Get(typemap.KeyOf[B]()) == nil && !isBundle(layout.Of[B]()) {
+		return false
+	}
+	b, err := bundleOf[B](w)
+	if err != nil {
+		w.failRemoval(layout.Of[B]().String(), e, err)
+		return false
+	}
+	if w.busy != 0 && w.mustWait() {
+		return w.change(func() error { removeBundle[B](w, e); return nil }) == nil && w.Alive(e) && w.hasAny(e, b)
+	}
+	if !w.Alive(e) {
+		return false
+	}
+	r := w.rangeOf(e)
+	had, err := r.stripAll(e, b)
+	if err != nil {
+		w.failRemoval(layout.Of[B]().String(), e, err)
+	}
+	w.conclude(r)
+	return had
+}
+
+func (w *World) failRemoval(name string, e Entity, cause error) {
+	w.halt(problem(CodeHalted, "$component$ could not be removed from entity $entity$", name, e).CausedBy(cause))
 }
 
 // locate returns where an entity keeps c, which may be nil, or a nil column.

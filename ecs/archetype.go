@@ -43,15 +43,22 @@ func (d *tableDirectory) init(shift uint32) {
 	d.byID.Store(new(make([]*table, 8)))
 }
 
-// archetypeOf needs the mutex. It keeps the slice.
-func (d *tableDirectory) archetypeOf(components []*component) *archetype {
+// archetypeOf keeps the slice. No archetype is ever freed, so whether a sync
+// passes the limit does not depend on the order in which its shards get here.
+func (d *tableDirectory) archetypeOf(components []*component) (*archetype, error) {
 	slices.SortFunc(components, byName)
 	var key strings.Builder
 	for _, c := range components {
 		key.WriteString(strconv.Quote(c.name))
 	}
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
 	if a := d.byKey[key.String()]; a != nil {
-		return a
+		return a, nil
+	}
+	if len(d.archetypes) == MaxComponentSets {
+		return nil, problem(CodeLimit, "entities have had more than $limit$ different sets of components; "+
+			"make components that combine freely Sparse", MaxComponentSets)
 	}
 	a := &archetype{id: len(d.archetypes), key: key.String(), components: components}
 	for i, c := range components {
@@ -60,17 +67,15 @@ func (d *tableDirectory) archetypeOf(components []*component) *archetype {
 	}
 	d.archetypes = append(d.archetypes, a)
 	put(&d.byKey, a.key, a)
-	return a
+	return a, nil
 }
 
 // toggled returns the archetype that differs from a in having or lacking c.
-func (d *tableDirectory) toggled(a *archetype, c *component) *archetype {
+func (d *tableDirectory) toggled(a *archetype, c *component) (*archetype, error) {
 	components := slices.DeleteFunc(slices.Clone(a.components), func(other *component) bool { return other == c })
 	if !a.has(c) {
 		components = append(components, c)
 	}
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
 	return d.archetypeOf(components)
 }
 

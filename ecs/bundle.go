@@ -9,7 +9,8 @@ import (
 )
 
 // Bundle is embedded in a struct to make each other field a component. The
-// functions that spawn or set take a bundle wherever they take a component.
+// functions that spawn, and [Set], [Remove], [Adder] and [Remover], take a bundle
+// in place of a component.
 //
 //	type body struct {
 //		ecs.Bundle
@@ -104,7 +105,7 @@ func (b *bundle) has(c *component) bool {
 }
 
 // spawnable checks that b can be a whole entity, and finds its archetype.
-func (b *bundle) spawnable(w *World) error {
+func (b *bundle) spawnable(w *World) (err error) {
 	if b.archetype != nil {
 		return nil
 	}
@@ -117,10 +118,8 @@ func (b *bundle) spawnable(w *World) error {
 			dense = append(dense, p.component)
 		}
 	}
-	w.tables.mutex.Lock()
-	defer w.tables.mutex.Unlock()
-	b.archetype = w.tables.archetypeOf(dense)
-	return nil
+	b.archetype, err = w.tables.archetypeOf(dense)
+	return err
 }
 
 func spawnableOf[B any](w *World) (*bundle, error) {

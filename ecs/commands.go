@@ -59,16 +59,22 @@ func (Adder[B]) bind(d *declaration, offset uintptr) {
 	d.addBundle(offset, b, shapeOf[B](), err)
 }
 
-// Remover takes a component from entities at the next sync.
+// Remover takes a component, or each of a [Bundle], from entities at the next sync.
 type Remover[T any] struct{ effect }
 
-// Remove takes the component from the target, if it has one by then.
+// Remove takes from the target those of the components that it has by then.
 func (r Remover[T]) Remove(target Target) { r.command(removing, target) }
 
 func (Remover[T]) bind(d *declaration, offset uintptr) {
-	c := componentOf[T](d)
-	d.removes = append(d.removes, c)
-	d.addPort(offset, port{component: c})
+	b, err := bundleOf[T](d.world)
+	if err != nil {
+		d.fail(err)
+		return
+	}
+	for _, p := range b.parts {
+		d.removes = append(d.removes, p.component)
+	}
+	d.addPort(offset, port{bundle: b, component: b.single})
 }
 
 // Relater is an [Adder] for a [Relation] whose target may be [Pending] too.

@@ -16,6 +16,9 @@ const (
 	MaxRangeSize  = 1 << 15
 	MaxComponents = 1 << 14
 	MaxSystems    = 1 << 12
+	// MaxComponentSets bounds the different sets of components, other than sparse
+	// ones, that the entities of a world have ever had.
+	MaxComponentSets = 1 << 16
 )
 
 const maxCount = 1 << 30

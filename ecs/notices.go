@@ -119,33 +119,45 @@ func (w *World) handle(r *entityRange, n notice) {
 	}
 }
 
-// abandonOutboxes gives up the values of commands and spawns that a failed tick
-// did not begin to apply. Those meant for no entity yet get the zero Entity.
+// abandonOutboxes gives up the values of the commands and spawns that a failed
+// tick did not apply. Those meant for no entity yet get the zero Entity.
 func (w *World) abandonOutboxes() {
 	if w.schedule.applying {
+		for _, r := range w.ranges {
+			for _, b := range r.births {
+				r.abandonSpawns(b.outbox, b.spawnRun)
+			}
+			for _, d := range r.deliveries {
+				r.abandonCommands(d.outbox, d.outbox.commands[d.from:d.to])
+			}
+		}
 		return
 	}
 	for _, s := range w.schedule.systems {
 		for i, o := range s.outboxes {
 			if o != nil {
-				o.abandon(&w.ranges[i].noticeLog)
+				w.ranges[i].abandonSpawns(o, o.spawns...)
+				w.ranges[i].abandonCommands(o, o.commands)
 			}
 		}
 	}
 }
 
-func (o *outbox) abandon(log *noticeLog) {
-	for _, spawns := range o.spawns {
+func (l *noticeLog) abandonSpawns(o *outbox, runs ...spawnRun) {
+	for _, spawns := range runs {
 		for i := range spawns.count {
-			log.abandon(0, o.system.ports[spawns.port].bundle, o.buffers[spawns.port].At(int(spawns.first+i)))
+			l.abandon(0, o.system.ports[spawns.port].bundle, o.buffers[spawns.port].At(int(spawns.first+i)))
 		}
 	}
-	for _, c := range o.commands {
+}
+
+func (l *noticeLog) abandonCommands(o *outbox, commands []command) {
+	for _, c := range commands {
 		if c.pending {
 			c.target = 0
 		}
-		if b := o.system.ports[c.port].bundle; b != nil {
-			log.abandon(c.target, b, o.buffers[c.port].At(int(c.value)))
+		if c.operation == adding || c.operation == claiming {
+			l.abandon(c.target, o.system.ports[c.port].bundle, o.buffers[c.port].At(int(c.value)))
 		}
 	}
 }

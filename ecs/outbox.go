@@ -24,7 +24,7 @@ func (Pending) target() {}
 type port struct {
 	shape     *memory.Shape // of its values; nil if it has none
 	bundle    *bundle
-	component *component
+	component *component // to remove, in place of the bundle, or an inbox
 	// collect is given each range's values in order, at the sync, and finish
 	// runs after the last.
 	collect func(values *memory.Vector, first bool) error
@@ -155,7 +155,7 @@ func (o *outbox) resolve(target Target) (handle Entity, pending bool) {
 func (o *outbox) bindPending() {
 	for i := range o.commands {
 		if c := &o.commands[i]; c.pending {
-			c.target = o.born[c.target]
+			c.target, c.pending = o.born[c.target], false
 		}
 	}
 	for _, p := range o.patches {

@@ -143,8 +143,11 @@ func (r *entityRange) tableFor(a *archetype) (*table, error) {
 		if err := r.world.tables.enrol(t); err != nil {
 			return nil, err
 		}
-		// A loop may be walking the old list, so the new one is a copy.
-		r.tables = slices.Insert(slices.Clip(r.tables), i, t)
+		// A loop may be walking the old list, in which case the new one is a copy.
+		if r.world.busy != 0 {
+			r.tables = slices.Clip(r.tables)
+		}
+		r.tables = slices.Insert(r.tables, i, t)
 	}
 	r.recent = r.tables[i]
 	return r.recent, nil

@@ -13,7 +13,8 @@ type schedule struct {
 	// stages is nil until a tick needs it, and again after any change.
 	stages   []*stage
 	outboxes []*outbox // scratch for a sync
-	// applying is set while some of the outboxes' values may be stored already.
+	// applying is set once the outboxes are routed: the ranges then list what is
+	// left to apply.
 	applying bool
 	links    []func() // close the links to system actors
 }

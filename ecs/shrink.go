@@ -1,7 +1,6 @@
 package ecs
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/atoll/atoll/internal/memory"
@@ -82,16 +81,6 @@ func (w *World) shrink(forget bool) {
 	}
 }
 
-// shrink makes the maps anew, since one never gives back its memory.
-func (x *relationIndex) shrink(forget bool) {
-	if x.usage.oversized(len(x.links), forget) {
-		x.links, x.targets = maps.Collect(maps.All(x.links)), maps.Collect(maps.All(x.targets))
-		for _, list := range x.targets {
-			list.sources = slices.Clone(list.sources)
-		}
-	}
-}
-
 func (r *entityRange) shrink(forget bool) {
 	before := len(r.tables)
 	r.tables = slices.DeleteFunc(r.tables, func(t *table) bool {
@@ -117,7 +106,7 @@ func (r *entityRange) shrink(forget bool) {
 		return unused
 	})
 	all := forget || len(r.tables) == 0
-	if all || r.routed.oversized(0, false) {
+	if len(r.births)+len(r.deliveries) == 0 && (all || r.routed.oversized(0, false)) {
 		r.births, r.deliveries = nil, nil
 	}
 	if !r.queued && len(r.notices) == 0 && (all || r.noted.oversized(0, false)) {

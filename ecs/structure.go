@@ -119,11 +119,29 @@ func (r *entityRange) put(e Entity, c *component, value unsafe.Pointer) error {
 	return nil
 }
 
-// putAll puts each part of a bundle.
+// putAll puts each part of a bundle or, past a limit, none.
 func (r *entityRange) putAll(e Entity, b *bundle, value unsafe.Pointer) error {
+	if len(b.parts) > 1 {
+		t, _ := r.world.rowOf(e.Index())
+		if err := t.makeWay(b); err != nil {
+			return err
+		}
+	}
 	for _, p := range b.parts {
 		if err := r.put(e, p.component, unsafe.Add(value, p.offset)); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+// makeWay makes the tables that an entity of t passes through as it gains b.
+func (t *table) makeWay(b *bundle) (err error) {
+	for _, p := range b.parts {
+		if !p.sparse && t.column(p.component) == nil {
+			if t, err = t.neighbour(p.component); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
@@ -165,6 +183,17 @@ func (r *entityRange) strip(e Entity, c *component) (had bool, err error) {
 	}
 	from.move(row, to)
 	return true, nil
+}
+
+// stripAll strips each part of a bundle, and reports whether there was any.
+func (r *entityRange) stripAll(e Entity, b *bundle) (hadAny bool, err error) {
+	for _, p := range b.parts {
+		had, err := r.strip(e, p.component)
+		if hadAny = hadAny || had; err != nil {
+			return hadAny, err
+		}
+	}
+	return hadAny, nil
 }
 
 // evict removes a row of a set.

@@ -91,7 +91,6 @@ func (w *World) applyEffects(outboxes []*outbox, cost time.Duration, pending boo
 			return systemFailed(o.system, nil).CausedBy(err)
 		}
 	}
-	w.schedule.applying = true
 	// Commands can be routed only once their targets have handles.
 	if pending {
 		if _, err := w.crew.run(applying{}, cost); err != nil {
@@ -101,6 +100,7 @@ func (w *World) applyEffects(outboxes []*outbox, cost time.Duration, pending boo
 	for _, o := range outboxes {
 		w.routeCommands(o)
 	}
+	w.schedule.applying = true
 	if _, err := w.crew.run(applying{}, cost); err != nil {
 		return err
 	}
@@ -149,7 +149,8 @@ func (w *World) routeCommands(o *outbox) {
 	}
 }
 
-// applying is the task of working off what has been routed to each range.
+// applying is the task of working off what has been routed to each range. If a
+// command fails, it and those after it stay routed.
 type applying struct{}
 
 func (applying) runOn(_ *shard, r *entityRange) error {
@@ -161,9 +162,11 @@ func (applying) runOn(_ *shard, r *entityRange) error {
 		values := &b.outbox.buffers[b.port]
 		b.table.populate(b.outbox.system.ports[b.port].bundle, values.At(int(b.first)), values.Shape.Size, int(b.count), born)
 	}
-	for _, d := range r.deliveries {
-		for _, c := range d.outbox.commands[d.from:d.to] {
+	for i, d := range r.deliveries {
+		for done, c := range d.outbox.commands[d.from:d.to] {
 			if err := r.apply(d.outbox, c); err != nil {
+				r.deliveries[i].from += uint32(done)
+				r.births, r.deliveries = nil, r.deliveries[i:]
 				return systemFailed(d.outbox.system, nil).CausedBy(err)
 			}
 		}
@@ -189,8 +192,10 @@ func (r *entityRange) apply(o *outbox, c command) (err error) {
 	case c.operation == despawning:
 		r.despawn(e)
 		r.despawned++
-	case c.operation == removing:
+	case c.operation == removing && p.component != nil:
 		_, err = r.strip(e, p.component)
+	case c.operation == removing:
+		_, err = r.stripAll(e, p.bundle)
 	case c.operation == sending:
 		err = r.post(e, p.component, o.buffers[c.port].At(int(c.value)))
 	}

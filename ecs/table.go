@@ -159,8 +159,11 @@ func (t *table) neighbour(c *component) (*table, error) {
 	}
 	next := t.edges[c]
 	if next == nil {
-		var err error
-		if next, err = t.home.tableFor(t.home.world.tables.toggled(t.archetype, c)); err != nil {
+		a, err := t.home.world.tables.toggled(t.archetype, c)
+		if err != nil {
+			return nil, err
+		}
+		if next, err = t.home.tableFor(a); err != nil {
 			return nil, err
 		}
 		put(&t.edges, c, next)
