@@ -15,12 +15,16 @@ const (
 	tag
 	quiet   // dense or sparse, with nothing that reacts to it
 	inner   // exists only within dense
+	derived // what Derive keeps
+	dynamic // defined at run time
 	follows // a relation: its value is the id of its target
 	childOf // a relation that cascades
 	kinds
 )
 
 func (k kind) finalized() bool { return k == boxed || k == sparse }
+
+var defaults = [kinds]int{boxed: 11, sparse: 12, quiet: 13, inner: 14}
 
 type cell struct{ value, added, changed int }
 
@@ -34,6 +38,10 @@ type model struct {
 	mail      []letter
 	events    []int
 	digest    digest
+
+	loads   []*load // under way, in the order begun
+	awaited map[place]*load
+	failed  map[place]bool
 }
 
 func (m *model) has(id int, k kind) bool {
@@ -46,6 +54,15 @@ func (m *model) spawn(id, value int) {
 	m.set(id, dense, value)
 	if id%2 == 0 {
 		m.set(id, sparse, value)
+	}
+}
+
+func (m *model) spawnWith(id int, values map[kind]int) {
+	m.entities[id] = map[kind]cell{}
+	for k := range kinds {
+		if value, ok := values[k]; ok {
+			m.set(id, k, value)
+		}
 	}
 }
 
@@ -102,6 +119,47 @@ func (m *model) settle() {
 				m.remove(id, follows)
 			}
 		}
+	}
+}
+
+type place struct {
+	id   int
+	kind kind
+}
+
+type load struct {
+	place
+	value int
+}
+
+type loadState struct{ loading, failed bool }
+
+func loadFails(value int) bool { return value%5 == 0 }
+
+func (m *model) startLoad(p place, value int) bool {
+	if m.entities[p.id] == nil {
+		return false
+	}
+	m.awaited[p], m.failed[p] = &load{p, value}, false
+	m.loads = append(m.loads, m.awaited[p])
+	return true
+}
+
+func (m *model) land(l *load) {
+	if m.entities[l.id] == nil || m.awaited[l.place] != l {
+		m.release(l)
+		return
+	}
+	if !loadFails(l.value) {
+		m.remove(l.id, l.kind)
+	}
+	m.awaited[l.place], m.failed[l.place] = nil, loadFails(l.value) || !m.set(l.id, l.kind, l.value)
+	m.settle()
+}
+
+func (m *model) release(l *load) {
+	if !loadFails(l.value) {
+		m.finalize(l.kind, l.value)
 	}
 }
 

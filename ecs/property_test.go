@@ -15,9 +15,9 @@ import (
 // beside the naive model, and on one shard against many. A failure repeats with
 // -run 'TestRandomPrograms/seed_N$'.
 func TestRandomPrograms(t *testing.T) {
-	seeds := uint64(48)
+	seeds := uint64(32)
 	if debug.Enabled {
-		seeds = 8
+		seeds = 6
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -32,6 +32,8 @@ func TestRandomPrograms(t *testing.T) {
 	}
 }
 
+const trialTicks = 16
+
 // trial is a world and the model, taken through the same steps.
 type trial struct {
 	t          *testing.T
@@ -41,6 +43,11 @@ type trial struct {
 	model      model
 	operations [kinds]operations
 	rules      []*rule
+
+	inputs      []order         // of this tick
+	gates       []chan struct{} // one for each of the model's loads
+	patterns    []pattern
+	subscribers []*subscriber
 
 	ticks     int
 	nextID    int
@@ -52,35 +59,35 @@ type trial struct {
 func runTrial(t *testing.T, seed uint64, config ecs.Config) string {
 	tr := &trial{
 		t: t, random: rand.New(rand.NewPCG(seed, 0)), world: newWorld(t, config), rangeSize: config.RangeSize,
-		model: model{entities: map[int]map[kind]cell{}, clock: 1}, handles: map[int]ecs.Entity{},
+		model:   model{entities: map[int]map[kind]cell{}, clock: 1, awaited: map[place]*load{}, failed: map[place]bool{}},
+		handles: map[int]ecs.Entity{},
 	}
 	tr.declare()
 	tr.spawnMany(40 + 2*config.RangeSize)
 	tr.addRule(receive)
 	var checksums []ecs.Checksum
-	for tr.ticks < 16 {
+	for tr.ticks < trialTicks {
 		// Systems keep coming, so that some are added late.
-		for range tr.random.IntN(max(1, 6-tr.ticks)) {
+		for range tr.random.IntN(max(1, 8-tr.ticks)) {
 			if a := action(tr.random.IntN(int(actions))); a != receive {
 				tr.addRule(a)
 			}
 		}
-		for range tr.random.IntN(8) {
+		for range tr.random.IntN(10) {
 			tr.change()
 		}
 		tr.compare()
-		tr.ticks++
-		step(t, tr.world, 1)
-		for _, r := range tr.rules {
-			r.replay(&tr.model)
-		}
-		tr.compare()
+		tr.tick()
 		checksums = append(checksums, must(tr.world.Checksum()))
 	}
 	if shards := tr.world.Shards(); config.Inline < 0 && (len(shards) < 2 || shards[len(shards)-1].Tasks == 0) {
 		t.Fatalf("a shard did no work: %v", shards)
 	}
+	each(tr.finishLoads(len(tr.gates)), tr.model.release)
 	check(t, tr.world.Close(t.Context()))
+	for _, s := range tr.subscribers {
+		equal(t, "update after the world closed", s.poll(), "closed")
+	}
 	for id := range tr.model.entities {
 		tr.model.despawn(id)
 	}
@@ -88,38 +95,77 @@ func runTrial(t *testing.T, seed uint64, config ecs.Config) string {
 	return fmt.Sprint(checksums, tr.finalized)
 }
 
+// tick takes the world through one tick, and then the model.
+func (tr *trial) tick() {
+	if tr.random.IntN(2) == 0 {
+		tr.subscribe()
+	}
+	tr.sendInputs()
+	finished := tr.finishLoads(tr.random.IntN(len(tr.gates) + 1))
+	tr.ticks++
+	step(tr.t, tr.world, 1)
+
+	tr.model.clock++
+	each(finished, tr.model.land)
+	for _, r := range tr.plannedRules() {
+		r.replay(&tr.model)
+	}
+	tr.compare()
+	tr.compareUpdates()
+}
+
 // conditions returns a few that do not contradict each other or a need for the kind.
 func (tr *trial) conditions(needed kind, among test) (conditions []condition, options []ecs.Option) {
 	for _, k := range tr.random.Perm(int(kinds))[:tr.random.IntN(3)] {
-		if c := (condition{test(tr.random.IntN(int(among))), kind(k)}); c != (condition{without, needed}) {
+		if c := (condition{test(tr.random.IntN(int(among))), kind(k)}); c != (condition{without, needed}) && tr.operations[k].options[c.test] != nil {
 			conditions, options = append(conditions, c), append(options, tr.operations[k].options[c.test])
 		}
 	}
 	return conditions, options
 }
 
-func (tr *trial) addRule(a action) {
-	r := &rule{trial: tr, action: a, kind: kind(tr.random.IntN(int(kinds))), period: max(1, tr.random.IntN(6)-2), salt: tr.random.Uint64()}
-	if a <= lookUp {
-		r.kind %= follows
+func filtersOf(options []ecs.Option) (filters []ecs.Filter) {
+	for _, option := range options {
+		filters = append(filters, option.(ecs.Filter))
 	}
-	if a == watch {
+	return filters
+}
+
+func (tr *trial) addRule(a action) {
+	r := &rule{trial: tr, action: a, kind: kind(tr.random.IntN(int(kinds))), salt: tr.random.Uint64()}
+	switch {
+	case a == derive || a == derive2:
+		r.kind %= inner
+	case a <= lookUp && r.kind >= follows, a <= watch && r.kind == dynamic:
+		r.action, r.kind = write, dynamic
+	case a == watch:
 		tr.model.clock++
 		r.last = tr.model.clock
 	}
 	var options []ecs.Option
-	r.conditions, options = tr.conditions(r.kind, tests)
-	r.name = fmt.Sprintf("rule %d (action %d, kind %d, %v)", len(tr.rules), a, r.kind, r.conditions)
-	check(tr.t, tr.world.Add(tr.operations[r.kind].system(r, append(options, ecs.Every(r.period)))))
+	if r.action != watch && r.action < serial {
+		r.conditions, options = tr.conditions(r.kind, tests)
+	}
+	r.name = fmt.Sprintf("rule %d (action %d, kind %d, %v)", len(tr.rules), r.action, r.kind, r.conditions)
+	system := otherSystem
+	if r.action <= watch {
+		system = tr.operations[r.kind].system
+	}
+	check(tr.t, tr.world.Add(system(r, append(options, r.timing()...))))
 	tr.rules = append(tr.rules, r)
+}
+
+// newID returns an even id, which like the odd one after it is not in use.
+func (tr *trial) newID() int {
+	tr.nextID += 2
+	return tr.nextID
 }
 
 func (tr *trial) spawnMany(n int) {
 	batch := make([]oddEntity, n)
 	for i := range batch {
-		tr.nextID += 2
-		batch[i] = oddEntity{ID: ID(tr.nextID + 1), Dense: Dense{i}}
-		tr.model.spawn(tr.nextID+1, i)
+		batch[i] = oddEntity{ID: ID(tr.newID() + 1), Dense: Dense{i}}
+		tr.model.spawn(int(batch[i].ID), i)
 	}
 	must(ecs.SpawnAll(tr.world, batch))
 	tr.learn()
@@ -144,34 +190,27 @@ func (tr *trial) learn() {
 func (tr *trial) change() {
 	m, w := &tr.model, tr.world
 	m.clock++
-	k := kind(tr.random.IntN(int(kinds)))
-	id, value := tr.known[tr.random.IntN(len(tr.known))], tr.known[tr.random.IntN(len(tr.known))]
+	o := tr.randomOrder(tr.random)
+	k, value := o.kind, o.value
 	conditions, options := tr.conditions(k, added)
 	if k == inner {
 		conditions, options = nil, nil
 	}
-	var filters []ecs.Filter
-	for _, option := range options {
-		filters = append(filters, option.(ecs.Filter))
-	}
-	selected := m.selected(conditions, 0)
+	filters, selected := filtersOf(options), m.selected(conditions, 0)
 	equal(tr.t, "Count", must(w.Count(filters...)), len(selected))
 
 	switch roll := tr.random.IntN(20); {
-	case roll < 7:
-		equal(tr.t, "Set succeeded", tr.operations[k].set(tr.handles[id], value) == nil, m.set(id, k, value))
-	case roll < 10:
-		equal(tr.t, "Remove", tr.operations[k].remove(tr.handles[id]), m.has(id, k))
-		m.remove(id, k)
-	case roll < 12:
-		equal(tr.t, "Despawn", w.Despawn(tr.handles[id]), m.entities[id] != nil)
-		m.despawn(id)
+	case roll < 11:
+		born := tr.newID() + 1
+		equal(tr.t, fmt.Sprint("answer to ", o), tr.carryOut(o, born), m.carryOut(o, born))
+	case roll < 13:
+		tr.spawnPrefab()
 	case roll < 14:
 		tr.spawnMany(tr.random.IntN(30))
-	case roll < 16 && k != childOf:
+	case roll < 16 && k != childOf && k != dynamic:
 		check(tr.t, tr.operations[k].setAll(value, filters...))
 		each(selected, func(id int) { m.set(id, k, value) })
-	case roll == 16:
+	case roll == 16 && k != dynamic:
 		check(tr.t, tr.operations[k].removeAll(filters...))
 		each(selected, func(id int) { m.remove(id, k) })
 	case roll == 17 && len(selected) < len(m.entities)*2/3:
@@ -186,9 +225,9 @@ func (tr *trial) change() {
 	tr.learn()
 }
 
-func each(ids []int, do func(int)) {
-	for _, id := range ids {
-		do(id)
+func each[T any](list []T, do func(T)) {
+	for _, item := range list {
+		do(item)
 	}
 }
 
@@ -202,10 +241,11 @@ func (tr *trial) changeInLoop(k kind, options []ecs.Option, selected []int, valu
 		case 0:
 			tr.world.Despawn(e)
 			tr.model.despawn(id)
+			tr.model.settle()
 		case 1:
-			tr.nextID += 2
-			must(ecs.Spawn(tr.world, evenEntity{oddEntity: oddEntity{ID: ID(tr.nextID), Dense: Dense{value}}, Sparse: Sparse{value}}))
-			tr.model.spawn(tr.nextID, value)
+			born := tr.newID()
+			must(ecs.Spawn(tr.world, evenEntity{oddEntity: oddEntity{ID: ID(born), Dense: Dense{value}}, Sparse: Sparse{value}}))
+			tr.model.spawn(born, value)
 		case 2, 3, 4:
 			tr.operations[k].remove(e)
 			tr.model.remove(id, k)
@@ -215,7 +255,6 @@ func (tr *trial) changeInLoop(k kind, options []ecs.Option, selected []int, valu
 				tr.model.finalize(k, value)
 			}
 		}
-		tr.model.settle()
 	}
 	slices.Sort(visited)
 	equal(tr.t, "entities visited", fmt.Sprint(visited), fmt.Sprint(selected))
@@ -225,7 +264,7 @@ func (tr *trial) compare() {
 	t, m, w := tr.t, &tr.model, tr.world
 	tr.learn()
 	equal(t, "Len", w.Len(), len(m.entities))
-	children := map[int][]ecs.Entity{}
+	children := map[int][]int{}
 	for _, id := range slices.Sorted(maps.Keys(tr.handles)) {
 		e := tr.handles[id]
 		if w.Alive(e) != (m.entities[id] != nil) {
@@ -237,13 +276,17 @@ func (tr *trial) compare() {
 			}
 		}
 		if m.has(id, childOf) {
-			children[m.entities[id][childOf].value] = append(children[m.entities[id][childOf].value], e)
+			children[m.entities[id][childOf].value] = append(children[m.entities[id][childOf].value], id)
 		}
 	}
 	for id := range m.entities {
-		slices.SortFunc(children[id], func(a, b ecs.Entity) int { return int(a.Index()) - int(b.Index()) })
-		if got := slices.Collect(ecs.Sources[ecs.ChildOf](w, tr.handles[id])); !slices.Equal(got, children[id]) {
-			t.Fatalf("tick %d: children of %d: got %v, want %v", tr.ticks, id, got, children[id])
+		if got, want := slices.Collect(ecs.Sources[ecs.ChildOf](w, tr.handles[id])), tr.inIndexOrder(children[id]); !slices.Equal(got, want) {
+			t.Fatalf("tick %d: children of %d: got %v, want %v", tr.ticks, id, got, want)
+		}
+	}
+	for p, awaited := range m.awaited {
+		if m.entities[p.id] != nil {
+			equal(t, fmt.Sprint("load of ", p), tr.operations[p.kind].loadState(tr.handles[p.id]), loadState{awaited != nil, m.failed[p]})
 		}
 	}
 	equal(t, "events", fmt.Sprint(ecs.Drain[Event](w, nil)), fmt.Sprint(m.events))
@@ -251,6 +294,14 @@ func (tr *trial) compare() {
 	total, _ := ecs.GetResource[digest](w)
 	equal(t, "reduction", total, m.digest)
 	tr.compareFinalized()
+}
+
+func (tr *trial) inIndexOrder(ids []int) (entities []ecs.Entity) {
+	for _, id := range ids {
+		entities = append(entities, tr.handles[id])
+	}
+	slices.SortFunc(entities, func(a, b ecs.Entity) int { return int(a.Index()) - int(b.Index()) })
+	return entities
 }
 
 func (tr *trial) compareFinalized() {
