@@ -38,7 +38,8 @@ type Config struct {
 	// ModuleSize is the most bytes of a module. Default 64 MiB.
 	ModuleSize int `toml:"module_size"`
 	// Fuel is the budget of a call that names none, and of each of a module's
-	// start functions. A unit is about one turn of a short loop. Default 2^30.
+	// start functions. A unit pays for up to about 64 instructions. Default 2^28,
+	// a second or a few of work.
 	Fuel int64 `toml:"fuel"`
 	// CacheDir keeps compiled code from one run to the next. What it holds is
 	// run unchecked, so only the service may write to it. Default: no cache.
@@ -87,7 +88,7 @@ func (c Config) withDefaults() Config {
 	c.MemorySize = pagesFor(cmp.Or(c.MemorySize, 256<<20)) * PageSize
 	c.TableSize = cmp.Or(c.TableSize, 1<<18)
 	c.ModuleSize = cmp.Or(c.ModuleSize, 64<<20)
-	c.Fuel = cmp.Or(c.Fuel, 1<<30)
+	c.Fuel = cmp.Or(c.Fuel, 1<<28)
 	c.CacheSize = cmp.Or(c.CacheSize, 1<<30)
 	return c
 }

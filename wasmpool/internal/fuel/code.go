@@ -23,6 +23,10 @@ const (
 	// A unit pays for 1<<byteShift bytes, or 1<<entryShift table entries.
 	byteShift  = 6
 	entryShift = 3
+	// The body of a short loop stands this many times behind one test, which
+	// would otherwise take a good part of its time.
+	unrolling = 4
+	shortLoop = longestRun / unrolling
 )
 
 // Slice is how much fuel to hand out at a time: enough that asking costs little,
@@ -44,6 +48,9 @@ type frame struct {
 	// around it so far, and whether it has a way out to the host.
 	priceAt, outerWeight int
 	wrapped              bool
+	// For a short loop: its body, and how many more copies of that follow.
+	body   wasm.Reader
+	copies int
 }
 
 // A rewriter turns one function at a time into metered code.
@@ -56,7 +63,8 @@ type rewriter struct {
 	scratch uint32 // an added i32 local
 	weight  int    // of the innermost loop or the function, so far
 	run     int    // of the longest path to here since a test
-	calls   bool
+	loops   int    // how many are open
+	calls   bool   // outside any loop
 }
 
 func (j *injector) code() (w wasm.Writer) {
@@ -85,7 +93,9 @@ func (f *rewriter) rewrite(t wasm.FuncType) []byte {
 		f.instruction()
 	}
 	f.r.Finish("a function")
-	if !f.calls && f.weight < unitWeight { // A small leaf is paid for by its caller.
+	// A small function is paid for by its caller, if any recursion through it
+	// passes the test of a loop.
+	if !f.calls && f.weight < unitWeight {
 		return append(f.w[:entry], f.w[code:]...)
 	}
 	f.w[priceAt] = price(f.weight)
@@ -180,7 +190,7 @@ func (f *rewriter) weigh(weight int) {
 }
 
 func (f *rewriter) call() {
-	f.calls = true
+	f.calls = f.calls || f.loops == 0
 	f.weigh(callWeight)
 }
 
@@ -225,20 +235,71 @@ func (f *rewriter) open() {
 		opened.priceAt = f.pay(0)
 		opened.level += 3
 		opened.wrapped = true
+		if isShort(f.r.Apart()) {
+			opened.body, opened.copies = *f.r, unrolling-1
+			f.w.Block(wasm.Block, wasm.EmptyBlock)
+			opened.level++
+		}
 	}
 	if op == wasm.Loop {
+		f.loops++
 		opened.outerWeight, f.weight, f.run = f.weight, 0, 0
 	}
 	f.frames = append(f.frames, opened)
 }
 
+// isShort reports whether a loop's body has few instructions, and neither calls
+// nor loops.
+func isShort(body wasm.Reader) bool {
+	var in wasm.Instruction
+	for length, depth := 0, 0; length < shortLoop && body.More(); length++ {
+		switch body.Instruction(&in); in.Op {
+		case wasm.Loop, wasm.Call, wasm.CallIndirect, wasm.AtomicNotify, wasm.AtomicWait32, wasm.AtomicWait64:
+			return false
+		case wasm.BrTable:
+			length += len(in.Indices)
+		case wasm.Block, wasm.If:
+			depth++
+		case wasm.End:
+			if depth--; depth < 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// repeat ends one copy of a short loop's body, and starts the next. Each but the
+// last is in a block that takes the loop's label, so its next turn is the next
+// copy:
+//
+//	block
+//	  ...
+//	  br $done
+//	end
+func (f *rewriter) repeat(loop *frame) {
+	f.w.Op(wasm.Br, 4)
+	f.w.Op(wasm.End)
+	*f.r, f.run = loop.body, max(f.run, loop.run)
+	if loop.copies--; loop.copies > 0 {
+		f.w.Block(wasm.Block, wasm.EmptyBlock)
+	} else {
+		loop.level--
+	}
+}
+
 func (f *rewriter) close() {
+	if top := &f.frames[len(f.frames)-1]; top.copies > 0 {
+		f.repeat(top)
+		return
+	}
 	closed := f.frames[len(f.frames)-1]
 	f.frames = f.frames[:len(f.frames)-1]
 	f.w.Op(wasm.End)
 	switch closed.op {
 	case wasm.Loop:
 		f.w[closed.priceAt] = price(f.weight)
+		f.loops--
 		f.weight = closed.outerWeight
 	case wasm.If:
 		f.run = max(f.run, closed.run, closed.entryRun)
