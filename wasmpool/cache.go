@@ -23,7 +23,7 @@ func (l *Loader) compileCached(ctx context.Context, binary []byte) (wazero.Compi
 	compiled, err := l.runtime.CompileModule(ctx, binary)
 	if l.cache != nil && err != nil && strings.HasPrefix(err.Error(), "compilationcache:") {
 		// An entry is damaged, and wazero does not say which.
-		trimCache(l.config.CacheDir, 0)
+		trimCache(l.config.CacheDir, -1)
 		compiled, err = l.runtime.CompileModule(ctx, binary)
 	}
 	if _, ok := errors.AsType[*fs.PathError](err); ok {

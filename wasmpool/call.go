@@ -1,6 +1,7 @@
 package wasmpool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -29,6 +30,10 @@ type Func struct {
 }
 
 func newFunc(i *Instance, export Extern) (*Func, error) {
+	if i.module.program.passedOn[export.Name] {
+		return nil, diagnostics.Error(CodeNoExport, "$guest$ only passes on an import as $function$",
+			diagnostics.With("guest", i.name), diagnostics.With("function", export.Name))
+	}
 	s := export.Signature
 	if !s.numeric() {
 		return nil, diagnostics.Error(CodeBadCall, "$function$ is $signature$, and only numbers can cross to the host",
@@ -79,7 +84,9 @@ func (f *Func) Call(ctx context.Context, budget int64, stack []uint64) error {
 		err = CodeClosed
 	}
 	c.used = budget - c.left()
-	i.flushOutput()
+	if len(i.output[stdout].line)+len(i.output[stderr].line) > 0 {
+		err = cmp.Or(err, c.run(flushOutput, nil))
+	}
 	if err != nil {
 		return f.fail(err)
 	}
@@ -90,11 +97,10 @@ func (f *Func) Call(ctx context.Context, budget int64, stack []uint64) error {
 // fail turns an error of wazero's into a record, and breaks the instance.
 func (f *Func) fail(err error) error {
 	i, c := f.instance, &f.instance.call
-	_, stack, _ := strings.Cut(err.Error(), "\nwasm stack trace:\n")
 	data := []diagnostics.Field{diagnostics.With("guest", i.name), diagnostics.With("function", f.name), diagnostics.With("fuel", c.used)}
-	cause := errors.Unwrap(err)
-	if cause == nil {
-		cause = err
+	cause := err
+	if _, ours := err.(*diagnostics.Record); !ours { //nolint:errorlint // Only wazero's wrapper is taken off.
+		cause = cmp.Or(errors.Unwrap(err), err)
 	}
 	var record *diagnostics.Record
 	switch code, _ := cause.(diagnostics.Code); code { //nolint:errorlint // A bare code is the host's own signal.
@@ -112,16 +118,22 @@ func (f *Func) fail(err error) error {
 		}
 		record = diagnostics.Error(CodeTrap, template, data...).CausedBy(cause)
 	}
-	record.Stack = guestFrames(stack)
+	record.Stack = guestFrames(err.Error())
 	i.failure.Store(record)
 	c.Context = nil
 	return record
 }
 
-// guestFrames tidies wazero's stack trace, and leaves out what fuel added.
-func guestFrames(trace string) string {
+// guestFrames takes the stack from the end of an error of wazero's, and leaves
+// out what fuel added. A guest may choose the text before it.
+func guestFrames(message string) string {
+	const heading = "\nwasm stack trace:\n"
+	at := strings.LastIndex(message, heading)
+	if at < 0 {
+		return ""
+	}
 	var frames []string
-	for line := range strings.Lines(trace) {
+	for line := range strings.Lines(message[at+len(heading):]) {
 		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "atoll:") {
 			if !strings.HasPrefix(line, "...") {
 				line = strings.TrimPrefix(line, ".")
@@ -223,12 +235,13 @@ func (c *callState) sleep(woken <-chan struct{}, timeout time.Duration) {
 // serve runs one of the instance's imports.
 func (c *callState) serve(index int, stack []uint64) {
 	c.instance.Spend(importPrice)
-	if err := c.run(c.instance.imports[index], stack); err != nil {
+	if err := c.run(c.instance.imports[index].call, stack); err != nil {
 		panic(err)
 	}
 }
 
-func (c *callState) run(i *Import, stack []uint64) (err error) {
+// run calls users' code, and turns its panic into an error.
+func (c *callState) run(call func(*Instance, []uint64) error, stack []uint64) (err error) {
 	defer func() {
 		switch value := recover().(type) {
 		case nil:
@@ -238,7 +251,7 @@ func (c *callState) run(i *Import, stack []uint64) (err error) {
 			err = diagnostics.Recovered(value)
 		}
 	}()
-	if err = i.call(c.instance, stack); err != nil {
+	if err = call(c.instance, stack); err != nil {
 		if interrupted := c.interrupted(); interrupted != nil {
 			return interrupted
 		}

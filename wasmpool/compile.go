@@ -31,6 +31,8 @@ type program struct {
 	hostsCode []wazero.CompiledModule
 	// hidesStack is set if a global looks like a stack pointer, and is not exported.
 	hidesStack bool
+	// passedOn holds the exports that are imports, which wazero cannot call.
+	passedOn map[string]bool
 }
 
 func (p *program) compile(ctx context.Context, l *Loader, binary []byte) (err error) {
@@ -46,6 +48,15 @@ func (p *program) compile(ctx context.Context, l *Loader, binary []byte) (err er
 	p.info = describe(module, len(binary))
 	_, showsStack := p.info.Export(stackPointer)
 	p.hidesStack = !showsStack && slices.ContainsFunc(module.Globals, func(g wasm.Global) bool { return g.Mutable && g.Type == wasm.I32 })
+	p.passedOn = map[string]bool{}
+	for _, e := range module.Exports {
+		if int(e.Index) < module.Imported[e.Kind] {
+			p.passedOn[e.Name] = true
+		}
+	}
+	if module.Start != nil && int(*module.Start) < module.Imported[wasm.KindFunc] {
+		return diagnostics.Error(CodeBadImport, "the module's start function is an import, and must be its own")
+	}
 	if err := checkNeeds(p.info, l.config); err != nil {
 		return err
 	}

@@ -147,11 +147,12 @@ func (l *Loader) load(ctx context.Context, name string, binary []byte) (*Module,
 	}
 	select {
 	case <-p.ready:
-		if err = p.err; err == nil {
-			return newModule(l, p, name), nil
-		}
 	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
 		err = diagnostics.Error(CodeCancelled, "gave up waiting for the module to compile").CausedBy(context.Cause(ctx))
+	} else if err = p.err; err == nil {
+		return newModule(l, p, name), nil
 	}
 	l.release(p)
 	return nil, err

@@ -220,9 +220,9 @@ func (w *lineWriter) flush() {
 	w.instance.logLine(w.level, line)
 }
 
-func (i *Instance) flushOutput() {
-	if len(i.output[stdout].line)+len(i.output[stderr].line) > 0 {
-		i.output[stdout].flush()
-		i.output[stderr].flush()
-	}
+// flushOutput ends the lines that a call has left open.
+func flushOutput(i *Instance, _ []uint64) error {
+	i.output[stdout].flush()
+	i.output[stderr].flush()
+	return nil
 }

@@ -14,6 +14,7 @@ package fuel
 import (
 	"fmt"
 	"strings"
+	"unicode"
 
 	"github.com/atoll/atoll/wasmpool/internal/wasm"
 )
@@ -312,9 +313,16 @@ func (j *injector) names() (w wasm.Writer) {
 			name = fmt.Sprintf("func[%d]", index)
 		}
 		entries.U32(j.function(index))
-		entries.Name(strings.ToValidUTF8(name[:min(len(name), longest)], ""))
+		entries.Name(strings.Map(printable, name[:min(len(name), longest)]))
 	}
 	w.Name("name")
 	w.Section(functionNames, entries)
 	return w
+}
+
+func printable(r rune) rune {
+	if unicode.IsPrint(r) {
+		return r
+	}
+	return unicode.ReplacementChar
 }
