@@ -16,27 +16,7 @@ read -ra all <<<"${PACKAGES:-./...}"
 # The packages whose floats must have the same bits on every CPU.
 read -ra floats <<<"${PACKAGES:-./linalg/... ./random/... ./layout/... ./timing/... ./examples/...}"
 
-have() { command -v "$1" >/dev/null; }
-
-# install_packages takes the package names for apt, dnf, pacman and apk.
-install_packages() {
-	local root=()
-	[[ $EUID == 0 ]] || root=(sudo)
-	# shellcheck disable=SC2086 # Each argument is a list of names.
-	if have apt-get; then
-		"${root[@]}" apt-get update -qq
-		"${root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $1
-	elif have dnf; then
-		"${root[@]}" dnf install -y $2
-	elif have pacman; then
-		"${root[@]}" pacman -S --needed --noconfirm $3
-	elif have apk; then
-		"${root[@]}" apk add $4
-	else
-		echo "test.sh: found no package manager; install what Debian calls: $1" >&2
-		exit 1
-	fi
-}
+source tools/packages.sh
 
 # skip is for a pass that this machine cannot run. CI must run them all.
 skip() {
@@ -83,6 +63,9 @@ pass_arm64() {
 for pass; do
 	have "pass_$pass" || { echo "test.sh: no pass \"$pass\"; the passes are plain, race, v3, purego and arm64" >&2; exit 2; }
 done
+if [[ ${PACKAGES:-gpu} =~ gpu|examples|cmd ]]; then
+	tools/install-wgpu.sh
+fi
 for pass; do
 	echo "== test $pass (at ${SECONDS}s)"
 	"pass_$pass"

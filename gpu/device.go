@@ -157,7 +157,13 @@ func (d *Device) report(record *diagnostics.Record) error {
 
 // finish ends an encoder and submits its commands, unless one is invalid or the
 // device is lost. Finishing reports both, whereas submitting would abort.
+//
+// The library keeps a command buffer that is never submitted until its device
+// closes, so an encoder is finished only if no error is known.
 func (d *Device) finish(encoder wgpu.Handle, what fmt.Stringer) (submission uint64, err error) {
+	if err := d.check(what); err != nil {
+		return 0, err
+	}
 	commands := wgpu.CommandEncoderFinish.Call(wgpu.N(encoder), wgpu.N(0))
 	if err = d.check(what); err == nil {
 		submission = d.submit(commands)
@@ -166,10 +172,14 @@ func (d *Device) finish(encoder wgpu.Handle, what fmt.Stringer) (submission uint
 	return submission, err
 }
 
-// flush sends the writes that wait in the queue.
+// flush sends the writes that wait in the queue. With none, it still finds out
+// whether the device is lost.
 func (d *Device) flush() error {
 	encoder := wgpu.DeviceCreateCommandEncoder.Call(wgpu.N(d.raw), wgpu.N(0))
 	defer wgpu.CommandEncoderRelease.Call(wgpu.N(encoder))
+	if d.unflushed == 0 {
+		return d.check(&d.adapter)
+	}
 	_, err := d.finish(encoder, &d.adapter)
 	return err
 }
@@ -200,10 +210,8 @@ func (d *Device) Wait() error {
 	if err := d.Err(); err != nil {
 		return err
 	}
-	if d.unflushed > 0 {
-		if err := d.flush(); err != nil {
-			return err
-		}
+	if err := d.flush(); err != nil {
+		return err
 	}
 	d.await(0)
 	return d.check(&d.adapter)

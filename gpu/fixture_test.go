@@ -2,25 +2,36 @@ package gpu
 
 import (
 	"errors"
+	"flag"
 	"os"
 	"strings"
 	"testing"
 
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/internal/debug"
 )
 
-func init() {
+func TestMain(m *testing.M) {
 	// Mesa complains on standard error without it.
 	if os.Getenv("XDG_RUNTIME_DIR") == "" {
 		_ = os.Setenv("XDG_RUNTIME_DIR", os.TempDir())
 	}
+	// An example cannot skip itself.
+	if flag.Parse(); maySkip(Doctor(Config{}).Err) && flag.Lookup("test.skip").Value.String() == "" {
+		_ = flag.Set("test.skip", "^Example")
+	}
+	m.Run()
+}
+
+func maySkip(err error) bool {
+	return (errors.Is(err, CodeNoLibrary) || errors.Is(err, CodeNoAdapter)) && os.Getenv("CI") != "true"
 }
 
 // needGPU ends a test if err is not nil: with a skip if the machine lacks a
 // library or an adapter, unless this is CI.
 func needGPU(t testing.TB, err error) {
 	t.Helper()
-	if (errors.Is(err, CodeNoLibrary) || errors.Is(err, CodeNoAdapter)) && os.Getenv("CI") != "true" {
+	if maySkip(err) {
 		t.Skip(err)
 	}
 	noError(t, err)
@@ -65,6 +76,18 @@ func wantError(t testing.TB, err error, code diagnostics.Code, words ...string) 
 		if !strings.Contains(err.Error(), word) {
 			t.Errorf("error %q lacks %q", err, word)
 		}
+	}
+}
+
+// wantNoAllocations runs a frame until it is steady, and then counts.
+func wantNoAllocations(t *testing.T, frame func()) {
+	t.Helper()
+	for range 2 * stagingDepth {
+		frame()
+	}
+	// The race detector makes pools forget.
+	if got := testing.AllocsPerRun(50, frame); got != 0 && !debug.Enabled {
+		t.Errorf("a frame allocates %v times", got)
 	}
 }
 
