@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/debug"
 	"github.com/atoll/atoll/layout"
 )
 
@@ -35,6 +36,9 @@ func TestTheLimitOnSetsOfComponents(t *testing.T) {
 		Position
 	}
 	for _, shards := range []int{1, 3} {
+		if debug.Enabled && shards == 1 {
+			continue // It takes many seconds there, and has no race to find.
+		}
 		w := newWorld(t, sharded(shards), ecs.Each2("grow", func(t *ecs.Tick, _ ecs.Read[Score], q ecs.Adder[Health]) {
 			if t.Number == 2 {
 				q.Add(t.Entity(0), 1)
