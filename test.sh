@@ -13,8 +13,9 @@ export CGO_ENABLED=0
 go_test() { go test -vet=off "$@"; }
 
 read -ra all <<<"${PACKAGES:-./...}"
-# The packages whose floats must have the same bits on every CPU.
-read -ra floats <<<"${PACKAGES:-./linalg/... ./random/... ./layout/... ./timing/... ./examples/...}"
+# The packages whose floats must have the same bits on every CPU. Their passes
+# leave out the longest runs, which the plain pass has made.
+read -ra floats <<<"${PACKAGES:-./linalg/... ./random/... ./layout/... ./timing/... ./examples/life ./examples/nbody ./examples/nbody/wasm}"
 
 source tools/packages.sh
 
@@ -40,20 +41,20 @@ pass_race() {
 # At v3 the compiler may fuse a multiplication and an addition.
 pass_v3() {
 	if [[ $(go env GOARCH) == amd64 ]] && grep -qsw avx2 /proc/cpuinfo; then
-		GOAMD64=v3 go_test "${floats[@]}"
+		GOAMD64=v3 go_test -short "${floats[@]}"
 	else
 		skip "v3 needs Linux on an amd64 CPU with AVX2"
 	fi
 }
 
-pass_purego() { go_test -tags purego "${floats[@]}"; }
+pass_purego() { go_test -short -tags purego "${floats[@]}"; }
 
 pass_arm64() {
 	if [[ $(go env GOARCH) == arm64 ]]; then
 		go_test "${floats[@]}"
 	elif [[ $(go env GOOS) == linux ]]; then
 		have qemu-aarch64 || install_packages qemu-user qemu-user qemu-user qemu-aarch64
-		GOARCH=arm64 go_test -exec qemu-aarch64 "${floats[@]}"
+		GOARCH=arm64 go_test -short -exec qemu-aarch64 "${floats[@]}"
 	else
 		skip "arm64 needs an arm64 CPU, or Linux for qemu-user"
 	fi

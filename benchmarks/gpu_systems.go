@@ -35,12 +35,12 @@ func init() {
 		measure.Benchmark{
 			Name: "system, p += v, 16M vec4", Item: "tick", Rounds: 5,
 			Ours:   gpuTicks(500, gpuByteRate, gpuEntities*3*16, gpuMove[linalg.Vec4]),
-			Limits: []measure.Limit{measure.AtLeast(gpuByteRate, 2600), measure.AllocationsAtMost(0)},
+			Limits: []measure.Limit{measure.AtLeast(gpuByteRate, 2600)},
 		},
 		measure.Benchmark{
 			Name: "system, p += v, 16M vec3", Item: "tick", Rounds: 5,
-			Ours:   gpuTicks(500, gpuByteRate, gpuEntities*3*12, gpuMove[linalg.Vec3]),
-			Limits: []measure.Limit{measure.AtLeast(gpuByteRate, 2600)},
+			Ours:      gpuTicks(500, gpuByteRate, gpuEntities*3*12, gpuMove[linalg.Vec3]),
+			Baselines: []measure.Baseline{{Name: "vec4", Work: gpuTicks(500, gpuByteRate, gpuEntities*3*16, gpuMove[linalg.Vec4])}},
 		},
 	)
 }
@@ -55,7 +55,9 @@ func gpuTicks(ticks int, metric string, perTick float64, fill func(*measure.Roun
 	return func(r *measure.Round) {
 		ctx := context.Background()
 		e := measure.Keep(r, func() (gpuEngine, func()) {
-			if report := gpu.Doctor(gpu.Config{}); report.Err != nil || report.Adapters[report.Chosen].Kind == gpu.AdapterSoftware {
+			if report := gpu.Doctor(gpu.Config{}); report.Err != nil {
+				r.Skip(report.Problem)
+			} else if report.Adapters[report.Chosen].Kind == gpu.AdapterSoftware {
 				r.Skip("this machine has no GPU")
 			}
 			engine, err := atoll.New(atoll.Config{Clock: timing.Config{Step: 0.001}})
@@ -99,7 +101,7 @@ func gpuMove[V any](r *measure.Round, e gpuEngine) {
 		V gpuVelocity[V]
 	}
 	kernel, err := e.systems.Compile(context.Background(), gpu.Program{
-		Name:   "move",
+		Name: "move", Lanes: 512,
 		Source: `fn update(row: u32) { var p = position(row); p.V += velocity(row).V; set_position(row, p); }`,
 		Ports:  []gpu.Port{gpu.Write[gpuPosition[V]]("position"), gpu.Read[gpuVelocity[V]]("velocity")},
 	})

@@ -20,6 +20,7 @@ import (
 //	pos(row) -> Position            a Read, Write or Lookup port
 //	set_pos(row, value)             a Write port
 //	pos_len() -> u32                the number of values of a Lookup port
+//	pos_index(row) -> u32           a Read port: the row in a Lookup of the same type
 //	pos() -> Position               a Resource port
 //
 // A row of a Read or Write port means something only within one call.
@@ -189,6 +190,9 @@ func (p boundPort) writeAccessors(line func(string, ...any)) {
 		start = fmt.Sprintf("\tlet at = row * %du;", words/width)
 		line("fn %s_len() -> u32 { return atoll_dispatch.column%d; }", p.Name, p.place)
 	default:
+	}
+	if p.Access == layout.Read {
+		line("fn %s_index(row: u32) -> u32 { return atoll_dispatch.column%d + row; }", p.Name, p.place)
 	}
 	line("@group(0) @binding(%d) var<storage, %s> %s: array<%s>;", 2+p.place, mode, column, unit)
 	line("fn %s(row: u32) -> %s {\n%s", p.Name, p.twin.Name, start)

@@ -12,13 +12,14 @@ import (
 	"github.com/atoll/atoll/examples/life"
 	"github.com/atoll/atoll/examples/nbody"
 	"github.com/atoll/atoll/examples/nbody/wasm"
+	"github.com/atoll/atoll/examples/nbody/wgsl"
 )
 
 var program = cli.Program{
 	Name:        "atoll",
 	Description: "Run a simulation on all cores, with the same result on any number of them.",
-	Models:      []cli.AnyModel{life.Model(), nbody.Model().On(wasm.Backend())},
-	Commands:    []cli.AnyCommand{inspect},
+	Models:      []cli.AnyModel{life.Model(), nbody.Model().On(wasm.Backend(), wgsl.Backend())},
+	Commands:    []cli.AnyCommand{inspect, doctor},
 }
 
 func main() { program.Main() }

@@ -34,7 +34,7 @@ func programs() []gpu.Program {
 			Ports:  []gpu.Port{gpu.Write[nbody.Body]("body"), gpu.Read[nbody.Velocity]("velocity")},
 		},
 		{
-			Name: "gravity", Source: gravitySource, Lanes: 128, Block: 4 * 128,
+			Name: "gravity", Source: gravitySource, Lanes: 128, Block: 128,
 			Ports: []gpu.Port{gpu.Write[nbody.Field]("fields"), gpu.Read[nbody.Body]("targets"), gpu.Lookup[nbody.Body]("sources")},
 		},
 		halfKick("second kick"),
