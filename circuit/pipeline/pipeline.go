@@ -24,14 +24,15 @@ type Pipeline struct {
 	// life ends on an abort, and feeding when the sources are to stop.
 	life, feeding       context.Context
 	endLife, endFeeding context.CancelCauseFunc
-	aborted, stopping   atomic.Bool // the same, cheap enough for each message
+	aborted, stopping   atomic.Bool   // the same, cheap enough for each message
+	fed                 chan struct{} // closed when the sources have ended
 	done                chan struct{}
-	sources             sync.WaitGroup
 
 	mu      sync.Mutex // held while starting
 	started bool
 	stages  []*stage // each after its inputs
 	actors  []actors.Actor
+	gate    *actors.Ref[*gate]
 	mistake error
 
 	failure atomic.Pointer[error] // the first
@@ -42,7 +43,8 @@ type Pipeline struct {
 
 // New returns an empty pipeline, whose actors will live in the system.
 func New(system *actors.System, name string, config Config) *Pipeline {
-	p := &Pipeline{system: system, name: name, config: config.withDefaults(), done: make(chan struct{}), mistake: config.Validate()}
+	p := &Pipeline{system: system, name: name, config: config.withDefaults(), mistake: config.Validate()}
+	p.fed, p.done = make(chan struct{}), make(chan struct{})
 	p.life, p.endLife = context.WithCancelCause(context.Background())
 	p.feeding, p.endFeeding = context.WithCancelCause(p.life)
 	return p
@@ -82,6 +84,9 @@ func (p *Pipeline) Start() error {
 			err = s.build()
 		}
 	}
+	if err == nil {
+		err = p.spawnGate()
+	}
 	if err != nil {
 		p.abort(err)
 	}
@@ -111,11 +116,16 @@ func (p *Pipeline) check() error {
 // await runs the pipeline's life. An actor ends itself when its links have
 // drained, so the end of the sources travels down to the sinks.
 func (p *Pipeline) await(built bool) {
+	var sources sync.WaitGroup
 	for _, s := range p.stages {
 		if built && s.produce != nil {
-			p.sources.Go(s.produce)
+			sources.Go(s.produce)
 		}
 	}
+	go func() {
+		sources.Wait()
+		close(p.fed)
+	}()
 	for _, actor := range slices.Backward(p.actors) {
 		if !built {
 			_ = actor.Stop(context.Background()) // It fails only when the context ends.
@@ -123,7 +133,10 @@ func (p *Pipeline) await(built bool) {
 		<-actor.Done()
 	}
 	p.stopSources(nil)
-	p.sources.Wait()
+	<-p.fed
+	if built {
+		_ = p.gate.Stop(context.Background())
+	}
 	p.endLife(nil)
 	close(p.done)
 }

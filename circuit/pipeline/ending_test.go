@@ -1,0 +1,32 @@
+package pipeline_test
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/atoll/atoll/circuit/pipeline"
+)
+
+func TestClosingTheSystemDrainsTheSourcesToo(t *testing.T) {
+	inBubble(t, stages{"sink": {Capacity: 4}}, func(t *testing.T, f *fixture) {
+		const lines = 1 << 17 // more than a source reads ahead
+		sunk := 0
+		pipeline.To(pipeline.FromLines(f.Pipeline, "read", strings.NewReader(strings.Repeat("fifteen letters\n", lines))), "sink",
+			func(context.Context, pipeline.Line) error {
+				sunk++
+				time.Sleep(time.Millisecond)
+				return nil
+			})
+		check(t, f.Start())
+		synctest.Wait()
+		check(t, f.system.Close(t.Context()))
+		<-f.Done()
+		check(t, f.Err())
+		if len(f.dead) > 0 || sunk == 0 || sunk == lines {
+			t.Fatalf("of %d lines, %d were sunk and %d are dead", lines, sunk, len(f.dead))
+		}
+	})
+}
