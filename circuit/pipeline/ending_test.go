@@ -30,3 +30,16 @@ func TestClosingTheSystemDrainsTheSourcesToo(t *testing.T) {
 		}
 	})
 }
+
+func TestChannelIsClosedIfThePipelineNeverRuns(t *testing.T) {
+	inBubble(t, stages{"misspelt": {}}, func(t *testing.T, f *fixture) {
+		values := make(chan int)
+		pipeline.ToChannel(of(f, 1), "sink", values)
+		if f.Run(t.Context()) == nil {
+			t.Fatal("the mistake was not found")
+		}
+		for value := range values {
+			t.Fatalf("got %d", value)
+		}
+	})
+}

@@ -34,6 +34,7 @@ type Pipeline struct {
 	actors  []actors.Actor
 	gate    *actors.Ref[*gate]
 	mistake error
+	unused  []func() // what a pipeline that never runs must still do
 
 	failure atomic.Pointer[error] // the first
 
@@ -136,6 +137,10 @@ func (p *Pipeline) await(built bool) {
 	<-p.fed
 	if built {
 		_ = p.gate.Stop(context.Background())
+	} else {
+		for _, release := range p.unused {
+			_ = protect(func() error { release(); return nil }) // The pipeline has ended either way.
+		}
 	}
 	p.endLife(nil)
 	close(p.done)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"iter"
+	"sync"
 	"sync/atomic"
 )
 
@@ -41,7 +42,8 @@ func consume[T any](w *worker[T, struct{}], current *atomic.Pointer[func(context
 	return nil
 }
 
-// ToChannel ends a stream in a channel, and closes it after the last message.
+// ToChannel ends a stream in a channel, and closes it after the last message,
+// or when the pipeline fails to start.
 func ToChannel[T any](stream Stream[T], name string, values chan<- T) {
 	send := func(ctx context.Context, value T) error {
 		select {
@@ -58,9 +60,12 @@ func ToChannel[T any](stream Stream[T], name string, values chan<- T) {
 	}
 	var current atomic.Pointer[func(context.Context, T) error]
 	current.Store(&send)
-	newStage(stream, name, traits{sink: true, serial: true}, func(w *worker[T, struct{}]) operator {
-		return operator{process: func() error { return consume(w, &current) }, finish: func() { close(values) }}
-	})
+	var once sync.Once
+	finish := func() { once.Do(func() { close(values) }) }
+	p := newStage(stream, name, traits{sink: true, serial: true}, func(w *worker[T, struct{}]) operator {
+		return operator{process: func() error { return consume(w, &current) }, finish: finish}
+	}).stage.pipeline
+	p.unused = append(p.unused, finish)
 }
 
 // ToSeq ends a stream in an iterator, to be used once, after [Pipeline.Start].
