@@ -2,6 +2,8 @@ package pipeline_test
 
 import (
 	"context"
+	"io"
+	"runtime"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -41,5 +43,27 @@ func TestChannelIsClosedIfThePipelineNeverRuns(t *testing.T) {
 		for value := range values {
 			t.Fatalf("got %d", value)
 		}
+	})
+}
+
+type exitingReader struct{}
+
+func (exitingReader) Read([]byte) (int, error) {
+	runtime.Goexit()
+	return 0, io.EOF
+}
+
+func TestGoexitInASourceIsAFailure(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, f *fixture) {
+		got := collect(pipeline.FromSeq(f.Pipeline, "source", func(yield func(int) bool) {
+			yield(1)
+			runtime.Goexit()
+		}), "sink")
+		wantError(t, f.Run(t.Context()), pipeline.CodeSourceFailed, "Goexit")
+		equal(t, *got, []int{1})
+	})
+	inBubble(t, nil, func(t *testing.T, f *fixture) {
+		collect(pipeline.FromLines(f.Pipeline, "source", exitingReader{}), "sink")
+		wantError(t, f.Run(t.Context()), pipeline.CodeSourceFailed, "Goexit")
 	})
 }

@@ -89,7 +89,9 @@ func (r *leavableReader) Read(into []byte) (int, error) {
 	var n int
 	done := make(chan error, 1)
 	go func(size int) {
-		done <- protect(func() (err error) {
+		err := errExited
+		defer func() { done <- err }()
+		err = protect(func() (err error) {
 			n, err = r.reader.Read(r.buffer[:size])
 			return err
 		})

@@ -28,6 +28,9 @@ func (s *Source[T]) Ack(ack func(value T, err error)) *Source[T] {
 	return s
 }
 
+// errExited stands for the result of a function until it has returned.
+var errExited = errors.New("runtime.Goexit was called")
+
 // newSource adds a source whose link stays open while run runs.
 func newSource[T any](p *Pipeline, name string, run func(*Source[T]) error) *Source[T] {
 	s := p.addStage(name, traits{source: true, serial: true}, nil)
@@ -40,10 +43,13 @@ func newSource[T any](p *Pipeline, name string, run func(*Source[T]) error) *Sou
 		s.produce = func() {
 			defer source.link.Close()
 			defer s.ended.Store(true)
-			err := protect(func() error { return run(source) })
-			if stopped := p.feeding.Err(); err != nil && (stopped == nil || !errors.Is(err, stopped)) {
-				p.fail(s.problem(CodeSourceFailed, "cannot go on").CausedBy(err))
-			}
+			err := errExited
+			defer func() {
+				if stopped := p.feeding.Err(); err != nil && (stopped == nil || !errors.Is(err, stopped)) {
+					p.fail(s.problem(CodeSourceFailed, "cannot go on").CausedBy(err))
+				}
+			}()
+			err = protect(func() error { return run(source) })
 		}
 		return nil
 	}
