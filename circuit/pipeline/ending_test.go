@@ -67,3 +67,22 @@ func TestGoexitInASourceIsAFailure(t *testing.T) {
 		wantError(t, f.Run(t.Context()), pipeline.CodeSourceFailed, "Goexit")
 	})
 }
+
+func TestGoexitInAFusedStageDoublesNothing(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, f *fixture) {
+		spread := pipeline.FlatMap(of(f, 0), "spread", func(_ int, emit func(int)) error {
+			for n := range 5 {
+				emit(n)
+			}
+			return nil
+		})
+		collect(pipeline.Map(spread, "exit", func(n int) (int, error) {
+			if n == 3 {
+				runtime.Goexit()
+			}
+			return n, nil
+		}), "sink")
+		wantError(t, f.Run(t.Context()), pipeline.CodeAborted, "lost its actor")
+		equal(t, f.deadMessages(), []any{0, 1, 2})
+	})
+}

@@ -120,10 +120,11 @@ func Batch[T any](stream Stream[T], name string, size int, wait time.Duration) S
 		send := func() {
 			if len(values) > 0 {
 				w.stopTimer()
-				w.send(message[[]T]{slices.Clone(values), combine(tickets)})
+				batch := message[[]T]{slices.Clone(values), combine(tickets)}
 				clear(values)
 				values, tickets = values[:0], nil
 				w.stage.held.Store(0)
+				w.send(batch)
 			}
 		}
 		settle := func() {

@@ -151,12 +151,12 @@ func (w *worker[In, Out]) flush() {
 }
 
 func (w *worker[In, Out]) deliver() {
-	if len(w.out) > 0 {
-		w.push(w.out)
+	if out := w.out; len(out) > 0 {
+		w.out = out[:0] // First, since finish follows if a fused stage calls runtime.Goexit.
+		w.push(out)
 		if !w.plain {
-			clear(w.out)
+			clear(out)
 		}
-		w.out = w.out[:0]
 	}
 }
 
