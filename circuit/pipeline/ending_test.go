@@ -86,3 +86,14 @@ func TestGoexitInAFusedStageDoublesNothing(t *testing.T) {
 		equal(t, f.deadMessages(), []any{0, 1, 2})
 	})
 }
+
+func TestGoexitInTheLastFlushEndsThePipeline(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, f *fixture) {
+		collect(pipeline.Map(pipeline.Batch(of(f, 1), "batch", 2, 0), "exit", func(batch []int) ([]int, error) {
+			runtime.Goexit()
+			return batch, nil
+		}), "sink")
+		wantError(t, f.Run(t.Context()), pipeline.CodeAborted, "lost its actor")
+		<-f.Done()
+	})
+}

@@ -91,8 +91,8 @@ func (h *host[M]) Drained(c *actors.Context, link actors.LinkStats) {
 		h.inputEnded(slices.Index(links, link.ID))
 	}
 	if h.drained++; h.drained == len(links) {
-		h.finished = true
 		h.finish()
+		h.finished = true // Only now: after a runtime.Goexit in there, Stop closes the links.
 		c.Stop()
 	}
 }
