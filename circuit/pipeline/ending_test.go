@@ -97,3 +97,17 @@ func TestGoexitInTheLastFlushEndsThePipeline(t *testing.T) {
 		<-f.Done()
 	})
 }
+
+func TestSwapReturnsAfterAGoexit(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, f *fixture) {
+		stage := pipeline.Map(of(f, 1), "exit", func(n int) (int, error) {
+			runtime.Goexit()
+			return n, nil
+		})
+		collect(stage, "sink")
+		wantError(t, f.Run(t.Context()), pipeline.CodeAborted, "lost its actor")
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		check(t, stage.Swap(ctx, same))
+	})
+}

@@ -39,7 +39,7 @@ func (s swapper[F]) Swap(ctx context.Context, replacement F) error {
 	workers := s.stage.workers
 	s.stage.pipeline.mu.Unlock()
 	for _, w := range workers {
-		if !w.awaitTurn(ctx) {
+		if !w.awaitTurn(ctx, s.stage.pipeline.done) {
 			return s.stage.problem(CodeStuck, "still runs its old function").CausedBy(context.Cause(ctx))
 		}
 	}

@@ -196,11 +196,13 @@ func (a *activity) working() bool { return a.turn.Load()%2 == 1 && !a.sending.Lo
 
 // awaitTurn waits until the worker has left the operator, if it is in it. It
 // polls, which keeps the cost of a rare swap away from every batch.
-func (a *activity) awaitTurn(ctx context.Context) bool {
+func (a *activity) awaitTurn(ctx context.Context, ended <-chan struct{}) bool {
 	turn := a.turn.Load()
 	for pause := 10 * time.Microsecond; turn%2 == 1 && a.turn.Load() == turn; pause = min(2*pause, 10*time.Millisecond) {
 		select {
 		case <-time.After(pause):
+		case <-ended: // A runtime.Goexit never ends its turn.
+			return true
 		case <-ctx.Done():
 			return false
 		}
