@@ -91,11 +91,11 @@ func FlatMap[In, Out any](stream Stream[In], name string, f func(value In, emit 
 			emitted = append(emitted, value)
 		}
 		return operator{process: func() error {
-			for f := *current.Load(); w.next < len(w.in); w.next++ {
+			for ; w.next < len(w.in); w.next++ {
 				m := &w.in[w.next]
 				clear(emitted)
 				emitted = emitted[:0]
-				if err := f(m.value, emit); err != nil {
+				if err := (*current.Load())(m.value, emit); err != nil {
 					return err
 				}
 				m.ticket.retain(len(emitted))

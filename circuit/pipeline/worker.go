@@ -130,6 +130,8 @@ func (w *worker[In, Out]) backOff(attempts int) {
 	}
 	timer := time.NewTimer(longest - rand.N(longest/2+1))
 	defer timer.Stop()
+	w.resting.Store(true)
+	defer w.resting.Store(false)
 	select {
 	case <-timer.C:
 	case <-w.stage.pipeline.life.Done():
@@ -190,15 +192,18 @@ func (w *worker[In, Out]) stopTimer() {
 type activity struct {
 	turn    atomic.Uint64 // odd while the operator runs
 	sending atomic.Bool   // the operator waits for the next stage
+	resting atomic.Bool   // the operator waits to try again
 }
 
 func (a *activity) working() bool { return a.turn.Load()%2 == 1 && !a.sending.Load() }
 
-// awaitTurn waits until the worker has left the operator, if it is in it. It
-// polls, which keeps the cost of a rare swap away from every batch.
+// awaitTurn waits until the worker has left the operator, or is sending or
+// resting, after which it takes up the latest function. It polls, which keeps
+// the cost of a rare swap away from every batch.
 func (a *activity) awaitTurn(ctx context.Context, ended <-chan struct{}) bool {
 	turn := a.turn.Load()
-	for pause := 10 * time.Microsecond; turn%2 == 1 && a.turn.Load() == turn; pause = min(2*pause, 10*time.Millisecond) {
+	running := func() bool { return turn%2 == 1 && a.turn.Load() == turn && !a.sending.Load() && !a.resting.Load() }
+	for pause := 10 * time.Microsecond; running(); pause = min(2*pause, 10*time.Millisecond) {
 		select {
 		case <-time.After(pause):
 		case <-ended: // A runtime.Goexit never ends its turn.

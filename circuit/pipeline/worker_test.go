@@ -223,3 +223,23 @@ func TestPanicInAKeyCostsOneMessage(t *testing.T) {
 		equal(t, f.deadMessages(), []any{0})
 	})
 }
+
+func TestSwapWaitsForNoBackoffAndNoFullLink(t *testing.T) {
+	for _, failure := range []error{errBusy, nil} {
+		inBubble(t, stages{"call": {Retries: 1, Backoff: time.Hour}, "sink": {Capacity: 1}}, func(t *testing.T, f *fixture) {
+			stage := pipeline.Call(of(f, 1, 2, 3), "call", func(_ context.Context, n int) (int, error) { return n, failure })
+			values := make(chan int)
+			pipeline.ToChannel(stage, "sink", values)
+			check(t, f.Start())
+			synctest.Wait()
+			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			defer cancel()
+			err := stage.Swap(ctx, func(_ context.Context, n int) (int, error) { return -n, nil })
+			last := 0
+			for last = range values {
+			}
+			check(t, errors.Join(err, f.Drain(t.Context())))
+			equal(t, last, -3)
+		})
+	}
+}
