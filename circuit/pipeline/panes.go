@@ -111,7 +111,7 @@ func (x *windower[T, K, S]) add(m message[T]) error {
 	own.closed, own.heard = max(own.closed, at-int64(x.Grace)), true
 	x.sendClosed()
 
-	cost, late := x.foldAll(key, m.value, at, own.closed, weight)
+	cost, late := x.locate(key, at, own.closed, weight)
 	if late {
 		x.stage.late.Add(1)
 	}
@@ -119,10 +119,15 @@ func (x *windower[T, K, S]) add(m message[T]) error {
 		return Permanent(diagnostics.Error(CodeLate, "its time $time$ is late: windows have closed up to $closed$",
 			diagnostics.With("time", stamp.Format(time.RFC3339Nano)), diagnostics.With("closed", timeAt(own.closed).Format(time.RFC3339Nano))))
 	}
+	// The limit comes before the folds, which may change what a pane points to.
+	if cost > 0 && x.stage.held.Load()+int64(cost) > int64(x.stage.config.StateLimit) {
+		return x.stage.overLimit()
+	}
+	for i := range x.folded {
+		x.folded[i].value = x.fold(x.folded[i].value, m.value)
+	}
 	if cost > 0 {
-		if err := x.stage.hold(cost); err != nil {
-			return err
-		}
+		x.stage.held.Add(int64(cost))
 	}
 	m.ticket.retain(len(x.folded))
 	m.ticket.release()
@@ -132,9 +137,9 @@ func (x *windower[T, K, S]) add(m message[T]) error {
 	return nil
 }
 
-// foldAll fills folded, earliest window first, and changes no pane. It returns
-// the state that they would add, and whether a window has closed.
-func (x *windower[T, K, S]) foldAll(key K, value T, at, closed int64, weight int) (cost int, late bool) {
+// locate fills folded with a message's panes as they are, earliest first. It
+// returns the state that it would add, and whether a window has closed.
+func (x *windower[T, K, S]) locate(key K, at, closed int64, weight int) (cost int, late bool) {
 	size, slide := int64(x.Size), int64(x.Slide)
 	clear(x.folded)
 	x.folded = x.folded[:0]
@@ -153,7 +158,6 @@ func (x *windower[T, K, S]) foldAll(key K, value T, at, closed int64, weight int
 				}
 			}
 		}
-		f.value = x.fold(f.value, value)
 		x.folded = append(x.folded, f)
 	}
 	return cost, late

@@ -147,3 +147,21 @@ func TestJoinWaitsForBothSides(t *testing.T) {
 		equal(t, f.deadMessages(), []any{event{2, 4}})
 	})
 }
+
+func TestRefusedMessageIsNotFolded(t *testing.T) {
+	inBubble(t, stages{"window": {StateLimit: 3}}, func(t *testing.T, f *fixture) {
+		source := of(f, 1, 2, 3).Ack(func(int, error) {})
+		panes := collect(pipeline.Window(source, "window", pipeline.Windows{Size: time.Minute},
+			func(int) (string, time.Time) { return "key", time.Unix(0, 0) },
+			func(seen map[int]bool, n int) map[int]bool {
+				if seen == nil {
+					seen = map[int]bool{}
+				}
+				seen[n] = true
+				return seen
+			}), "sink")
+		check(t, f.Run(t.Context()))
+		equal(t, f.deadMessages(), []any{3})
+		equal(t, (*panes)[0].Value, map[int]bool{1: true, 2: true})
+	})
+}
