@@ -224,11 +224,9 @@ func (x *windower[T, K, S]) idled() {
 	for i := range x.clocks {
 		c := &x.clocks[i]
 		if !c.heard && c.feeds > 0 && len(x.starts) > 0 {
-			// A side that never had a message starts at the oldest window.
-			if c.closed == math.MinInt64 {
-				c.closed = x.starts[0]
-			}
-			c.closed += int64(x.Idle)
+			// Time stands still while no window is open, so a side that has had
+			// no message since then starts at the oldest window.
+			c.closed = max(c.closed, x.starts[0]-int64(x.Grace)) + int64(x.Idle)
 		}
 		c.heard = false
 	}

@@ -1,6 +1,7 @@
 package pipeline_test
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -163,5 +164,20 @@ func TestRefusedMessageIsNotFolded(t *testing.T) {
 		check(t, f.Run(t.Context()))
 		equal(t, f.deadMessages(), []any{3})
 		equal(t, (*panes)[0].Value, map[int]bool{1: true, 2: true})
+	})
+}
+
+func TestQuietSideOfAJoinCatchesUpAfterALull(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, f *fixture) {
+		left, right := pipeline.NewInlet[time.Time](f.Pipeline, "left"), pipeline.NewInlet[time.Time](f.Pipeline, "right")
+		stamp := func(at time.Time) (string, time.Time) { return "key", at }
+		windows := pipeline.Windows{Size: time.Minute, Grace: 10 * time.Second, Idle: time.Second}
+		collect(pipeline.Join(left, right, "join", windows, stamp, stamp), "sink")
+		check(t, f.Start())
+		check(t, errors.Join(left.Send(t.Context(), time.Now()), right.Send(t.Context(), time.Now())))
+		time.Sleep(8 * time.Hour)
+		check(t, left.Send(t.Context(), time.Now()))
+		time.Sleep(80 * time.Second)
+		equal(t, f.stage("sink").Out, 2)
 	})
 }
