@@ -18,26 +18,45 @@ void move(const move_frame *frame) {
 	for (uint32_t i = 0; i < floats % 64; i++) ((float *)p)[i] += ((const float *)v)[i] * step;
 }
 
+// A star, in all lanes. wazero's splat waits for the last value of its target
+// register, which would chain the turns of the inner loop. So it is done once for
+// all the rows of a span.
+typedef struct { float4 x, y, z, impulse, softening; } Star4;
+
+enum { TILE = 256 };
+static Star4 tile[TILE];
+
+static float4 splat(float x) { return (float4){x, x, x, x}; }
+
 // Each lane is one entity, so its sum runs in the order of a scalar loop's.
+static void attract_four(Velocity *v, const Position *p, uint32_t lanes, const Star4 *end) {
+	float4 x = {0}, y = {0}, z = {0}, vx = {0}, vy = {0}, vz = {0};
+	for (uint32_t k = 0; k < 4; k++) {
+		uint32_t i = k < lanes ? k : 0;
+		x[k] = p[i].X, y[k] = p[i].Y, z[k] = p[i].Z, vx[k] = v[i].X, vy[k] = v[i].Y, vz[k] = v[i].Z;
+	}
+	for (const Star4 *star = tile; star != end; star++) {
+		__asm__("" : "+r"(star));
+		float4 dz = star->z - z, dy = star->y - y, dx = star->x - x;
+		float4 squared = star->softening + dx * dx + dy * dy + dz * dz;
+		float4 pull = star->impulse / (squared * __builtin_wasm_sqrt_f32x4(squared));
+		vx += dx * pull, vy += dy * pull, vz += dz * pull;
+	}
+	for (uint32_t k = 0; k < 4; k++) {
+		if (k < lanes) v[k] = (Velocity){vx[k], vy[k], vz[k]};
+	}
+}
+
 void attract(const attract_frame *frame) {
-	const Star *end = frame->all_star + frame->all_star_len;
 	float step = frame->step;
-	for (uint32_t first = 0; first < frame->rows; first += 4) {
-		uint32_t lanes = frame->rows - first < 4 ? frame->rows - first : 4;
-		float4 x = {0}, y = {0}, z = {0}, ax = {0}, ay = {0}, az = {0};
-		for (uint32_t k = 0; k < 4; k++) {
-			Position p = frame->position[first + (k < lanes ? k : 0)];
-			x[k] = p.X, y[k] = p.Y, z[k] = p.Z;
+	for (uint32_t next = 0; next < frame->all_star_len;) {
+		Star4 *end = tile;
+		for (; end != tile + TILE && next < frame->all_star_len; next++) {
+			Star s = frame->all_star[next];
+			*end++ = (Star4){splat(s.Position.X), splat(s.Position.Y), splat(s.Position.Z), splat(s.Mass * step), splat(s.Softening)};
 		}
-		for (const Star *star = frame->all_star; star != end; star++) {
-			float4 dx = star->Position.X - x, dy = star->Position.Y - y, dz = star->Position.Z - z;
-			float4 squared = dx * dx + dy * dy + dz * dz + star->Softening;
-			float4 pull = star->Mass / (squared * __builtin_wasm_sqrt_f32x4(squared));
-			ax += dx * pull, ay += dy * pull, az += dz * pull;
-		}
-		for (uint32_t k = 0; k < lanes; k++) {
-			Velocity *v = &frame->velocity[first + k];
-			v->X += ax[k] * step, v->Y += ay[k] * step, v->Z += az[k] * step;
+		for (uint32_t i = 0; i < frame->rows; i += 4) {
+			attract_four(&frame->velocity[i], &frame->position[i], frame->rows - i, end);
 		}
 	}
 }
