@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -19,6 +20,8 @@ const (
 	// waitPerUnit is the time asleep that costs a unit of fuel.
 	waitPerUnit = 10 * time.Nanosecond
 )
+
+var errTooDeep = fmt.Errorf("stack overflow: calls nest more than %d deep", MaxCallDepth)
 
 // Func is an exported function of one instance.
 type Func struct {
@@ -168,6 +171,7 @@ type callState struct {
 	instance *Instance
 	atHand   api.MutableGlobal // the slice of fuel that the guest counts down
 	reserve  int64             // the rest
+	depth    api.MutableGlobal // how many more calls may nest
 	budget   int64
 	used     int64
 	timer    *time.Timer
@@ -176,6 +180,7 @@ type callState struct {
 func (c *callState) begin(ctx context.Context, budget int64) {
 	c.Context, c.budget = ctx, budget
 	c.instance.output[stderr].first = c.instance.output[stderr].first[:0]
+	c.depth.Set(MaxCallDepth)
 	c.hand(budget)
 }
 
@@ -203,6 +208,9 @@ func (c *callState) Yield() {
 	left := c.left()
 	if left <= 0 {
 		panic(CodeOutOfFuel)
+	}
+	if int32(c.depth.Get()) < 0 {
+		panic(errTooDeep)
 	}
 	if err := c.interrupted(); err != nil {
 		panic(err)

@@ -24,6 +24,9 @@ const (
 	MaxModules = 4096
 	// MaxInstances is the most open instances of a loader.
 	MaxInstances = 1 << 16
+	// MaxCallDepth is how deeply a guest's calls may nest. One that goes deeper
+	// traps within the next 8,192 units of fuel.
+	MaxCallDepth = 1 << 15
 	// Unlimited is a budget that no call spends.
 	Unlimited int64 = math.MaxInt64
 )

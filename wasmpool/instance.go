@@ -130,7 +130,9 @@ func (i *Instance) build(ctx context.Context, shared *SharedMemory) (starts []*F
 	if err != nil {
 		return nil, diagnostics.Error(CodeBadModule, "cannot instantiate $guest$", diagnostics.With("guest", i.name)).CausedBy(err)
 	}
-	i.raw, i.call.atHand = raw, raw.ExportedGlobal(fuel.Global).(api.MutableGlobal)
+	i.raw = raw
+	i.call.atHand = raw.ExportedGlobal(fuel.Global).(api.MutableGlobal)
+	i.call.depth = raw.ExportedGlobal(fuel.Depth).(api.MutableGlobal)
 	l.mu.Lock()
 	l.instances[i] = raw
 	l.mu.Unlock()

@@ -60,6 +60,19 @@ func TestTrapHasTheGuestsStackAndDoesNotPoisonTheNextInstance(t *testing.T) {
 	failsWith(t, s.another().failure("load", 1<<31), wasmpool.CodeTrap, "out of bounds")
 }
 
+func TestDepthDoesNotCarryOver(t *testing.T) {
+	s := openSubject(t, "library", wasmpool.Config{})
+	s.call("fork", 17)
+	quotient, raw := got(s.Func("quotient"))(t), s.Raw().ExportedFunction("quotient")
+	for range 2 * wasmpool.MaxCallDepth {
+		succeeds(t, quotient.Call(t.Context(), 0, []uint64{6, 3}))
+	}
+	for range 2 * wasmpool.MaxCallDepth {
+		succeeds(t, raw.CallWithStack(t.Context(), []uint64{6, 3}))
+	}
+	s.call("fork", 17)
+}
+
 func TestBadCallsDoNotBreakTheInstance(t *testing.T) {
 	var s subject
 	s = openSubject(t, "library", wasmpool.Config{}, mixAs(func(*wasmpool.Instance) error {

@@ -87,8 +87,11 @@ func TestEndlessRecursionStops(t *testing.T) {
 	failsWith(t, errorOf(s.another().try(t.Context(), 1000, "recurse")), wasmpool.CodeOutOfFuel)
 	collected := make(chan struct{})
 	go func() { runtime.GC(); close(collected) }()
-	failsWith(t, errorOf(s.try(t.Context(), wasmpool.Unlimited, "recurse")), wasmpool.CodeTrap, "stack overflow")
+	record := failsWith(t, errorOf(s.try(t.Context(), wasmpool.Unlimited, "recurse")), wasmpool.CodeTrap, "stack overflow")
 	<-collected
+	if s.turns() != wasmpool.MaxCallDepth+8192 || !strings.HasPrefix(record.Stack, "recurse()\nrecurse()") {
+		t.Errorf("stopped %d deep, in:\n%s", s.turns(), record.Stack)
+	}
 }
 
 func TestLoopingStartFunctionStops(t *testing.T) {

@@ -1,6 +1,10 @@
 package fuel
 
-import "github.com/atoll/atoll/wasmpool/internal/wasm"
+import (
+	"slices"
+
+	"github.com/atoll/atoll/wasmpool/internal/wasm"
+)
 
 // The limits on a module's code.
 const (
@@ -60,11 +64,13 @@ type rewriter struct {
 	w       wasm.Writer
 	in      wasm.Instruction
 	frames  []frame
-	scratch uint32 // an added i32 local
+	scratch uint32 // an added i32 local; the next holds the depth left
 	weight  int    // of the innermost loop or the function, so far
 	run     int    // of the longest path to here since a test
 	loops   int    // how many are open
-	calls   bool   // outside any loop
+	// Whether the function calls other code of the guest's, and does so outside
+	// any loop.
+	calls, callsOutside bool
 }
 
 func (j *injector) code() (w wasm.Writer) {
@@ -80,8 +86,10 @@ func (j *injector) code() (w wasm.Writer) {
 
 func (f *rewriter) rewrite(t wasm.FuncType) []byte {
 	f.r.AtMost(uint64(len(f.r.Rest())), MaxBodyBytes, "bytes in a function")
-	f.w, f.weight, f.run, f.calls = f.w[:0], 0, 0, false
+	f.w, f.weight, f.run, f.calls, f.callsOutside = f.w[:0], 0, 0, false, false
 	f.declareLocals(len(t.Params))
+	descent := len(f.w)
+	f.descend()
 	entry := len(f.w)
 	priceAt := f.testAndPay(0)
 	code := len(f.w)
@@ -95,11 +103,22 @@ func (f *rewriter) rewrite(t wasm.FuncType) []byte {
 	f.r.Finish("a function")
 	// A small function is paid for by its caller, if any recursion through it
 	// passes the test of a loop.
-	if !f.calls && f.weight < unitWeight {
-		return append(f.w[:entry], f.w[code:]...)
+	if f.w[priceAt] = price(f.weight); !f.callsOutside && f.weight < unitWeight {
+		f.w = slices.Delete(f.w, entry, code)
 	}
-	f.w[priceAt] = price(f.weight)
+	if !f.calls {
+		f.w = slices.Delete(f.w, descent, entry)
+	}
 	return f.w
+}
+
+// descend keeps the depth left in a local. Each call puts that back in the
+// global, so a return has nothing to undo.
+func (f *rewriter) descend() {
+	f.w.Op(wasm.GlobalGet, f.depth())
+	f.w.Const(1)
+	f.w.Op(wasm.I32Sub)
+	f.w.Op(wasm.LocalSet, f.scratch+1)
 }
 
 func price(weight int) byte { return byte(1 + min(weight, longestRun)/unitWeight) }
@@ -114,7 +133,7 @@ func (f *rewriter) declareLocals(params int) {
 		f.w.U32(n)
 		f.w.Bytes(f.r.ValueType())
 	}
-	f.w.Bytes(1, wasm.I32)
+	f.w.Bytes(2, wasm.I32)
 	f.scratch = uint32(params) + uint32(locals)
 	f.locals += locals + uint64(params)
 	f.r.AtMost(locals, MaxLocals, "locals in a function")
@@ -148,11 +167,11 @@ func (f *rewriter) instruction() {
 		if in.Op == wasm.RefFunc && f.isStart(in.Indices[0]) && !f.startDeclared {
 			f.r.Fail("function %d is not declared for ref.func", in.Indices[0])
 		}
+		f.call(in.Op == wasm.Call && int(in.Indices[0]) >= f.Imported[wasm.KindFunc])
 		in.Indices[0] = f.function(in.Indices[0])
-		f.call()
 	case wasm.CallIndirect:
 		f.r.Within(in.Indices[0], len(f.Types), "type")
-		f.call()
+		f.call(true)
 	case wasm.MemoryGrow:
 		f.weigh(callWeight)
 	case wasm.LocalGet, wasm.LocalSet, wasm.LocalTee:
@@ -189,9 +208,13 @@ func (f *rewriter) weigh(weight int) {
 	f.run += weight
 }
 
-func (f *rewriter) call() {
-	f.calls = f.calls || f.loops == 0
+func (f *rewriter) call(toGuest bool) {
 	f.weigh(callWeight)
+	if toGuest {
+		f.calls, f.callsOutside = true, f.callsOutside || f.loops == 0
+		f.w.Op(wasm.LocalGet, f.scratch+1)
+		f.w.Op(wasm.GlobalSet, f.depth())
+	}
 }
 
 // open starts a block, an if or a loop. A call inside a loop, however rare,

@@ -7,6 +7,9 @@
 // refills it or ends the call. That is also where Go can preempt the goroutine,
 // which it cannot do in compiled WebAssembly.
 //
+// A second global follows how deeply calls nest. The runtime's own limit
+// is in bytes of stack, which differ from one machine to the next.
+//
 // The guest cannot reach what is added: every index in its code is checked
 // against the module as it came.
 package fuel
@@ -26,6 +29,9 @@ const (
 	HostModule = reserved + "fuel"
 	// Global is the exported i32 that holds the fuel at hand.
 	Global = reserved + "fuel"
+	// Depth is the exported i32 that each nested call lowers by one. The host
+	// sets it before a call, and looks at it when it hands out fuel.
+	Depth = reserved + "depth"
 	// Start is the export of the start function, which no longer runs by
 	// itself, so that the host can give it a budget.
 	Start = reserved + "start"
@@ -106,10 +112,11 @@ func (j *injector) section(id byte, r *wasm.Reader, present bool) wasm.Writer {
 }
 
 // The host's functions follow the module's own imports, their types follow its
-// types, and the fuel follows its globals.
+// types, and the two counters follow its globals.
 func (j *injector) hostFunc(h hostFunc) uint32 { return uint32(j.Imported[wasm.KindFunc]) + uint32(h) }
 func (j *injector) hostType(h hostFunc) uint32 { return uint32(len(j.Types)) + uint32(h) }
 func (j *injector) fuel() uint32               { return uint32(len(j.Globals)) }
+func (j *injector) depth() uint32              { return j.fuel() + 1 }
 
 // function returns the new index of one of the module's functions.
 func (j *injector) function(index uint32) uint32 {
@@ -184,7 +191,7 @@ func (j *injector) tables(r *wasm.Reader) (w wasm.Writer) {
 
 func (j *injector) globals() (w wasm.Writer) {
 	own := j.Globals[j.Imported[wasm.KindGlobal]:]
-	w.Count(len(own) + 1)
+	w.Count(len(own) + 2)
 	for _, g := range own {
 		w.Bytes(g.Type, 0)
 		if g.Mutable {
@@ -192,15 +199,17 @@ func (j *injector) globals() (w wasm.Writer) {
 		}
 		j.constant(&w, &g.Init)
 	}
-	w.Bytes(wasm.I32, 1)
-	w.Const(0)
-	w.Op(wasm.End)
+	for range 2 {
+		w.Bytes(wasm.I32, 1)
+		w.Const(0)
+		w.Op(wasm.End)
+	}
 	return w
 }
 
 func (j *injector) exports(r *wasm.Reader) wasm.Writer {
 	var entries, w wasm.Writer
-	count := len(j.Exports) + 1
+	count := len(j.Exports) + 2
 	for _, e := range j.Exports {
 		refuseReserved(r, e.Name)
 		if e.Kind == wasm.KindFunc {
@@ -209,6 +218,7 @@ func (j *injector) exports(r *wasm.Reader) wasm.Writer {
 		entries.Export(e)
 	}
 	entries.Export(wasm.Export{Name: Global, Kind: wasm.KindGlobal, Index: j.fuel()})
+	entries.Export(wasm.Export{Name: Depth, Kind: wasm.KindGlobal, Index: j.depth()})
 	if j.Start != nil {
 		entries.Export(wasm.Export{Name: Start, Index: j.function(*j.Start)})
 		count++

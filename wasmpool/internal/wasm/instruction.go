@@ -36,7 +36,6 @@ const (
 	F64Const     Op = 0x44
 	I32GtU       Op = 0x4b
 	I32LeS       Op = 0x4c
-	I32Add       Op = 0x6a
 	I32Sub       Op = 0x6b
 	I32ShrU      Op = 0x76
 	RefNull      Op = 0xd0
