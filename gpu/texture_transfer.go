@@ -66,7 +66,7 @@ func (v *TextureView) Write(pixels []byte) error {
 	}
 	// The queue holds a copy until the next submission, so a large one goes now.
 	if d.unflushed++; d.unflushed >= maxUnflushed || len(pixels) > maxQueuedBytes {
-		d.submit(0)
+		return d.flush()
 	}
 	return nil
 }
