@@ -202,7 +202,7 @@ func TestClientsRebuildAfterALoss(t *testing.T) {
 	var b *Buffer
 	build := func(d *Device) error {
 		in, b = newIncrementer(d), storageOf(d, "count", []uint32{0})
-		return nil
+		return d.Wait()
 	}
 	var told error
 	careful := must(actor.Connect(ctx, ClientConfig{BudgetBytes: 4, Rebuild: func(d *Device, loss error) error {

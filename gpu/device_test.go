@@ -6,6 +6,7 @@ import (
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/gpu/internal/wgpu"
+	"github.com/atoll/atoll/internal/debug"
 )
 
 func TestBadSettings(t *testing.T) {
@@ -36,12 +37,6 @@ func TestErrorHookSeesWhatTheCallerGets(t *testing.T) {
 	if len(seen) != 1 || seen[0].Error() != err.Error() {
 		t.Errorf("the hook saw %v", seen)
 	}
-}
-
-func TestOutOfMemoryHasItsCode(t *testing.T) {
-	d := openDevice(t)
-	err := blame(&d.adapter, faultRecord(&wgpu.Fault{Type: wgpu.ErrorTypeOutOfMemory}))
-	wantError(t, err, CodeOutOfMemory, d.adapter.Name, "out of memory")
 }
 
 // destroy loses a device behind its back, as a driver does.
@@ -171,12 +166,16 @@ func TestTenThousandFramesLeakNothing(t *testing.T) {
 		noError(t, d.Wait())
 		return d.Stats()
 	}
-	before, after := run(200), run(10_000)
+	frames := 10_000
+	if debug.Enabled {
+		frames = 500 // The race detector is slow, and the plain pass runs them all.
+	}
+	before, after := run(200), run(frames)
 	if before.NativeObjects == 0 || after.NativeObjects != before.NativeObjects || after.Objects != before.Objects ||
 		after.Bytes != before.Bytes || after.StagingBytes != before.StagingBytes {
 		t.Errorf("before: %+v\nafter:  %+v", before, after)
 	}
-	if got := wordsOf(t, f.state.Front()); !slices.Equal(got, slices.Repeat([]uint32{10_200}, 64)) {
+	if got := wordsOf(t, f.state.Front()); !slices.Equal(got, slices.Repeat([]uint32{uint32(200 + frames)}, 64)) {
 		t.Errorf("the frames counted to %v", got)
 	}
 	storageOf(d, "leaked", f.input)

@@ -160,6 +160,12 @@ func (p *pipeline) Ready() bool {
 	}
 }
 
+// Raw waits for the build, and returns the WebGPU handle, or 0 if it has none.
+func (p *pipeline) Raw() uintptr {
+	_ = p.Wait() // A pipeline that failed is closed.
+	return p.object.Raw()
+}
+
 // Wait blocks until the pipeline is built, and returns why it cannot be used.
 // One that failed is closed, and leaves the cache.
 func (p *pipeline) Wait() error {

@@ -45,10 +45,14 @@ func makeCallbacks() {
 		s.device, s.refusal = Handle(device), message
 	})
 	onError = messageCallback(func(s *Sink, _, errorType uintptr, message string) {
-		// Many calls report a lost device as their own error, not through onLoss.
-		if strings.HasSuffix(strings.TrimSpace(message), "  Parent device is lost") {
+		// Many calls report these two as validation errors, whose root cause is
+		// the last line.
+		switch text := strings.TrimSpace(message); {
+		case strings.HasSuffix(text, "  Parent device is lost"):
 			s.Lose("its driver failed, or it was destroyed")
 			return
+		case strings.HasSuffix(text, "  Not enough memory left."):
+			errorType = ErrorTypeOutOfMemory
 		}
 		if capture, ok := captures.Load(threadID()); ok {
 			s = capture.(*Sink)
