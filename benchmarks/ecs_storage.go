@@ -34,12 +34,12 @@ func init() {
 	}
 }
 
-// cycle times work, with an untimed undo after each call, on about a million
+// cycle times work, with an untimed undo after each call, on at least 300,000
 // entities in all.
 func cycle(r *measure.Round, n int, work, undo func()) {
 	work()
 	undo()
-	for range max(1, 500_000/n) {
+	for range max(1, 300_000/n) {
 		r.Time(n, work)
 		undo()
 	}

@@ -16,7 +16,7 @@ type pace struct {
 
 var (
 	fullPace  = pace{rounds: 15, duration: 100 * time.Millisecond}
-	quickPace = pace{rounds: 7, duration: 40 * time.Millisecond, quick: true}
+	quickPace = pace{rounds: 5, duration: 30 * time.Millisecond, quick: true}
 )
 
 // A side is ours or a baseline, with what its rounds have measured.
