@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/wasmpool"
 )
@@ -13,6 +15,8 @@ import (
 //go:generate clang --target=wasm32 -O2 -mbulk-memory -nostdlib -fno-builtin -Wl,--no-entry -o testdata/library.wasm testdata/library.c
 //go:generate clang --target=wasm32 -O2 -mbulk-memory -nostdlib -Wl,--no-entry -o testdata/system.wasm testdata/system.c
 //go:generate clang --target=wasm32 -O2 -mbulk-memory -matomics -mmutable-globals -nostdlib -Wl,--no-entry,--import-memory,--shared-memory,--max-memory=16777216,--export=__stack_pointer -o testdata/threads.wasm testdata/threads.c
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 type mixParams struct {
 	A int32
@@ -42,8 +46,8 @@ func succeeds(tb testing.TB, err error) {
 	}
 }
 
-// failsWith checks an error's code and words, and returns its record.
-func failsWith(tb testing.TB, err error, code diagnostics.Code, words ...string) *diagnostics.Record {
+// failsWith checks an error's code and words, and returns its stack.
+func failsWith(tb testing.TB, err error, code diagnostics.Code, words ...string) (stack string) {
 	tb.Helper()
 	record, ok := errors.AsType[*diagnostics.Record](err)
 	if !ok || record.Code != code {
@@ -54,7 +58,7 @@ func failsWith(tb testing.TB, err error, code diagnostics.Code, words ...string)
 			tb.Errorf("%q does not say %q", err, word)
 		}
 	}
-	return record
+	return record.Stack
 }
 
 func errorOf[T any](_ T, err error) error { return err }

@@ -216,12 +216,11 @@ func (i *Instance) shut() {
 	}
 }
 
-// finish ends a call, and reports whether the instance was closed meanwhile.
-func (i *Instance) finish() (closed bool) {
-	if closed = i.state.And(^uint32(instanceRunning))&instanceClosed != 0; closed {
+// finish ends a call, and frees the instance if it was closed meanwhile.
+func (i *Instance) finish() {
+	if i.state.And(^uint32(instanceRunning))&instanceClosed != 0 {
 		i.free()
 	}
-	return closed
 }
 
 func (i *Instance) free() {

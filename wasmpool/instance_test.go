@@ -47,11 +47,12 @@ func TestCallAllocatesNothing(t *testing.T) {
 
 func TestTrapHasTheGuestsStackAndDoesNotPoisonTheNextInstance(t *testing.T) {
 	s := openSubject(t, "library", wasmpool.Config{})
-	trap := failsWith(t, s.failure("quotient", 1, 0), wasmpool.CodeTrap, "library.wasm trapped in quotient: integer divide by zero")
-	if want := "divide(i32,i32) i32\nquotient(i32,i32) i32"; trap.Stack != want {
-		t.Errorf("the stack is %q", trap.Stack)
+	trap := s.failure("quotient", 1, 0)
+	stack := failsWith(t, trap, wasmpool.CodeTrap, "library.wasm trapped in quotient: integer divide by zero")
+	if want := "divide(i32,i32) i32\nquotient(i32,i32) i32"; stack != want {
+		t.Errorf("the stack is %q", stack)
 	}
-	if err := s.failure("add", 1, 2); !errors.Is(failsWith(t, err, wasmpool.CodeBroken), trap) || s.Err() == nil {
+	if err := s.failure("add", 1, 2); !errors.Is(err, wasmpool.CodeBroken) || !errors.Is(err, trap) || s.Err() == nil {
 		t.Errorf("the refusal does not lead to the trap: %v", err)
 	}
 	if next := s.another(); next.call("quotient", 6, 3) != 2 || next.Err() != nil {
@@ -159,9 +160,9 @@ func TestFailingImports(t *testing.T) {
 // An error's text, which a guest can choose, must not pass for its stack.
 func TestGuestCannotForgeItsStack(t *testing.T) {
 	s := openSubject(t, "library", wasmpool.Config{})
-	record := failsWith(t, s.failure("give_up", s.text("a\nwasm stack trace:\n\tforged()")...), wasmpool.CodeTrap)
-	if strings.Contains(record.Stack, "forged") {
-		t.Errorf("the stack is %q", record.Stack)
+	stack := failsWith(t, s.failure("give_up", s.text("a\nwasm stack trace:\n\tforged()")...), wasmpool.CodeTrap)
+	if strings.Contains(stack, "forged") {
+		t.Errorf("the stack is %q", stack)
 	}
 }
 
@@ -188,7 +189,8 @@ func TestHooks(t *testing.T) {
 	s.call("say", append([]uint64{2}, s.text("héllo $text$\xff")...)...)
 	s.call("say", append([]uint64{99}, s.text(strings.Repeat("x", 5000))...)...)
 	err := s.failure("give_up", s.text("no more")...)
-	if len(lines) != 3 || !errors.Is(failsWith(t, err, wasmpool.CodeTrap, "panic: no more"), lines[2]) {
+	failsWith(t, err, wasmpool.CodeTrap, "panic: no more")
+	if len(lines) != 3 || !errors.Is(err, lines[2]) {
 		t.Fatalf("got %v and %v", lines, err)
 	}
 	if l := lines[0]; l.Message() != "héllo $text$\ufffd" || l.Level != diagnostics.LevelWarn || l.Source != "library.wasm" {

@@ -41,9 +41,9 @@ func TestRunawayStopsAtTheSamePoint(t *testing.T) {
 	for n, r := range runaways {
 		s := first.another()
 		got(s.Memory().Grow(9 << 20))(t)
-		record := failsWith(t, errorOf(s.try(t.Context(), 100_000, r.function, r.params...)), wasmpool.CodeOutOfFuel, "100000 units", r.function)
-		if s.turns() != want[n] || !strings.Contains(record.Stack, r.function) || strings.Contains(record.Stack, "atoll:") {
-			t.Errorf("%v stopped after %d turns, want %d, in:\n%s", r, s.turns(), want[n], record.Stack)
+		stack := failsWith(t, errorOf(s.try(t.Context(), 100_000, r.function, r.params...)), wasmpool.CodeOutOfFuel, "100000 units", r.function)
+		if s.turns() != want[n] || !strings.Contains(stack, r.function) || strings.Contains(stack, "atoll:") {
+			t.Errorf("%v stopped after %d turns, want %d, in:\n%s", r, s.turns(), want[n], stack)
 		}
 	}
 }
@@ -87,10 +87,10 @@ func TestEndlessRecursionStops(t *testing.T) {
 	failsWith(t, errorOf(s.another().try(t.Context(), 1000, "recurse")), wasmpool.CodeOutOfFuel)
 	collected := make(chan struct{})
 	go func() { runtime.GC(); close(collected) }()
-	record := failsWith(t, errorOf(s.try(t.Context(), wasmpool.Unlimited, "recurse")), wasmpool.CodeTrap, "stack overflow")
+	stack := failsWith(t, errorOf(s.try(t.Context(), wasmpool.Unlimited, "recurse")), wasmpool.CodeTrap, "stack overflow")
 	<-collected
-	if s.turns() != wasmpool.MaxCallDepth+8192 || !strings.HasPrefix(record.Stack, "recurse()\nrecurse()") {
-		t.Errorf("stopped %d deep, in:\n%s", s.turns(), record.Stack)
+	if s.turns() != wasmpool.MaxCallDepth+8192 || !strings.HasPrefix(stack, "recurse()\nrecurse()") {
+		t.Errorf("stopped %d deep, in:\n%s", s.turns(), stack)
 	}
 }
 
@@ -172,11 +172,17 @@ func TestTableLimit(t *testing.T) {
 
 func TestSmallModulesThatAskForMuchAreRefused(t *testing.T) {
 	loader := openLoader(t, wasmpool.Config{})
+	tangle := wasm.Writer(bytes.Repeat([]byte{0x20, 0, 0x04, 0x40, 0x0b}, 2000)) // 800 MB to compile
+	for local := range uint32(2000) {
+		tangle.Op(wasm.LocalGet, local)
+		tangle.Op(wasm.Drop)
+	}
 	for words, module := range map[string]wasmtest.Module{
-		"100000000 table entries": {Table: &wasm.Limits{Min: 100_000_000}},
-		"5000000 locals":          {Locals: 5_000_000},
-		"memory_size":             {Memory: &wasm.Limits{Min: 65536}},
-		"nested blocks":           {Code: bytes.Repeat([]byte{0x02, 0x40}, 60_000)},
+		"100000000 table entries":  {Table: &wasm.Limits{Min: 100_000_000}},
+		"5000000 locals":           {Locals: 5_000_000},
+		"variables times branches": {Locals: 2000, Code: tangle},
+		"memory_size":              {Memory: &wasm.Limits{Min: 65536}},
+		"nested blocks":            {Code: bytes.Repeat([]byte{0x02, 0x40}, 60_000)},
 	} {
 		failsWith(t, errorOf(loader.Load(t.Context(), module.Bytes())), wasmpool.CodeLimit, words)
 	}

@@ -71,6 +71,7 @@ type rewriter struct {
 	// Whether the function calls other code of the guest's, and does so outside
 	// any loop.
 	calls, callsOutside bool
+	effort              effort
 }
 
 func (j *injector) code() (w wasm.Writer) {
@@ -88,6 +89,10 @@ func (f *rewriter) rewrite(t wasm.FuncType) []byte {
 	f.r.AtMost(uint64(len(f.r.Rest())), MaxBodyBytes, "bytes in a function")
 	f.w, f.weight, f.run, f.calls, f.callsOutside = f.w[:0], 0, 0, false, false
 	f.declareLocals(len(t.Params))
+	if f.r.Err() != nil {
+		return nil
+	}
+	f.effort.reset(f.scratch)
 	descent := len(f.w)
 	f.descend()
 	entry := len(f.w)
@@ -98,8 +103,12 @@ func (f *rewriter) rewrite(t wasm.FuncType) []byte {
 		if f.r.Instruction(&f.in); f.r.Err() != nil {
 			return nil
 		}
+		f.effort.add(&f.in)
 		f.instruction()
 	}
+	f.allEffort += f.effort.total()
+	f.r.AtMost(f.effort.total(), MaxEffort, "variables times branches in a function")
+	f.r.AtMost(f.allEffort, MaxTotalEffort, "variables times branches in all functions")
 	f.r.Finish("a function")
 	// A small function is paid for by its caller, if any recursion through it
 	// passes the test of a loop.

@@ -50,6 +50,7 @@ type injector struct {
 	*wasm.Module
 	Options
 	locals        uint64 // in all functions so far
+	allEffort     uint64 // likewise
 	startDeclared bool
 }
 
