@@ -186,8 +186,11 @@ func (s *Surface) Present() error {
 	if !s.drawn {
 		return failure(CodeMisuse, "%s cannot be presented: no pass on it was submitted since Acquire", s)
 	}
+	// A window that has changed shows in the next Acquire. Only a device that
+	// has failed refuses here.
 	if uint32(wgpu.SurfacePresent.Call(wgpu.N(s.raw))) != wgpu.StatusSuccess {
-		s.stale = true
+		s.device.sink.Lose("a frame cannot be presented")
+		return s.device.Err()
 	}
 	s.dropFrame()
 	return s.device.check(s)
@@ -205,6 +208,12 @@ func (s *Surface) dropFrame() {
 		}
 	}
 	wgpu.TextureViewRelease.Call(wgpu.N(s.view))
-	wgpu.TextureRelease.Call(wgpu.N(s.frame.Texture))
+	if s.device.sink.Loss() == nil {
+		wgpu.TextureRelease.Call(wgpu.N(s.frame.Texture))
+	} else {
+		// Releasing the frame of a lost device aborts, and so does releasing
+		// a surface whose frame is out. Both are left.
+		s.raw = 0
+	}
 	s.view, s.frame.Texture, s.drawn = 0, 0, false
 }
