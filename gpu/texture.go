@@ -66,7 +66,8 @@ func (c TextureConfig) withDefaults() TextureConfig {
 }
 
 func (c TextureConfig) check(limits *Limits) error {
-	code, problem := CodeMisuse, ""
+	var problem string
+	code := CodeMisuse
 	switch mips := bits.Len(uint(max(c.Width, c.Height))); {
 	case min(c.Width, c.Height) < 1 || max(c.Width, c.Height) > limits.TextureSize:
 		code, problem = CodeLimit, fmt.Sprintf("%d by %d pixels is not between 1 and %d on each side", c.Width, c.Height, limits.TextureSize)

@@ -1,6 +1,8 @@
 package gpu
 
 import (
+	"slices"
+
 	"github.com/atoll/atoll/gpu/internal/wgpu"
 )
 
@@ -101,7 +103,7 @@ func NewIndices[I uint16 | uint32](d *Device, label string, values []I) (Indices
 		indices.Format = Index16
 	}
 	if len(data)%4 != 0 {
-		data = append(data[:len(data):len(data)], 0, 0) // Buffers are written in whole words.
+		data = append(slices.Clip(data), 0, 0) // Buffers are written in whole words.
 	}
 	var err error
 	indices.Buffer, err = d.newFilledBuffer(BufferConfig{Label: label, Size: max(4, len(data)), Usage: UsageIndex}, data)

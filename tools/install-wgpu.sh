@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what package gpu and its tests need, where it is missing: wgpu-native
 # and its headers into the user's cache, where the package looks, and on Linux
-# the Vulkan loader, lavapipe if there is no GPU, and a C compiler.
+# the Vulkan loader, lavapipe if there is no GPU, a C compiler and Xvfb.
 #
 # The library is conda-forge's build if micromamba or conda is at hand, else the
 # makers' release. ATOLL_WGPU_RELEASE is the URL of a folder with a copy of that
@@ -63,4 +63,6 @@ if [[ $system == linux ]]; then
 		install_packages mesa-vulkan-drivers mesa-vulkan-drivers vulkan-swrast mesa-vulkan-swrast
 	# The binding's structs are tested against the headers.
 	have cc || install_packages "gcc libc6-dev" gcc gcc "gcc musl-dev"
+	# Surfaces are tested in a window.
+	have Xvfb || install_packages "xvfb libx11-xcb1" "xorg-x11-server-Xvfb libX11-xcb" "xorg-server-xvfb libx11" "xvfb libx11"
 fi
