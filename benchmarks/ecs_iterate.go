@@ -42,7 +42,7 @@ func init() {
 	}
 }
 
-func moveAll(r *measure.Round, w *ecs.World, move func([]position, []velocity), options ...ecs.Option) func() {
+func queryPass(r *measure.Round, w *ecs.World, move func([]position, []velocity), options ...ecs.Option) func() {
 	query, err := ecs.NewQuery[motion](w, options...)
 	r.Check(err)
 	return func() {
@@ -55,7 +55,7 @@ func moveAll(r *measure.Round, w *ecs.World, move func([]position, []velocity), 
 func iterate(n, archetypes int, move func([]position, []velocity)) measure.Work {
 	return func(r *measure.Round) {
 		w := keepWorld(r, func(w *ecs.World) { spawnMixed(r, w, n, archetypes) })
-		r.Repeat(n, moveAll(r, w, move))
+		r.Repeat(n, queryPass(r, w, move))
 	}
 }
 
@@ -74,7 +74,7 @@ func iterateTagged(r *measure.Round) {
 		}
 		r.Check(w.Shrink())
 	})
-	r.Repeat(n, moveAll(r, w, moveByLoop))
+	r.Repeat(n, queryPass(r, w, moveByLoop))
 }
 
 // iterateChanged changes every row of one chunk in a hundred, untimed, and then
@@ -85,7 +85,7 @@ func iterateChanged(n int) measure.Work {
 		w, release := newWorld(r, ecs.Config{Shards: 1})
 		defer release()
 		entities := spawnMovers(r, w, n)
-		pass := moveAll(r, w, moveByLoop, ecs.Changed[velocity]{})
+		pass := queryPass(r, w, moveByLoop, ecs.Changed[velocity]{})
 		pass()
 		for range 200 {
 			for first := 0; first < n; first += 100 * chunk {
