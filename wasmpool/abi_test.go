@@ -76,7 +76,7 @@ type (
 	}
 	ledgerBundle struct {
 		ecs.Bundle
-		ledgerTag
+		Tag ledgerTag
 		guests.Position
 		guests.Velocity
 	}

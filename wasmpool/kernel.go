@@ -68,7 +68,7 @@ func vet(ctx context.Context, v *version, kernels ...*Kernel) error {
 }
 
 func (k *Kernel) fits(ctx context.Context, g *guest) error {
-	if _, err := g.entry(k); err != nil {
+	if err := g.link(k); err != nil {
 		return err
 	}
 	describe, err := g.export(k.name+layoutSuffix, Signature{Results: []ValueType{I32}})

@@ -10,6 +10,9 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
+// coldFrom is the bytes of rows from which a call does not stay in the cache.
+const coldFrom = 8 << 20
+
 // A job is one call of a kernel, as its workers share it. Its memory is reused.
 type job struct {
 	kernel  *Kernel
@@ -21,6 +24,7 @@ type job struct {
 	// the same on every worker.
 	offsets []int // by port
 	size    int
+	cold    bool
 	// rows leads, for each Holders port, from an entity's index to its row. An
 	// entry counts only if that row holds the entity, so none is ever cleared.
 	rows [][]int32
@@ -65,15 +69,15 @@ func (j *job) run(ctx context.Context) error {
 }
 
 func (j *job) plan() {
-	longest, shared := 0, j.call.Spans[0].Columns
+	longest, rows, rowBytes, shared := 0, 0, 0, j.call.Spans[0].Columns
 	for i := range j.call.Spans {
-		longest = max(longest, j.call.Spans[i].Len)
+		longest, rows = max(longest, j.call.Spans[i].Len), rows+j.call.Spans[i].Len
 	}
 	j.size = framePorts + portBytes*len(j.offsets)
 	for i := range j.kernel.ports {
 		p, values := &j.kernel.ports[i], shared[i].Len()
 		if p.perRow() {
-			values = longest
+			values, rowBytes = longest, rowBytes+p.size
 		}
 		j.offsets[i] = alignColumn(j.size)
 		j.size = j.offsets[i] + values*p.size
@@ -81,6 +85,7 @@ func (j *job) plan() {
 			j.rows[i] = indexRows(j.rows[i], layout.Values[uint64](shared[i]))
 		}
 	}
+	j.cold = rows*rowBytes >= coldFrom
 }
 
 func alignColumn(offset int) int { return (offset + columnAlignment - 1) &^ (columnAlignment - 1) }

@@ -6,10 +6,6 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// streamFrom is the size from which an undo log no longer stays in the cache, and
-// is best written past it.
-const streamFrom = 4 << 20
-
 // An undoLog keeps the columns that a call overwrites. Holding the outputs back
 // instead would take a second pass over memory in every call that succeeds.
 type undoLog struct {
@@ -42,20 +38,13 @@ func (u *undoLog) begin(ports []guestPort, spans []layout.Span, keep bool) {
 	u.bytes = slices.Grow(u.bytes[:0], size)[:size]
 }
 
-// copyAndSave copies a Write column of a span, and keeps it so far into the
-// span's part of the log.
-func (u *undoLog) copyAndSave(to, column []byte, span, offset int) {
+// part returns the place for size bytes, so far into a span's part of the log, or
+// nil if nothing is kept.
+func (u *undoLog) part(span, offset, size int) []byte {
 	if len(u.spans) == 0 {
-		copy(to, column)
-		return
+		return nil
 	}
-	log := u.bytes[u.spans[span].start+offset:][:len(column)]
-	done := 0
-	if len(u.bytes) >= streamFrom {
-		done = copyAndStream(to, log, column)
-	}
-	copy(to[done:], column[done:])
-	copy(log[done:], column[done:])
+	return u.bytes[u.spans[span].start+offset:][:size]
 }
 
 // commit notes that a span is about to be overwritten.

@@ -53,19 +53,20 @@ func (g *guest) export(name string, want Signature) (*Func, error) {
 	return f, err
 }
 
-func (g *guest) entry(k *Kernel) (_ *Func, err error) {
+// link finds the guest's function for a kernel.
+func (g *guest) link(k *Kernel) (err error) {
 	for len(g.entries) <= k.index {
 		g.entries = append(g.entries, nil)
 	}
 	if g.entries[k.index] == nil {
 		g.entries[k.index], err = g.export(k.name, Signature{Params: []ValueType{I32}})
 	}
-	return g.entries[k.index], err
+	return err
 }
 
 // prepare makes room for a job, and copies in what all its spans share.
 func (g *guest) prepare(j *job) error {
-	if _, err := g.entry(j.kernel); err != nil {
+	if err := g.link(j.kernel); err != nil {
 		return err
 	}
 	if j.size > int(g.size) {
@@ -141,11 +142,20 @@ func (g *guest) load(j *job, n int) {
 		p, column, slot := &j.kernel.ports[i], span.Columns[i], block[framePorts+portBytes*i:]
 		binary.LittleEndian.PutUint32(slot, g.base+uint32(j.offsets[i]))
 		binary.LittleEndian.PutUint32(slot[4:], uint32(column.Len()))
+		if !p.perRow() {
+			continue
+		}
+		var log []byte
+		to, from, done := block[j.offsets[i]:], column.Bytes(), 0
 		if p.Access == layout.Write {
-			j.undo.copyAndSave(block[j.offsets[i]:], column.Bytes(), n, saved)
-			saved += alignColumn(column.Len() * p.size)
-		} else if p.perRow() {
-			copy(block[j.offsets[i]:], column.Bytes())
+			log = j.undo.part(n, saved, len(from))
+			saved += alignColumn(len(from))
+		}
+		if j.cold {
+			done = copyCold(to, log, from)
+		}
+		if copy(to[done:], from[done:]); log != nil {
+			copy(log[done:], from[done:])
 		}
 	}
 }
