@@ -49,8 +49,8 @@ func (h stingyHost) Wait(address, size uint32, expected uint64, _ time.Duration)
 	return 2
 }
 
-// shortScripts are those that use what the injector changes.
-var shortScripts = []string{"loop", "br_table", "call_indirect", "bulk", "start", "elem", "ref_func", "binary-leb128", "atomic"}
+// shortScripts use what the injector changes, and are quick under the race detector.
+var shortScripts = []string{"loop", "labels", "switch", "func_ptrs", "bulk", "start", "elem", "ref_func", "binary-leb128", "atomic"}
 
 func TestSpecSuite(t *testing.T) {
 	root := wasmtest.SpecDir(t)
