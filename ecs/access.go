@@ -97,8 +97,14 @@ func Set[B any](w *World, e Entity, value B) error {
 	if b == nil || w.busy != 0 {
 		return setWithChecks(w, e, value)
 	}
-	if b.single != nil {
-		if stored := w.quickSet(e, b.single); stored != nil {
+	if c := b.single; c != nil && w.quick(e, c) {
+		var stored unsafe.Pointer
+		if c.sparse {
+			stored = w.setSparse(e, c)
+		} else {
+			stored = w.setDense(e, c)
+		}
+		if stored != nil {
 			*(*B)(stored) = value
 			return nil
 		}
@@ -182,7 +188,17 @@ func Remove[T any](w *World, e Entity) bool {
 			return removeBundle[T](w, e)
 		}
 	}
-	return w.quickRemove(e, c) || w.remove(e, c)
+	switch {
+	case !w.quick(e, c):
+	case c.sparse:
+		if hole, last := w.removeSparse(e, c); hole != nil {
+			*(*T)(hole) = *(*T)(last)
+			return true
+		}
+	case w.removeDense(e, c):
+		return true
+	}
+	return w.remove(e, c)
 }
 
 func (w *World) remove(e Entity, c *component) bool {

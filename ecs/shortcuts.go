@@ -61,35 +61,55 @@ func (w *World) spawnAgain(spot *spawnSpot, value unsafe.Pointer) Entity {
 	r.room--
 	w.live++
 	t.archetype.spawned++
-	columns := t.columns
+	e, columns := entityAt(index, rec.generation), t.columns
 	for i, offset := range spot.offsets[:len(columns)] {
 		col := &columns[i]
 		memory.CopyPlain(col.at(row), unsafe.Add(value, offset), col.size)
 	}
-	return entityAt(index, rec.generation)
+	return e
 }
 
-// quickSet returns where the value of a component belongs, having made room for
-// it if need be, or nil if it declines.
-func (w *World) quickSet(e Entity, c *component) unsafe.Pointer {
-	if c.involved || w.busy != 0 || !w.Alive(e) {
+// quick reports whether a shortcut may change c for an entity.
+func (w *World) quick(e Entity, c *component) bool { return !c.involved && w.busy == 0 && w.Alive(e) }
+
+// setSparse returns where the value of a sparse component belongs, having made
+// room for it if need be, or nil if it declines. Like removeSparse it calls
+// nothing, which spares it a stack frame.
+func (w *World) setSparse(e Entity, c *component) unsafe.Pointer {
+	set, slot := at(w.rangeOf(e).setOf, c.id), e.Index()&w.mask
+	if set == nil {
 		return nil
 	}
-	if c.sparse {
-		set, slot := at(w.rangeOf(e).setOf, c.id), e.Index()&w.mask
-		if set == nil {
+	held, slots := &set.rows[slot], set.slots
+	if *held == 0 {
+		row := len(slots)
+		if row >= cap(slots) {
 			return nil
 		}
-		row := int(set.rows[slot]) - 1
-		if row < 0 {
-			if row = len(set.slots); row >= cap(set.slots) {
-				return nil
-			}
-			set.slots = set.slots[:row+1]
-			set.slots[row], set.rows[slot] = uint16(slot), uint16(row+1)
-		}
-		return set.columns[0].at(row)
+		set.slots, *held = set.slots[:row+1], uint16(row+1)
+		slots[:row+1][row] = uint16(slot)
 	}
+	return set.columns[0].at(int(*held) - 1)
+}
+
+// removeSparse drops an entity from a set, and returns the place that it leaves
+// and the value that must move there, or nil if it declines.
+func (w *World) removeSparse(e Entity, c *component) (hole, last unsafe.Pointer) {
+	set, slot := at(w.rangeOf(e).setOf, c.id), e.Index()&w.mask
+	if set == nil || !set.bare || set.rows[slot] == 0 {
+		return nil, nil
+	}
+	rows, slots, col := set.rows, set.slots, &set.columns[0]
+	held, end := rows[slot], len(slots)-1
+	moved := slots[end]
+	slots[held-1], rows[moved] = moved, held
+	rows[slot] = 0
+	set.slots, set.peak = set.slots[:end], max(set.peak, end+1)
+	return col.at(int(held) - 1), col.at(end)
+}
+
+// setDense is setSparse for a component in a table.
+func (w *World) setDense(e Entity, c *component) unsafe.Pointer {
 	t, row := w.rowOf(e.Index())
 	if col := t.column(c); col != nil {
 		return col.at(row)
@@ -102,24 +122,8 @@ func (w *World) quickSet(e Entity, c *component) unsafe.Pointer {
 	return added.at(w.moveBare(t, row, to, added))
 }
 
-// quickRemove reports whether it removed a component; if not, it declined.
-func (w *World) quickRemove(e Entity, c *component) bool {
-	if c.involved || w.busy != 0 || !w.Alive(e) {
-		return false
-	}
-	if c.sparse {
-		set, slot := at(w.rangeOf(e).setOf, c.id), e.Index()&w.mask
-		if set == nil || !set.bare || set.rows[slot] == 0 {
-			return false
-		}
-		row, last, col := set.rows[slot], len(set.slots)-1, &set.columns[0]
-		moved := set.slots[last]
-		set.slots[row-1], set.rows[moved] = moved, row
-		set.rows[slot] = 0
-		set.slots, set.peak = set.slots[:last], max(set.peak, last+1)
-		memory.CopyPlain(col.at(int(row)-1), col.at(last), col.size)
-		return true
-	}
+// removeDense reports whether it removed a component; if not, it declined.
+func (w *World) removeDense(e Entity, c *component) bool {
 	t, row := w.rowOf(e.Index())
 	to := t.lastTable
 	if t.lastEdge != c || !t.bare || len(to.columns) > len(t.columns) || len(to.slots) == cap(to.slots) {

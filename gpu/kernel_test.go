@@ -50,7 +50,7 @@ func newStage(t *testing.T, config ecs.Config) stage {
 	needGPU(t, err)
 	s := stage{t, must(ecs.NewWorld(config)), must(NewSystems(ctx, actor, ClientConfig{Name: "world"}))}
 	t.Cleanup(func() {
-		noError(t, s.World.Close(ctx))
+		noError(t, s.Close(ctx))
 		noError(t, s.systems.Close(ctx))
 	})
 	noError(t, ecs.SetResource(s.World, Wind{}))

@@ -36,12 +36,15 @@ type entry[V any] struct {
 
 // Get returns the value stored for key, or nil.
 func (m *Map[V]) Get(key Key) *V {
-	for i := key.Hash(); len(m.entries) > 0; i++ {
-		if e := &m.entries[i&uint(len(m.entries)-1)]; e.key == key || e.key == 0 {
+	entries := m.entries
+	if len(entries) == 0 {
+		return nil
+	}
+	for i := key.Hash(); ; i++ {
+		if e := &entries[i&uint(len(entries)-1)]; e.key == key || e.key == 0 {
 			return e.value
 		}
 	}
-	return nil
 }
 
 // Put stores a value for a key that has none.
