@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/alecthomas/kong"
+	"github.com/rs/zerolog"
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/circuit/pipeline"
@@ -39,7 +40,8 @@ func main() {
 }
 
 func run(ctx context.Context, opts options, in io.Reader, out, log io.Writer) (err error) {
-	system, err := actors.NewSystem(actors.Config{})
+	// No log: a failure is returned for main to print, and dead letters have their file.
+	system, err := actors.NewSystem(actors.Config{Logger: new(zerolog.Nop())})
 	if err != nil {
 		return err
 	}

@@ -80,3 +80,18 @@ func TestDeadLettersThatCannotBeKeptFailTheRun(t *testing.T) {
 		t.Fatalf("got %v", err)
 	}
 }
+
+func TestAFailureIsLeftForMainToPrint(t *testing.T) {
+	stderr, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	original := os.Stderr
+	os.Stderr = stderr
+	failure := run(t.Context(), options{}, strings.NewReader(""), stderr, stderr)
+	os.Stderr = original
+	printed, err := os.ReadFile(stderr.Name())
+	if err = errors.Join(err, stderr.Close()); err != nil || failure == nil || len(printed) > 0 {
+		t.Fatalf("run returned %v and printed %q (%v)", failure, printed, err)
+	}
+}
