@@ -21,10 +21,11 @@ var (
 // windowing describes a Window, or a Join.
 type windowing[T any, K comparable, S any] struct {
 	Windows
-	stamp func(T) (K, time.Time)
-	fold  func(S, T) S
-	feeds []int       // how many each side has
-	side  func(T) int // nil but for a join, which keeps each message
+	stamp  func(T) (K, time.Time)
+	fold   func(S, T) S
+	feeds  []int       // how many each side has
+	side   func(T) int // nil but for a join, which keeps each message
+	valves *[2]valve   // of a join's sides
 }
 
 // clock is the event time of one side.
@@ -55,6 +56,8 @@ type windower[T any, K comparable, S any] struct {
 	open   map[int64]*window[K, S] // by start
 	starts earliestFirst
 	folded []foldedPane[K, S]
+	// heedless says that a join holds no side back, until it next sends a window.
+	heedless bool
 }
 
 // foldedPane is what a message makes of one pane, if all its folds succeed.
@@ -74,7 +77,10 @@ func newWindowStage[T any, K comparable, S any](stream Stream[T], name string, s
 		for _, feeds := range spec.feeds {
 			x.clocks = append(x.clocks, clock{closed: math.MinInt64, feeds: feeds})
 		}
-		return operator{process: x.addAll, settle: x.awaitIdle, expire: x.idled, inputEnded: x.feedEnded, finish: func() { x.sendUpTo(math.MaxInt64) }}
+		if spec.side != nil {
+			return newJoiner(x)
+		}
+		return operator{process: x.addAll, settle: x.awaitIdle, expire: x.idled, finish: x.sendAll}
 	})
 	if invalid != nil {
 		out.stage.pipeline.note(out.stage.problem(CodeMisuse, "has bad windows").CausedBy(invalid))
@@ -112,6 +118,9 @@ func (x *windower[T, K, S]) add(m message[T]) error {
 	x.sendClosed()
 
 	cost, late := x.locate(key, at, own.closed, weight)
+	if x.side != nil && x.mustWait(own, cost) {
+		return errAhead
+	}
 	if late {
 		x.stage.late.Add(1)
 	}
@@ -191,26 +200,18 @@ func (x *windower[T, K, S]) sendClosed() {
 	x.sendUpTo(min(x.clocks[0].closed, x.clocks[len(x.clocks)-1].closed))
 }
 
+func (x *windower[T, K, S]) sendAll() { x.sendUpTo(math.MaxInt64) }
+
 func (x *windower[T, K, S]) sendUpTo(end int64) {
 	for len(x.starts) > 0 && x.starts[0]+int64(x.Size) <= end {
 		start := heap.Pop(&x.starts).(int64)
 		w, from := x.open[start], timeAt(start)
 		delete(x.open, start)
+		x.heedless = false
 		x.stage.held.Add(-int64(w.held))
 		for _, p := range w.panes {
 			x.send(message[Pane[K, S]]{Pane[K, S]{p.key, from, from.Add(x.Size), p.count, p.value, false}, combine(p.tickets)})
 		}
-	}
-}
-
-func (x *windower[T, K, S]) feedEnded(index int) {
-	own := &x.clocks[0]
-	if index >= x.feeds[0] {
-		own = &x.clocks[1]
-	}
-	if own.feeds--; own.feeds == 0 {
-		own.closed = math.MaxInt64
-		x.sendClosed()
 	}
 }
 
@@ -223,7 +224,7 @@ func (x *windower[T, K, S]) awaitIdle() {
 func (x *windower[T, K, S]) idled() {
 	for i := range x.clocks {
 		c := &x.clocks[i]
-		if !c.heard && c.feeds > 0 && len(x.starts) > 0 {
+		if !c.heard && c.closed != math.MaxInt64 && len(x.starts) > 0 {
 			// Time stands still while no window is open, so a side that has had
 			// no message since then starts at the oldest window.
 			c.closed = max(c.closed, x.starts[0]-int64(x.Grace)) + int64(x.Idle)

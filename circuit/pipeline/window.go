@@ -24,6 +24,9 @@ type Windows struct {
 	Idle time.Duration `toml:"idle"`
 	// Late is the rule for a message of a window that has closed.
 	Late Late `toml:"late"`
+	// Patience is how long a [Join] without Idle holds one stream back while the
+	// other sends nothing. Default 10 s.
+	Patience time.Duration `toml:"patience"`
 }
 
 // Late is what becomes of a message whose window has closed. Under any rule, a
@@ -45,7 +48,7 @@ const longestWindow = 10 * 366 * 24 * time.Hour
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
 func (w Windows) Validate() error {
 	err := cmp.Or(within("size", w.Size, longestWindow), within("slide", w.Slide, w.Size),
-		within("grace", w.Grace, longestWindow), within("idle", w.Idle, longestWait))
+		within("grace", w.Grace, longestWindow), within("idle", w.Idle, longestWait), within("patience", w.Patience, longestWait))
 	switch {
 	case w.Size == 0:
 		return diagnostics.BadSetting("size", `is required, such as "1m"`)
@@ -81,74 +84,4 @@ func Window[T any, K comparable, S any](stream Stream[T], name string, windows W
 	stamp func(T) (K, time.Time), fold func(S, T) S,
 ) Stream[Pane[K, S]] {
 	return newWindowStage(stream, name, windowing[T, K, S]{Windows: windows, stamp: stamp, fold: fold, feeds: []int{len(stream.wires().feeds)}})
-}
-
-// Sides holds the messages of one key and window from both streams of a [Join].
-type Sides[L, R any] struct {
-	Left  []L
-	Right []R
-}
-
-// Join gathers the messages of two streams that share a key and a window. Either
-// side of a pane may be empty, so its reader chooses an inner or an outer join.
-//
-// Each stream has its own event time, which says which of its messages are
-// late. A window is sent once it has closed for both. Until then the messages of
-// the stream that is ahead count against [StageConfig.StateLimit].
-func Join[L, R any, K comparable](left Stream[L], right Stream[R], name string, windows Windows,
-	stampLeft func(L) (K, time.Time), stampRight func(R) (K, time.Time),
-) Stream[Pane[K, Sides[L, R]]] {
-	lefts := convert(left, func(value L) either[L, R] { return either[L, R]{left: value} })
-	rights := convert(right, func(value R) either[L, R] { return either[L, R]{right: value, side: 1} })
-	return newWindowStage(Merge[either[L, R]](lefts, rights), name, windowing[either[L, R], K, Sides[L, R]]{
-		Windows: windows,
-		feeds:   []int{len(lefts.feeds), len(rights.feeds)},
-		side:    func(e either[L, R]) int { return e.side },
-		stamp: func(e either[L, R]) (K, time.Time) {
-			if e.side == 0 {
-				return stampLeft(e.left)
-			}
-			return stampRight(e.right)
-		},
-		fold: func(sides Sides[L, R], e either[L, R]) Sides[L, R] {
-			if e.side == 0 {
-				sides.Left = append(sides.Left, e.left)
-			} else {
-				sides.Right = append(sides.Right, e.right)
-			}
-			return sides
-		},
-	})
-}
-
-// either is a message of a join.
-type either[L, R any] struct {
-	left  L
-	right R
-	side  int
-}
-
-func (e either[L, R]) unwrap() any {
-	if e.side == 0 {
-		return e.left
-	}
-	return e.right
-}
-
-// convert changes a stream's type on its senders' goroutines, with no stage.
-func convert[From, To any](stream Stream[From], change func(From) To) (converted wires[To]) {
-	for _, f := range stream.wires().feeds {
-		converted.feeds = append(converted.feeds, feed[To]{f.from, func(r receiver[To]) {
-			var buffer []message[To]
-			f.attach(receiver[From]{close: r.close, push: func(messages []message[From]) {
-				for _, m := range messages {
-					buffer = append(buffer, message[To]{change(m.value), m.ticket})
-				}
-				r.push(buffer)
-				clear(buffer)
-				buffer = buffer[:0]
-			}})
-		}})
-	}
-	return converted
 }

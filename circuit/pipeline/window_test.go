@@ -114,6 +114,7 @@ func TestWindowRefusesWhatItCannotHold(t *testing.T) {
 func TestBadWindows(t *testing.T) {
 	for key, windows := range map[string]pipeline.Windows{
 		"size": {}, "slide": {Size: time.Hour, Slide: 1}, "grace": {Size: 1, Grace: -1}, "late": {Size: 1, Late: "keep"},
+		"patience": {Size: 1, Patience: -1},
 	} {
 		f := newFixture(t, pipeline.Config{})
 		collect(pipeline.Window(of(f, event{}), "sum", windows, event.stamp, sumSeconds), "sink")

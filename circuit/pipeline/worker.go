@@ -69,6 +69,17 @@ func (w *worker[In, Out]) spawn(name string, feeds []feed[In]) error {
 func (w *worker[In, Out]) handle(in []message[In]) {
 	w.stage.in.Add(uint64(len(in)))
 	w.turn.Add(1)
+	w.run(in)
+	if w.settle != nil {
+		w.settle()
+	}
+	w.in = nil
+	w.turn.Add(1)
+	w.deliver()
+}
+
+// run takes each message through the operator, or to the dead letters.
+func (w *worker[In, Out]) run(in []message[In]) {
 	w.in, w.next = in, 0
 	failed, attempts := -1, 0
 	for first := true; w.next < len(in); first = false {
@@ -89,12 +100,6 @@ func (w *worker[In, Out]) handle(in []message[In]) {
 		attempts++
 		w.failed(err, attempts)
 	}
-	if w.settle != nil {
-		w.settle()
-	}
-	w.in = nil
-	w.turn.Add(1)
-	w.deliver()
 }
 
 func (w *worker[In, Out]) attempt() (err error) {
