@@ -127,7 +127,7 @@ func (k *Kernel) begin(call *layout.Call) (*job, error) {
 	if p.closed {
 		return nil, closedError("pool")
 	}
-	v := p.versionFor(call.Tick)
+	v := p.versionFor(call)
 	if len(call.Spans) == 0 || call.Tick != 0 && k.offIn == v {
 		v.release()
 		return nil, nil
@@ -160,6 +160,7 @@ func (k *Kernel) end(j *job, err error) error {
 		return failure
 	}
 	if failure = failure.At(tick); p.config.OnFault != SwitchOff || !isFault(err) {
+		p.tick = 0 // The world halts, and a reload is in time for its next try.
 		return failure
 	}
 	k.offIn = v

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/layout"
 )
 
 // MaxChanges is how many records [Pool.Changes] keeps.
@@ -13,8 +14,9 @@ const MaxChanges = 1024
 // versions is which module a pool runs. The pool's mutex guards it.
 type versions struct {
 	latest  *version
-	ticking *version // what the world's kernels run during tick; nil before the first
-	tick    uint64
+	ticking *version     // what the world's kernels run during tick; nil before the first
+	tick    uint64       // 0 once it has failed
+	opener  *layout.Call // the first call of tick; if it comes again, so does the tick
 	changes []*diagnostics.Record
 }
 
@@ -95,16 +97,19 @@ func (p *Pool) Changes() []*diagnostics.Record {
 }
 
 // versionFor returns the version for a call, which must release it.
-func (p *Pool) versionFor(tick uint64) *version {
-	v := p.latest
-	switch {
-	case tick == 0:
+func (p *Pool) versionFor(call *layout.Call) *version {
+	v, tick := p.latest, call.Tick
+	if tick == 0 {
 		if v.reloaded && !v.recorded {
 			v.recorded = true
 			p.record(v.reloadRecord())
 		}
 		return v.hold()
-	case tick != p.tick && p.ticking != v:
+	}
+	if tick == p.tick && call != p.opener {
+		return p.ticking.hold()
+	}
+	if p.tick, p.opener = tick, call; p.ticking != v {
 		p.ticking.release()
 		p.ticking = v.hold()
 		if v.reloaded {
@@ -112,8 +117,7 @@ func (p *Pool) versionFor(tick uint64) *version {
 			p.record(v.reloadRecord().At(tick))
 		}
 	}
-	p.tick = tick
-	return p.ticking.hold()
+	return v.hold()
 }
 
 func (v *version) reloadRecord() *diagnostics.Record {

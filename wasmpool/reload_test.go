@@ -33,6 +33,31 @@ func TestAReloadTakesEffectAtATickBoundary(t *testing.T) {
 	}
 }
 
+func TestAReloadReachesATickThatRunsAgain(t *testing.T) {
+	pool := openPool(t, faultyGuest(t), wasmpool.PoolConfig{Workers: 2})
+	move := pool.kernel(guests.Move)
+	start := func() *ecs.World {
+		w := openWorld(t, ecs.OnKernel("move", move))
+		spawnMovers(t, w, 50, map[int]float32{40: rowTraps})
+		return w
+	}
+	if err := start().Step(t.Context(), 1); !errors.Is(err, wasmpool.CodeTrap) {
+		t.Fatalf("got %v, want a trap", err)
+	}
+	succeeds(t, pool.reload(guests.C))
+	mended := start()
+	succeeds(t, mended.Step(t.Context(), 1))
+	allMoversAt(t, mended, 1)
+
+	// A system that is wound back repeats a tick in which its kernel did not fail.
+	call := newMoveCall(1, 1)
+	call.Tick = 2
+	succeeds(t, errors.Join(call.run(t.Context(), move), pool.reload(faultyGuest(t)), call.run(t.Context(), move)))
+	if x := call.positions[0].X; x != 1+2 {
+		t.Errorf("moved to %v, want 1 by the old module and 2 by the new", x)
+	}
+}
+
 func TestABadModuleLeavesTheOldOneRunning(t *testing.T) {
 	pool := openPool(t, guests.C, wasmpool.PoolConfig{})
 	move, call := pool.kernel(guests.Move), newMoveCall(1, 1)
