@@ -18,6 +18,7 @@ import (
 func TestAFaultInOneSpanUndoesAll(t *testing.T) {
 	for fault, code := range map[float32]diagnostics.Code{
 		rowTraps: wasmpool.CodeTrap, rowSpins: wasmpool.CodeOutOfFuel, rowPanics: wasmpool.CodeGuestPanic,
+		rowOverflowsItsStack: wasmpool.CodeTrap,
 	} {
 		var messages []string
 		for _, workers := range []int{1, 4} {

@@ -22,6 +22,7 @@ const (
 	rowSpins
 	rowPanics
 	rowLogsAndSpins
+	rowOverflowsItsStack
 )
 
 func faultyGuest(t *testing.T) []byte { return got(os.ReadFile("guests/testdata/faults.wasm"))(t) }

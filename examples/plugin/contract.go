@@ -8,7 +8,7 @@ import (
 )
 
 //go:generate go run header.go contract.go
-//go:generate -command cc clang --target=wasm32 -O2 -Wall -nostdlib -Wl,--no-entry guest/interest.c
+//go:generate -command cc clang --target=wasm32 -O2 -Wall -nostdlib -Wl,--no-entry,--stack-first guest/interest.c
 //go:generate cc -DPERCENT=1 -o guest/one_percent.wasm
 //go:generate cc -DPERCENT=10 -o guest/ten_percent.wasm
 //go:generate cc -DPERCENT=10 -DTRAPS -o guest/traps.wasm

@@ -19,7 +19,7 @@ import (
 )
 
 //go:generate go run header.go
-//go:generate -command cc clang --target=wasm32 -O2 -Wall -msimd128 -mbulk-memory -ffp-contract=off -nostdlib -Wl,--no-entry
+//go:generate -command cc clang --target=wasm32 -O2 -Wall -msimd128 -mbulk-memory -ffp-contract=off -nostdlib -Wl,--no-entry,--stack-first
 //go:generate cc -o c/kernels.wasm c/kernels.c
 //go:generate cc -o testdata/faults.wasm testdata/faults.c
 //go:generate npx --yes --package assemblyscript@0.28.20 asc assemblyscript/kernels.ts -O3 --noAssert --runtime stub --use abort= -o assemblyscript/kernels.wasm

@@ -19,7 +19,7 @@ import (
 )
 
 //go:generate go run header.go
-//go:generate clang --target=wasm32 -O2 -Wall -msimd128 -mbulk-memory -ffp-contract=off -nostdlib -Wl,--no-entry -o guest/gravity.wasm guest/gravity.c
+//go:generate clang --target=wasm32 -O2 -Wall -msimd128 -mbulk-memory -ffp-contract=off -nostdlib -Wl,--no-entry,--stack-first -o guest/gravity.wasm guest/gravity.c
 
 //go:embed guest/gravity.wasm
 var guest []byte

@@ -3,12 +3,19 @@
 // A guest for tests. It moves twice as far as the real one, and goes wrong at a
 // row whose velocity's Z, or hunger, says so.
 
+// Its array is a little larger than the stack.
+__attribute__((noinline)) static void overflow(void) {
+	volatile char bytes[(64 << 10) + 256];
+	for (size_t i = 0; i < sizeof bytes; i++) bytes[i] = 1;
+}
+
 __attribute__((noinline)) static void misbehave(const move_frame *frame, int how) {
 	switch (how) {
 	case -1: __builtin_trap();
 	case -2: for (volatile int forever = 1; forever;) continue; break;
 	case -3: atoll_panic("too fast", 8);
 	case -4: atoll_log(ATOLL_INFO, "spinning", 8); for (volatile int forever = 1; forever;) continue; break;
+	case -5: overflow(); break;
 	}
 }
 
