@@ -1,7 +1,9 @@
 package gpu
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 
@@ -11,9 +13,9 @@ import (
 // Systems runs WGSL programs as the systems of one world. They share its
 // columns, which stay on the device until the host needs them.
 //
-// Use it as the world is used, from one goroutine at a time, and close it after
-// the world. If the device is lost while it has the only current copy of a
-// column, the world halts. Otherwise the programs go on, on the new device.
+// Use it as the world is used, from one goroutine at a time. If the device is
+// lost while it has the only current copy of a column, the world halts.
+// Otherwise the programs go on, on the new device.
 type Systems struct {
 	client  *Client
 	kernels []*Kernel
@@ -59,8 +61,16 @@ func (s *Systems) Compile(ctx context.Context, program Program) (*Kernel, error)
 // Wait returns when the GPU has done the ticks so far.
 func (s *Systems) Wait(ctx context.Context) error { return s.client.Do(ctx, (*Device).Wait) }
 
-// Close frees the programs and columns.
-func (s *Systems) Close(ctx context.Context) error { return s.client.Close(ctx) }
+// Close frees the programs and columns. A world that is still open first gets
+// back what only the device has, and ctx does not cut that short.
+func (s *Systems) Close(ctx context.Context) (err error) {
+	for stock, m := range s.mirrors {
+		if m.ahead {
+			err = cmp.Or(err, stock.Acquire(ctx))
+		}
+	}
+	return errors.Join(err, s.client.Close(ctx))
+}
 
 // do waits for work whatever happens, as the work may use the world's memory.
 func (s *Systems) do(work Work) error { return s.client.Do(context.Background(), work) }
