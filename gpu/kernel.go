@@ -3,6 +3,7 @@ package gpu
 import (
 	"context"
 	"encoding/binary"
+	"errors"
 	"math"
 	"slices"
 
@@ -78,7 +79,12 @@ func (k *Kernel) run(ctx context.Context, call *layout.Call) error {
 			}
 		}
 	}
-	return k.systems.do(k.submit)
+	err := k.systems.do(k.submit)
+	if errors.Is(err, CodeLost) {
+		// This work may be what found the loss, and then there is a new device.
+		err = k.systems.do(k.submit)
+	}
+	return err
 }
 
 // build makes the pipeline, unless the device has it.

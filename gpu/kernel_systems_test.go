@@ -21,3 +21,17 @@ func TestSystemsMayCloseBeforeTheirWorld(t *testing.T) {
 		t.Errorf("the finalizer got %v", finalized)
 	}
 }
+
+func TestATickThatFindsALossGoesOn(t *testing.T) {
+	s := newStage(t, ecs.Config{})
+	s.add(fly)
+	e := must(ecs.Spawn(s.World, flyer{Speed: Speed{linalg.Vec3{X: 2}}}))
+	s.step(1)
+	ecs.Get[Place](s.World, e)
+	// The driver reports the loss while the actor is idle.
+	s.systems.encoder.device.sink.Lose("test")
+	s.step(2)
+	if place, _ := ecs.Get[Place](s.World, e); place.X != 3 {
+		t.Errorf("got %v", place)
+	}
+}
