@@ -35,3 +35,19 @@ func TestATickThatFindsALossGoesOn(t *testing.T) {
 		t.Errorf("got %v", place)
 	}
 }
+
+func TestColumnsGrowUpToTheBudget(t *testing.T) {
+	s := newStage(t, ecs.Config{})
+	s.add(fly)
+	noError(t, s.systems.do(func(d *Device) error {
+		d.owner.budget = 250_000
+		return nil
+	}))
+	// A flyer takes 24 bytes.
+	for _, more := range []int{10_000, 1, 300} {
+		noError(t, ecs.SpawnN(s.World, more, flyer{}))
+		s.step(1)
+	}
+	noError(t, ecs.SpawnN(s.World, 200, flyer{}))
+	wantError(t, s.Step(t.Context(), 1), CodeBudget, "250000")
+}

@@ -180,14 +180,17 @@ func (s *Summer) Close() {
 }
 
 // fit makes sure that a buffer has the size asked for, and not four times that.
-// One that has to grow gets a quarter more, and loses its contents.
+// One that has to grow loses its contents. It gets a quarter more, unless that
+// would come out of a budget.
 func (d *Device) fit(buffer **Buffer, config BufferConfig) (err error) {
 	if old := *buffer; old != nil {
 		if old.Size() >= config.Size && old.Size()/4 < config.Size+4096 {
 			return nil
 		}
 		old.Close()
-		config.Size = max(config.Size, min(config.Size+config.Size/4, d.Limits().BufferBytes))
+		if d.owner.budget == 0 && d.config.BudgetBytes == 0 {
+			config.Size = max(config.Size, min(config.Size+config.Size/4, d.Limits().BufferBytes))
+		}
 	}
 	*buffer, err = d.NewBuffer(config)
 	return err
