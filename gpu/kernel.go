@@ -59,9 +59,6 @@ func (k *Kernel) run(ctx context.Context, call *layout.Call) error {
 	if len(call.Stocks) != len(k.program.ports) {
 		return failure(CodeMisuse, "program %q runs only as a system of a world", k.program.Name)
 	}
-	if len(call.Runs) == 0 {
-		return nil
-	}
 	k.call = call
 	binary.LittleEndian.PutUint32(k.tickBytes, uint32(call.Tick))
 	binary.LittleEndian.PutUint32(k.tickBytes[4:], math.Float32bits(float32(call.Step)))
@@ -72,12 +69,16 @@ func (k *Kernel) run(ctx context.Context, call *layout.Call) error {
 		}
 		stock := call.Stocks[i]
 		m := k.systems.mirrorOf(stock, p.twin)
-		if k.columns[p.place] = m; !m.current() && !m.ahead {
+		k.columns[p.place], m.offered = m, stock.Version()
+		if !m.current() && !m.ahead {
 			// Another device may hold the newest values.
 			if err := stock.Acquire(ctx); err != nil {
 				return err
 			}
 		}
+	}
+	if len(call.Runs) == 0 {
+		return nil
 	}
 	err := k.systems.do(k.submit)
 	if errors.Is(err, CodeLost) {

@@ -113,8 +113,8 @@ func Sum[T any](k *Kernel, port string) (total T, err error) {
 		return total, failure(CodeMisuse, "program %q has no column %q of %v, or that holds more than floats", k.program.Name, port, reflect.TypeFor[T]())
 	}
 	m := k.columns[k.program.ports[i].place]
-	if m == nil || !m.current() {
-		return total, failure(CodeMisuse, "the column %q has changed since program %q last ran", port, k.program.Name)
+	if m == nil || !m.current() && m.offered != m.stock.Version() {
+		return total, failure(CodeMisuse, "program %q has not run since the column %q or the entities last changed; sum right after its system", k.program.Name, port)
 	}
 	var sum []float32
 	err = k.systems.do(k.systems.work(func(d *Device) (err error) {

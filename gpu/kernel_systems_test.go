@@ -51,3 +51,23 @@ func TestColumnsGrowUpToTheBudget(t *testing.T) {
 	noError(t, ecs.SpawnN(s.World, 200, flyer{}))
 	wantError(t, s.Step(t.Context(), 1), CodeBudget, "250000")
 }
+
+func TestSumOfAKernelWithNoRows(t *testing.T) {
+	s := newStage(t, ecs.Config{})
+	kernel := s.add(fly, ecs.Without[Still]{})
+	wantSum := func(want float32) {
+		t.Helper()
+		wantError(t, errorOf(Sum[Speed](kernel, "speed")), CodeMisuse, "has not run since")
+		s.step(1)
+		if total := must(Sum[Speed](kernel, "speed")); total.X != want {
+			t.Errorf("got %v, want %v", total.X, want)
+		}
+	}
+	wantSum(0)
+	e := must(ecs.Spawn(s.World, flyer{Speed: Speed{linalg.Vec3{X: 2}}}))
+	wantSum(2)
+	noError(t, ecs.Set(s.World, e, Still{}))
+	wantSum(2)
+	s.Despawn(e)
+	wantSum(0)
+}

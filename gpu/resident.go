@@ -17,6 +17,7 @@ type mirror struct {
 	pageRows int
 	rows     int
 	version  uint64 // of the stock, that the pages hold
+	offered  uint64 // of the stock, at the last call; one with no rows uploads nothing
 	valid    bool   // the pages hold some version
 	ahead    bool   // the host lacks that version
 
