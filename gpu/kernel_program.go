@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/layout"
 )
 
@@ -165,6 +166,17 @@ func (b *boundProgram) shader() string {
 	}
 	line("}")
 	return s.String()
+}
+
+// explain quotes the line of an error that lies past the program's own source.
+func (b *boundProgram) explain(err error) error {
+	for _, record := range diagnostics.Trace(err) {
+		line, _ := diagnostics.Value[int](record, "line")
+		if lines := strings.Split(b.shader(), "\n"); line > strings.Count(b.Source, "\n")+1 && line <= len(lines) {
+			return failure(CodeShader, "in `%s`, which is generated for program %q", strings.TrimSpace(lines[line-1]), b.Name).CausedBy(err)
+		}
+	}
+	return err
 }
 
 // writeAccessors declares a column. It is loaded in units of as many words, up

@@ -49,7 +49,7 @@ func (s *Systems) Compile(ctx context.Context, program Program) (*Kernel, error)
 		if err != nil {
 			k.release()
 		}
-		return err
+		return bound.explain(err)
 	}))
 	if err != nil {
 		return nil, err

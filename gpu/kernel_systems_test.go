@@ -71,3 +71,10 @@ func TestSumOfAKernelWithNoRows(t *testing.T) {
 	s.Despawn(e)
 	wantSum(0)
 }
+
+func TestAnErrorInGeneratedCodeQuotesIt(t *testing.T) {
+	type aim struct{ target, spread float32 } //nolint:unused // Only WGSL sees the fields.
+	s := newStage(t, ecs.Config{})
+	_, err := s.systems.Compile(t.Context(), Program{Name: "aim", Source: "fn update(row: u32) {}", Ports: []Port{Read[aim]("a")}})
+	wantError(t, err, CodeShader, "`struct aim { target: f32, spread: f32 }`", "generated", "reserved")
+}
