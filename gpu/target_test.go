@@ -88,3 +88,9 @@ func TestBadTargets(t *testing.T) {
 		t.Errorf("the failures left objects: %+v, then %+v", before, after)
 	}
 }
+
+func TestPixelsOfAMissingViewAreAnError(t *testing.T) {
+	target := must(openDevice(t).NewTarget(TargetConfig{Width: 1, Height: 1, Colors: []TextureFormat{FormatRGBA8}}))
+	wantError(t, errorOf(target.Color(1).Image()), CodeMisuse, "no such color")
+	wantError(t, target.Depth().Read(make([]byte, 4)), CodeMisuse, "depth")
+}

@@ -22,6 +22,9 @@ func (d *Device) NewTextureFrom(source image.Image, config TextureConfig) (*Text
 
 // imageFormat returns the view's format, if an image can stand for it.
 func (v *TextureView) imageFormat() (TextureFormat, error) {
+	if v == nil {
+		return 0, errNoView
+	}
 	f := v.texture.config.Format
 	if f != FormatR8 && f != FormatRGBA8 && f != FormatRGBA8SRGB && !f.isBGRA8() {
 		return 0, failure(CodeMisuse, "%s holds %s, but an image needs R8, RGBA8 or BGRA8; use Read and Write", v.texture, f)

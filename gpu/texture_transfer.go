@@ -33,8 +33,13 @@ func (v *TextureView) fromRow(row int) wgpu.TexelCopyTextureInfo {
 	}
 }
 
+var errNoView = failure(CodeMisuse, "the view is nil: its target has no such color or depth, or is a surface's")
+
 // rowBytes returns the size of a row, or why pixels do not fit the view.
 func (v *TextureView) rowBytes(pixels []byte) (int, error) {
+	if v == nil {
+		return 0, errNoView
+	}
 	t := v.texture
 	if err := t.usable(t.device); err != nil {
 		return 0, err
