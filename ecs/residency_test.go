@@ -99,6 +99,14 @@ func TestColumnsCrossOnlyWhenNeeded(t *testing.T) {
 	equal(t, "next tick", w.Step(t.Context(), 1), err)
 }
 
+func TestCloseReportsColumnsThatAreLost(t *testing.T) {
+	d := &device{lost: errors.New("device lost")}
+	w := newWorld(t, ecs.Config{}, ecs.OnKernel("heal", d))
+	must(ecs.Spawn(w, scored{}))
+	step(t, w, 1)
+	refused(t, w.Close(t.Context()), d.lost, "ecs_test.Health")
+}
+
 // TestResidencyChangesNothing makes the same changes beside a resident kernel
 // and beside the same system in Go.
 func TestResidencyChangesNothing(t *testing.T) {

@@ -112,13 +112,17 @@ func (w *World) Close(ctx context.Context) error {
 	if err := w.idle("Close"); err != nil {
 		return err
 	}
-	w.reclaim()
+	var errs []error
+	healthy := w.failure == nil
+	if w.reclaim(); healthy {
+		errs = append(errs, w.failure) // A device may have lost its columns.
+	}
 	w.busy |= closed
 	w.observers.close(errClosed)
 	for _, closeLink := range w.schedule.links {
 		closeLink()
 	}
-	errs := []error{w.loads.close(ctx)}
+	errs = append(errs, w.loads.close(ctx))
 	if unseen := w.inputs.close(errClosed); unseen > 0 {
 		w.report(diagnostics.Warn(CodeClosed, "$count$ inputs were waiting when the world closed", diagnostics.With("count", unseen)))
 	}
