@@ -1,7 +1,6 @@
 package main
 
 import (
-
 	ark "github.com/mlange-42/ark/ecs"
 
 	"github.com/atoll/atoll/benchmarks/internal/measure"
@@ -110,4 +109,3 @@ func arkIterate(n int) measure.Work {
 		})
 	}
 }
-

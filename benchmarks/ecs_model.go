@@ -16,8 +16,8 @@ import (
 type (
 	position struct{ linalg.Vec3 }
 	velocity struct{ linalg.Vec3 }
-	health   struct{ points float32 }
-	burning  struct{ ticks float32 }
+	health   struct{ Points float32 }
+	burning  struct{ Ticks float32 }
 )
 
 type mover struct {

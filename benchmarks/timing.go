@@ -9,7 +9,7 @@ import (
 )
 
 // timingSink keeps results alive, so that the compiler cannot drop the work.
-var timingSink float64
+var timingSink float64 //nolint:unused // It is only ever written.
 
 func init() {
 	measure.Register("timing",
