@@ -29,7 +29,7 @@
 // [Memory] checks every address. A [View] is typed values in it, and stays valid
 // when it grows. [Arena] and [BlockPool] divide a part of it. Instances may also
 // live in one [SharedMemory], where they wait, notify and use a [Queue], as does
-// the host.
+// the host. A [SharedPool] runs such instances on worker actors.
 //
 // # Kernels
 //
@@ -39,7 +39,8 @@
 //
 // # Goroutines
 //
-// Any goroutine may use a Loader, Module, Pool, Kernel, SharedMemory or Queue. An
-// Instance, with its memory and all that points into it, is used by one at a
-// time, but any may close it. Imports and hooks run on the goroutine of the call.
+// Any goroutine may use a Loader, Module, Pool, Kernel, SharedMemory, SharedPool
+// or Queue. An Instance, with its memory and all that points into it, is used by
+// one at a time, but any may close it. Imports and hooks run on the goroutine of
+// the call, which in a pool may be a worker's.
 package wasmpool

@@ -82,7 +82,7 @@ func (p *Pool) hire() (err error) {
 
 // WorkerStats are the counters of one worker.
 type WorkerStats struct {
-	Spans     uint64 // begun
+	Spans     uint64 // begun; in a [SharedPool], calls
 	Instances uint64 // made: the first, and one after each fault or reload
 }
 

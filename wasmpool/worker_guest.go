@@ -10,7 +10,8 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// A guest is an instance that speaks the kernel ABI.
+// A guest is an instance that speaks the kernel ABI. In a [SharedPool] it is
+// only the instance.
 type guest struct {
 	*Instance
 	version *version
