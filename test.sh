@@ -7,9 +7,7 @@
 set -euo pipefail
 cd "$(dirname "$0")"
 
-# Every pass shares these, and so does .ci/run: a build with other settings
-# compiles the standard library and all dependencies once more.
-export CGO_ENABLED=0
+source tools/environment.sh
 go_test() { go test -vet=off "$@"; }
 
 read -ra all <<<"${PACKAGES:-./...}"
