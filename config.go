@@ -21,6 +21,13 @@ type Config struct {
 	// Seed is the text from which [Engine.Seed] is made.
 	Seed string `toml:"seed"`
 
+	// Model names what the engine runs. Snapshots and logs carry the name, and
+	// an engine with another refuses them.
+	Model string `toml:"-"`
+
+	// Notes are written into snapshots and logs, for whoever reads them.
+	Notes map[string]string `toml:"-"`
+
 	// StuckAfter is how long a tick of Run may last before its systems are
 	// reported by name. Default 5 s.
 	StuckAfter time.Duration `toml:"stuck_after"`

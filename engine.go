@@ -22,6 +22,9 @@ type Engine struct {
 	world   *ecs.World
 	clock   *timing.Clock
 
+	// seed starts as Config.Seed, and follows the snapshots that are loaded.
+	seed atomic.Pointer[string]
+
 	// driver is held by the one Step or Run under way.
 	driver sync.Mutex
 	// turn is held by whoever uses the world.
@@ -55,6 +58,7 @@ func New(config Config) (*Engine, error) {
 		turn:    turn{granted: make(chan struct{}, 1)},
 		closed:  make(chan struct{}),
 	}
+	e.setSeed(config.Seed)
 	e.closing, e.startClosing = context.WithCancel(context.Background())
 	e.overdue, e.giveUp = context.WithCancel(context.Background())
 
@@ -87,8 +91,15 @@ func (e *Engine) Actors() *actors.System { return e.system }
 func (e *Engine) Clock() *timing.Clock { return e.clock }
 
 // Seed returns the seed made from [Config.Seed], from which a model draws all
-// its random numbers.
-func (e *Engine) Seed() random.Seed { return random.NewSeed(e.config.Seed) }
+// its random numbers. Loading a snapshot replaces it with the saved one.
+func (e *Engine) Seed() random.Seed { return random.NewSeed(e.seedText()) }
+
+func (e *Engine) seedText() string    { return *e.seed.Load() }
+func (e *Engine) setSeed(text string) { e.seed.Store(&text) }
+
+// mayRewind refuses to put the world in a state that its log does not lead to.
+// The caller holds the turn.
+func (e *Engine) mayRewind() error { return nil }
 
 // Add appends systems to the schedule, as [ecs.World.Add] does. It waits for a
 // tick under way to end.

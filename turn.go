@@ -50,6 +50,18 @@ func (t *turn) withdraw() {
 
 // acquire takes the turn at a world that is open and has not halted.
 func (e *Engine) acquire(ctx context.Context) error {
+	if err := e.acquireHalted(ctx); err != nil {
+		return err
+	}
+	err := e.world.Err()
+	if err != nil {
+		e.turn.release()
+	}
+	return err
+}
+
+// acquireHalted takes the turn at a world that is open, even if it has halted.
+func (e *Engine) acquireHalted(ctx context.Context) error {
 	if err := e.admit(ctx); err != nil {
 		return err
 	}
@@ -60,9 +72,6 @@ func (e *Engine) acquire(ctx context.Context) error {
 		}
 	}
 	err := e.admit(ctx)
-	if err == nil {
-		err = e.world.Err()
-	}
 	if err != nil {
 		e.turn.release()
 	}

@@ -106,3 +106,6 @@ func (in *inputs) close(refusal error) int {
 	in.refusal = refusal
 	return int(in.waiting.Load())
 }
+
+// reopen takes inputs again after a restore.
+func (in *inputs) reopen() { in.close(nil) }

@@ -150,3 +150,6 @@ func (ls *loads) close(ctx context.Context) error {
 	}
 	return nil
 }
+
+// restored follows a restore to a state that had given out so many tickets.
+func (ls *loads) restored(tickets uint64) { ls.tickets = tickets }
