@@ -22,10 +22,32 @@ func NumberSeed(n uint64) Seed {
 	return NewSeed(strconv.FormatUint(n, 10))
 }
 
-// Derive returns the seed for one named purpose. It depends on s and name alone,
-// so a new purpose, or more draws for one, leaves all the others as they were.
+// Generation returns the layer of s for making a world. It shares no seed with
+// [Seed.Simulation], whatever names the two use.
+func (s Seed) Generation() Seed {
+	return hash(string(s[:]), "layer", "generation")
+}
+
+// Simulation returns the layer of s for running a world.
+func (s Seed) Simulation() Seed {
+	return hash(string(s[:]), "layer", "simulation")
+}
+
+// Derive returns the seed for one name. It depends on s and name alone, so a new
+// name, or more draws for one, leaves all the others as they were.
 func (s Seed) Derive(name string) Seed {
 	return hash(string(s[:]), name)
+}
+
+// Purpose returns the key to the streams for one name. It costs a SHA-256, so
+// call it once and keep the result.
+func (s Seed) Purpose(name string) Purpose {
+	digest := hash(string(s[:]), "purpose", name)
+	var p Purpose
+	for i := range p {
+		p[i] = binary.LittleEndian.Uint32(digest[4*i:])
+	}
+	return p
 }
 
 // String returns the seed as 32 hexadecimal digits.
