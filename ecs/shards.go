@@ -39,6 +39,7 @@ type crew struct {
 	straggler func(context.Context) bool
 
 	balance
+	probes probes
 }
 
 // shard owns whole ranges.
@@ -56,6 +57,8 @@ type shard struct {
 	running atomic.Pointer[system]
 	at      *entityRange
 	spent   time.Duration
+
+	timeline timeline
 
 	_ [64]byte // keeps the next shard off this one's cache lines
 }
@@ -203,6 +206,10 @@ func (sh *shard) visit(ranges []*entityRange, next *atomic.Int32) {
 			c.fail(r, err)
 		}
 	}()
+	if c.probes.timing && c.task == (applying{}) {
+		sh.lap(syncing)
+		defer sh.lap(nil)
+	}
 	measuring := c.measuring()
 	for i := 0; ; i++ {
 		if next != nil {
@@ -239,7 +246,14 @@ var epoch = time.Now()
 func (sh *shard) enter(s *system, r *entityRange) {
 	sh.at = r
 	if sh.running.Load() != s {
-		sh.running.Store(s)
+		sh.switchTo(s)
+	}
+}
+
+func (sh *shard) switchTo(s *system) {
+	sh.running.Store(s)
+	if sh.crew.probes.active {
+		sh.probe(s)
 	}
 }
 
@@ -249,7 +263,7 @@ func (sh *shard) blame(err error) error {
 	if s == nil {
 		return err
 	}
-	sh.running.Store(nil)
+	sh.switchTo(nil)
 	if err == nil {
 		return nil
 	}

@@ -38,6 +38,9 @@ func (w *World) Step(ctx context.Context, step float64) error {
 
 // guardTick turns whatever cuts a tick short on this goroutine into a halt.
 func (w *World) guardTick(ctx context.Context) {
+	if w.crew.beginProbes(ctx) {
+		defer w.crew.endProbes()
+	}
 	err := errExited
 	w.ticking = true
 	defer func() {
