@@ -1,14 +1,24 @@
 package layout
 
+// Invariant: a share is applied only to an address that holds the type it was
+// found in. Memory with pointers is copied through package reflect.
+
 import (
+	"encoding"
 	"reflect"
+	"slices"
+	"time"
 	"unsafe"
+
+	"github.com/atoll/atoll/internal/memory"
 )
 
-// Clone returns a copy of value that shares no slice or map with it, down to
-// [MaxDepth] levels. What pointers and interfaces refer to stays shared.
+// Clone returns a copy of value whose encoding no change to the original can
+// alter. Slices and maps are copied, down to [MaxDepth] levels, and a value
+// that has a codec is copied through it. Transient fields stay shared, as do
+// pointers and interfaces without a codec, and values whose codec fails.
 func Clone[T any](value T) T {
-	if Of[T]().plain {
+	if t := Of[T](); t.plain || len(t.cloner().shares) == 0 {
 		return value
 	}
 	clone := new(T)
@@ -17,49 +27,125 @@ func Clone[T any](value T) T {
 	return *clone
 }
 
-// Unshare replaces each value of the column with its [Clone].
+// Unshare replaces each value of the column with its [Clone]. For values of
+// numbers and strings alone it returns at once.
 func (c Column) Unshare() {
-	for i := 0; i < c.len && !c.typ.plain; i++ {
-		unshare(reflect.NewAt(c.typ.goType, unsafe.Add(c.data, i*c.typ.Size())).Elem(), 0)
+	if !c.typ.plain {
+		c.typ.cloner().unshare(c.data, c.len, 0)
 	}
 }
 
-// unshare takes an addressable value.
-func unshare(v reflect.Value, depth int) {
-	if depth > MaxDepth || For(v.Type()).plain {
-		return
+// A cloner lists the parts of a type that a plain copy would share.
+type cloner struct {
+	shares []share
+	size   uintptr
+	plain  bool
+}
+
+type share struct {
+	operation operation
+	offset    uintptr
+	typ       reflect.Type
+	elem      *cloner
+}
+
+// cloners holds those made so far, which lets a type contain itself.
+type cloners map[reflect.Type]*cloner
+
+func (c cloners) of(t reflect.Type) *cloner {
+	made, ok := c[t]
+	if !ok {
+		made = &cloner{size: t.Size(), plain: For(t).plain}
+		c[t] = made
+		made.shares = c.find(nil, t, 0)
 	}
-	// Going through the address makes unexported fields settable.
-	v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem()
-	switch kind := v.Kind(); {
+	return made
+}
+
+func (c cloners) find(shares []share, t reflect.Type, offset uintptr) []share {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[time.Time]():
+		// It never changes, and its codec would lose the zone's name and rules.
+	case usesCodec(t) && hasDecoder(t):
+		return append(shares, share{codec, offset, t, nil})
 	case kind == reflect.Struct:
-		for _, field := range v.Fields() {
-			unshare(field, depth)
+		for field := range t.Fields() {
+			if !transient(field) {
+				shares = c.find(shares, field.Type, offset+field.Offset)
+			}
 		}
-	case kind == reflect.Array:
-		unshareElements(v, depth)
-	case kind == reflect.Slice && !v.IsNil():
-		clone := reflect.MakeSlice(v.Type(), v.Len(), v.Len())
-		reflect.Copy(clone, v)
-		v.Set(clone)
-		unshareElements(v, depth+1)
-	case kind == reflect.Map && !v.IsNil():
-		clone := reflect.MakeMapWithSize(v.Type(), v.Len())
-		elem := reflect.New(v.Type().Elem()).Elem()
-		for it := v.MapRange(); it.Next(); {
-			elem.SetIterValue(it)
-			unshare(elem, depth+1)
-			clone.SetMapIndex(it.Key(), elem)
+	case kind == reflect.Array && len(c.find(nil, t.Elem(), 0)) > 0:
+		return append(shares, share{arrayContent, offset, t, c.of(t.Elem())})
+	case kind == reflect.Slice:
+		return append(shares, share{sliceContent, offset, t, c.of(t.Elem())})
+	case kind == reflect.Map:
+		return append(shares, share{mapEntries, offset, t, c.of(t.Elem())})
+	}
+	return shares
+}
+
+func (c *cloner) unshare(base unsafe.Pointer, n, depth int) {
+	if len(c.shares) == 0 || depth > MaxDepth {
+		return
+	}
+	for i := range uintptr(n) {
+		for j := range c.shares {
+			s := &c.shares[j]
+			switch p := unsafe.Add(base, i*c.size+s.offset); s.operation {
+			case arrayContent:
+				s.elem.unshare(p, s.typ.Len(), depth)
+			case sliceContent:
+				s.cloneSlice(p, depth+1)
+			case mapEntries:
+				s.cloneMap(reflect.NewAt(s.typ, p).Elem(), depth+1)
+			default:
+				cloneMarshaled(reflect.NewAt(s.typ, p))
+			}
 		}
-		v.Set(clone)
 	}
 }
 
-func unshareElements(v reflect.Value, depth int) {
-	if For(v.Type().Elem()).plain {
+func (s *share) cloneSlice(p unsafe.Pointer, depth int) {
+	slice := (*memory.Slice)(p)
+	switch old := *slice; {
+	case old.Len == 0:
+		slice.Cap = 0
+	case s.elem.plain:
+		// Appending rounds up to a size class, and all of those are aligned.
+		clone := slices.Clone(unsafe.Slice((*byte)(old.Data), uintptr(old.Len)*s.elem.size))
+		slice.Data, slice.Cap = unsafe.Pointer(unsafe.SliceData(clone)), old.Len
+	default:
+		base := makeSlice(s.typ, p, old.Len, s.elem.size, false)
+		reflect.Copy(reflect.NewAt(s.typ, p).Elem(), reflect.SliceAt(s.typ.Elem(), old.Data, old.Len))
+		s.elem.unshare(base, old.Len, depth)
+	}
+}
+
+func (s *share) cloneMap(m reflect.Value, depth int) {
+	if m.IsNil() {
 		return
 	}
-	for i := range v.Len() {
-		unshare(v.Index(i), depth)
+	clone := reflect.MakeMapWithSize(s.typ, m.Len())
+	key, elem := reflect.New(s.typ.Key()).Elem(), reflect.New(s.typ.Elem())
+	for it := m.MapRange(); it.Next(); {
+		key.SetIterKey(it)
+		elem.Elem().SetIterValue(it)
+		s.elem.unshare(elem.UnsafePointer(), 1, depth)
+		clone.SetMapIndex(key, elem.Elem())
+	}
+	m.Set(clone)
+}
+
+// cloneMarshaled leaves a codec's failure for Encode or Decode to report.
+func cloneMarshaled(address reflect.Value) {
+	value := address.Elem()
+	if value.Kind() == reflect.Pointer {
+		if address = value; value.IsNil() {
+			return
+		}
+	}
+	marshaler, _ := reflect.TypeAssert[encoding.BinaryMarshaler](address)
+	if data, err := marshaler.MarshalBinary(); err == nil {
+		_ = unmarshal(value, data, false)
 	}
 }

@@ -9,6 +9,8 @@ import (
 // An encoder is a type flattened into the steps that encode one value.
 type encoder struct {
 	steps []step
+	// fixed is the length of every encoding, if all steps are runs, or else zero.
+	fixed uintptr
 	err   error // worded to follow the name of the type
 }
 
@@ -43,8 +45,19 @@ func (c compiler) encoder(t reflect.Type) *encoder {
 		e = &encoder{}
 		c[t] = e
 		e.steps, e.err = c.flatten(nil, t, 0)
+		e.fixed = fixedSize(e.steps)
 	}
 	return e
+}
+
+func fixedSize(steps []step) (size uintptr) {
+	for _, s := range steps {
+		if s.operation > float64Run {
+			return 0
+		}
+		size += s.size
+	}
+	return size
 }
 
 // flatten appends the steps for a value of t at offset. Walking is preferred

@@ -9,7 +9,6 @@ import (
 	"encoding"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"reflect"
 	"slices"
 	"unsafe"
@@ -30,11 +29,7 @@ func Encode[T any](buffer []byte, value *T) ([]byte, error) {
 
 // Encode appends the canonical bytes of each value to buffer.
 func (c Column) Encode(buffer []byte) ([]byte, error) {
-	e := c.typ.encoder()
-	out, err := buffer, e.err
-	if err == nil {
-		out, err = e.appendMany(buffer, c.typ.goType, c.data, c.len, 0)
-	}
+	out, err := c.typ.encoder().appendMany(buffer, c.typ.goType, c.data, c.len, 0)
 	if err != nil {
 		return buffer, fmt.Errorf("layout: %s%w", c.typ, err)
 	}
@@ -45,12 +40,19 @@ func (e *encoder) appendMany(b []byte, t reflect.Type, base unsafe.Pointer, n, d
 	if depth > MaxDepth {
 		return nil, errTooDeep
 	}
+	if e.err != nil {
+		return nil, e.err
+	}
 	if run, ok := e.oneRun(t); ok {
 		return appendRun(b, run, base, uintptr(n)*t.Size()), nil
 	}
-	for i := range uintptr(n) {
+	values := rows{base, t.Size()}
+	if e.fixed > 0 {
+		return e.appendFixed(b, values, n), nil
+	}
+	for i := 0; i < n && len(e.steps) > 0; i++ {
 		for s := range e.steps {
-			if b, err = e.steps[s].apply(b, unsafe.Add(base, i*t.Size()), depth); err != nil {
+			if b, err = e.steps[s].apply(b, values.at(i), depth); err != nil {
 				return nil, err
 			}
 		}
@@ -81,27 +83,42 @@ func (s *step) apply(b []byte, value unsafe.Pointer, depth int) ([]byte, error) 
 func appendLength(b []byte, n int) []byte { return binary.AppendUvarint(b, uint64(n)) }
 
 func appendRun(b []byte, run operation, p unsafe.Pointer, size uintptr) []byte {
-	start := len(b)
-	b = append(b, unsafe.Slice((*byte)(p), size)...)
-	switch run {
-	case float32Run:
-		for i, f := range unsafe.Slice((*float32)(p), size/4) {
-			if isNaN(f) {
-				binary.LittleEndian.PutUint32(b[start+4*i:], 0x7fc00000)
-			}
+	const block, piece = 64, 8 << 10
+	data := unsafe.Slice((*byte)(p), size)
+	if run == rawBytes {
+		return append(b, data...)
+	}
+	// Floats go in pieces, each checked while it is in cache.
+	for b = slices.Grow(b, len(data)); len(data) > 0; {
+		n := min(len(data), piece)
+		b, data = append(b, data[:n]...), data[n:]
+		if n >= block && !anyNaN(run, unsafe.Slice((*[8]uint64)(unsafe.Pointer(&b[len(b)-n])), n/block)) {
+			n %= block
 		}
-	case float64Run:
-		for i, f := range unsafe.Slice((*float64)(p), size/8) {
-			if isNaN(f) {
-				binary.LittleEndian.PutUint64(b[start+8*i:], 0x7ff8000000000000)
-			}
+		if n > 0 {
+			canonicalNaNs(run, rows{unsafe.Pointer(&b[len(b)-n]), 0}, uintptr(n), 1)
 		}
-	default:
 	}
 	return b
 }
 
-func isNaN[F float32 | float64](f F) bool { return math.IsNaN(float64(f)) }
+// appendFixed encodes values that consist of several runs, or have gaps.
+func (e *encoder) appendFixed(b []byte, values rows, n int) []byte {
+	start, size := len(b), n*int(e.fixed)
+	b = slices.Grow(b, size)[:start+size]
+	for first := 0; first < n; first += blockRows {
+		at, count := start+first*int(e.fixed), min(blockRows, n-first)
+		for i := range e.steps {
+			if s := &e.steps[i]; s.size > 0 {
+				to := rows{unsafe.Pointer(&b[at]), e.fixed}
+				copyRows(to, rows{unsafe.Add(values.at(first), s.offset), values.stride}, int(s.size), count)
+				canonicalNaNs(s.operation, to, s.size, count)
+				at += int(s.size)
+			}
+		}
+	}
+	return b
+}
 
 func (s *step) appendMap(b []byte, m reflect.Value, depth int) ([]byte, error) {
 	key, elem := reflect.New(s.typ.Key()), reflect.New(s.typ.Elem())

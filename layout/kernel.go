@@ -104,6 +104,9 @@ type Call struct {
 // Span is consecutive rows.
 type Span struct {
 	Len int
+	// Range is the index of the world's range that holds the rows, which no
+	// number of shards changes; 0 outside a world.
+	Range int
 	// Columns has an entry for each port. Those of Read, Write and Entities
 	// ports are Len long; the others are the same in every span.
 	Columns []Column

@@ -23,6 +23,8 @@ type Type struct {
 	float   reflect.Kind
 	plain   bool
 	encoder func() *encoder
+	decoder func() (*Converter, error)
+	cloner  func() *cloner
 }
 
 // Field is a named part of a value.
@@ -67,6 +69,8 @@ func For(goType reflect.Type) *Type {
 		t := &Type{goType: goType, size: int(goType.Size())}
 		t.float, t.plain = survey(goType)
 		t.encoder = sync.OnceValue(func() *encoder { return compile(goType) })
+		t.decoder = sync.OnceValues(func() (*Converter, error) { return ownConverter(t) })
+		t.cloner = sync.OnceValue(func() *cloner { return cloners{}.of(goType) })
 		known, _ = types.LoadOrStore(goType, t)
 	}
 	t, _ := known.(*Type)
