@@ -26,7 +26,7 @@ type Backend[P, S any] struct {
 // AnyBackend is a [Backend] with settings of any type.
 type AnyBackend[P any] interface {
 	name() string
-	bind(model Model[P], given *settings.Given) (*boundModel[P], error)
+	bind(model Model[P], given *settings.Given, onCPU bool) (*definition, error)
 }
 
 // On returns the model with more backends. So a model's package need not import
@@ -38,27 +38,32 @@ func (m Model[P]) On(backends ...AnyBackend[P]) Model[P] {
 
 func (b Backend[P, S]) name() string { return b.Name }
 
-func (b Backend[P, S]) bind(model Model[P], given *settings.Given) (*boundModel[P], error) {
+func (b Backend[P, S]) bind(model Model[P], given *settings.Given, onCPU bool) (*definition, error) {
 	var file struct {
 		worldFile[P]
 		Backend S `toml:"backend"`
 	}
-	file.Params, file.Backend = model.Defaults, b.Defaults
-	if err := settings.Apply(&file, given); err != nil {
-		return nil, inputError{err}
+	file.Backend = b.Defaults
+	if !onCPU {
+		model.Setup = func(run *Run[P]) error { return b.Setup(run, file.Backend) }
 	}
-	model.Setup = func(run *Run[P]) error { return b.Setup(run, file.Backend) }
-	return &boundModel[P]{model: model, file: file.worldFile}, nil
+	d, err := define(model, given, &file, &file.worldFile)
+	if err == nil && !onCPU {
+		d.backend = b.Name
+	}
+	return d, err
 }
 
-func (m Model[P]) bind(given *settings.Given, backend string) (simulation, error) {
+func (m Model[P]) name() string { return m.Name }
+
+func (m Model[P]) bind(given *settings.Given, backend string) (*definition, error) {
 	if strings.EqualFold(backend, cpu) {
 		return m.bindCPU(given)
 	}
 	names := []string{cpu}
 	for _, b := range m.backends {
 		if strings.EqualFold(backend, b.name()) {
-			return b.bind(m, given)
+			return b.bind(m, given, false)
 		}
 		names = append(names, b.name())
 	}
@@ -67,20 +72,16 @@ func (m Model[P]) bind(given *settings.Given, backend string) (simulation, error
 
 // bindCPU accepts the settings of any other backend, and leaves them unused, so
 // that --backend cpu checks a run with nothing else changed.
-func (m Model[P]) bindCPU(given *settings.Given) (simulation, error) {
+func (m Model[P]) bindCPU(given *settings.Given) (*definition, error) {
 	if len(m.backends) == 0 {
-		file := worldFile[P]{Params: m.Defaults}
-		if err := settings.Apply(&file, given); err != nil {
-			return nil, inputError{err}
-		}
-		return &boundModel[P]{model: m, file: file}, nil
+		var file worldFile[P]
+		return define(m, given, &file, &file)
 	}
 	var first error
 	for _, b := range m.backends {
-		bound, err := b.bind(m, given)
+		d, err := b.bind(m, given, true)
 		if err == nil {
-			bound.model = m
-			return bound, nil
+			return d, nil
 		}
 		if first == nil {
 			first = err

@@ -7,7 +7,8 @@ import (
 	"github.com/alecthomas/kong"
 )
 
-// A Command is a subcommand beside "run". F is a struct of its arguments and
+// A Command is a subcommand beside those that every program has.
+// F is a struct of its arguments and
 // flags, with the tags of github.com/alecthomas/kong.
 type Command[F any] struct {
 	Name string

@@ -17,7 +17,9 @@ import (
 //
 // A run calls Setup, then Generate or Read, then ticks, then Write and
 // Metrics. All are called from one goroutine, while no tick runs, so they may
-// use the world freely. Only Name and Setup are required.
+// use the world freely; Write and Metrics are inside an [atoll.Engine.View].
+// A sweep has several runs at once, so they must keep nothing in package
+// variables. Only Name and Setup are required.
 type Model[P any] struct {
 	// Name is what a world file gives as its model.
 	Name string
@@ -72,5 +74,5 @@ func (r *Run[P]) Cleanup(release func(context.Context) error) {
 // AnyModel is a [Model] with parameters of any type.
 type AnyModel interface {
 	name() string
-	bind(given *settings.Given, backend string) (simulation, error)
+	bind(given *settings.Given, backend string) (*definition, error)
 }

@@ -16,6 +16,33 @@ type output struct {
 	deliver func(path string, write func(io.Writer) error) error
 }
 
+// A takenFile is one that a command reads or writes already.
+type takenFile struct{ by, path string }
+
+// claim returns the output for a flag, unless its path is bad or taken.
+func claim(flag, path string, taken []takenFile, stdout io.Writer) (*output, error) {
+	for _, other := range taken {
+		if samePath(path, other.path) {
+			return nil, badInput("%s %s: this would overwrite %s", flag, path, other.by)
+		}
+	}
+	out, err := newOutput(path, stdout)
+	if err != nil {
+		return nil, badInput("%s %s: %w", flag, path, err)
+	}
+	return out, nil
+}
+
+func (s *Simulation) claim(flag, path string) (*output, error) {
+	out, err := claim(flag, path, s.taken, s.in.stdout)
+	s.taken = append(s.taken, takenFile{"the file of " + flag, path})
+	return out, err
+}
+
+func standardOutput(stdout io.Writer) *output {
+	return &output{"standard output", func(_ string, write func(io.Writer) error) error { return write(stdout) }}
+}
+
 // newOutput checks that the path can be written, and leaves no trace of it.
 func newOutput(path string, stdout io.Writer) (*output, error) {
 	info, err := os.Stat(path)
@@ -29,7 +56,7 @@ func newOutput(path string, stdout io.Writer) (*output, error) {
 	case info.IsDir():
 		return nil, errors.New("is a folder; name a file in it")
 	case isOpenAs(info, stdout):
-		return &output{path, func(_ string, write func(io.Writer) error) error { return write(stdout) }}, nil
+		return standardOutput(stdout), nil
 	case !info.Mode().IsRegular():
 		return &output{path, writeInPlace}, nil
 	case info.Mode().Perm()&0o222 == 0:
@@ -71,10 +98,17 @@ func writeInPlace(path string, write func(io.Writer) error) error {
 	return errors.Join(write(file), file.Close())
 }
 
+// samePath reports whether two paths are, or would be, one file. A device such
+// as /dev/null can serve several flags.
 func samePath(a, b string) bool {
 	first, errFirst := os.Stat(a)
 	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+	if errFirst == nil || errSecond == nil {
+		return errFirst == nil && errSecond == nil && os.SameFile(first, second) && first.Mode().IsRegular()
+	}
+	first, errFirst = os.Stat(filepath.Dir(a))
+	second, errSecond = os.Stat(filepath.Dir(b))
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second) && filepath.Base(a) == filepath.Base(b)
 }
 
 func isOpenAs(info fs.FileInfo, w io.Writer) bool {

@@ -24,12 +24,14 @@ type Program struct {
 	Name        string // as the user types it
 	Description string // for --help
 	Models      []AnyModel
-	Commands    []AnyCommand // beside "run"
+	Commands    []AnyCommand   // beside "run" and the others that every program has
+	Extensions  []AnyExtension // more flags for "run"
 }
 
 // commands is the grammar of the command line.
 type commands struct {
-	Run runCommand `cmd:"" help:"Run the model that a world file names, as fast as possible."`
+	Run   runCommand   `cmd:"" help:"Run the model that a world file names, as fast as possible."`
+	Sweep sweepCommand `cmd:"" help:"Run every combination of some settings and seeds, in parallel, into one CSV table."`
 }
 
 // An invocation is what every command works with.
@@ -57,7 +59,9 @@ func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr
 	for _, c := range p.Commands {
 		options = append(options, c.grammar())
 	}
-	parser := kong.Must(&commands{}, options...)
+	var grammar commands
+	grammar.Run.extend(p.Extensions)
+	parser := kong.Must(&grammar, options...)
 	command, err := parser.Parse(arguments)
 	if helped {
 		return statusDone
@@ -70,14 +74,16 @@ func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr
 	return in.conclude(in.perform(command))
 }
 
-// perform turns a panic in a model's own functions into an error.
 func (in invocation) perform(command *kong.Context) (err error) {
-	defer func() {
-		if value := recover(); value != nil {
-			err = diagnostics.Recovered(value)
-		}
-	}()
+	defer recoverInto(&err)
 	return command.Run(in)
+}
+
+// recoverInto, when deferred, turns a panic in a model's own functions into an error.
+func recoverInto(err *error) {
+	if value := recover(); value != nil {
+		*err = diagnostics.Recovered(value)
+	}
 }
 
 func (in invocation) conclude(err error) (status int) {

@@ -14,17 +14,17 @@ import (
 // errors of drawing, which are no reason to stop a run.
 type progress struct{ bar *progressbar.ProgressBar }
 
-func newProgress(w io.Writer, ticks uint64) progress {
-	if file, ok := w.(*os.File); !ok || ticks == 0 || !term.IsTerminal(int(file.Fd())) {
+func newProgress(w io.Writer, total uint64, unit string) progress {
+	if file, ok := w.(*os.File); !ok || total == 0 || !term.IsTerminal(int(file.Fd())) {
 		return progress{}
 	}
-	return progress{progressbar.NewOptions64(int64(min(ticks, math.MaxInt64)),
+	return progress{progressbar.NewOptions64(int64(min(total, math.MaxInt64)),
 		progressbar.OptionSetWriter(w),
 		progressbar.OptionSetWidth(20),
 		progressbar.OptionThrottle(100*time.Millisecond),
 		progressbar.OptionShowCount(),
 		progressbar.OptionShowIts(),
-		progressbar.OptionSetItsString("ticks"),
+		progressbar.OptionSetItsString(unit),
 		progressbar.OptionClearOnFinish(),
 	)}
 }

@@ -4,109 +4,117 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"sync"
 	"syscall"
 	"time"
 
-	"github.com/atoll/atoll"
+	"github.com/alecthomas/kong"
+
 	"github.com/atoll/atoll/ecs"
 )
 
-const (
-	// closeTimeout is how long the engine's actors get to stop after a run.
-	closeTimeout = 10 * time.Second
-	// explainAfter is how long an interrupted run waits for its tick in silence.
-	explainAfter = time.Second
-)
+// explainAfter is how long an interrupted run waits for its tick in silence.
+const explainAfter = time.Second
 
 type runCommand struct {
-	Flags worldFlags `embed:""`
-	Out   fileName   `placeholder:"FILE.csv" help:"Write the entities to this file after the last tick."`
-	JSON  bool       `help:"Print the summary as one JSON object."`
+	Flags  worldFlags `embed:""`
+	Shards *string    `placeholder:"N" help:"How many shards; 0 is one for each CPU."`
+	Out    fileName   `placeholder:"FILE.csv" help:"Write the entities to this file after the last tick."`
+	JSON   bool       `help:"Print the summary as one JSON object."`
+
+	kong.Plugins // the flags of extensions
+	starts       []func(context.Context, *Simulation) error
+}
+
+func (c *runCommand) extend(extensions []AnyExtension) {
+	for _, extension := range extensions {
+		flags, start := extension.prepare()
+		c.Plugins, c.starts = append(c.Plugins, flags), append(c.starts, start)
+	}
 }
 
 // Run is called by kong.
-func (c *runCommand) Run(ctx context.Context, in invocation) (err error) {
-	sim, err := c.Flags.load(in.Models)
+func (c *runCommand) Run(ctx context.Context, in invocation) error {
+	d, err := in.define(c.Flags.sources(c.Shards), c.Flags.Settings.Backend)
 	if err != nil {
 		return err
 	}
-	out, err := c.checkOut(sim, in)
-	if err != nil {
-		return err
-	}
-	engine, err := atoll.New(sim.config())
-	if err != nil {
-		return err
-	}
-	defer func() {
-		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
-		defer cancel()
-		err = errors.Join(err, engine.Close(closing), sim.release(closing))
-	}()
-	if err := sim.start(engine, string(c.Flags.Input)); err != nil {
-		return err
-	}
+	return in.simulate(ctx, d, func(s *Simulation) error {
+		if err := c.addOutputs(s); err != nil {
+			return err
+		}
+		if err := s.model.setUp(); err != nil {
+			return err
+		}
+		if err := c.Flags.populate(s.model); err != nil {
+			return err
+		}
+		return c.play(ctx, s, d.ticks)
+	})
+}
 
-	// Until here there was nothing to lose, so a signal ended the process. A
-	// second signal does so again: the way out of a tick that never ends.
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+// addOutputs finds a bad path before the run rather than after it.
+func (c *runCommand) addOutputs(s *Simulation) error {
+	s.taken = []takenFile{{"the world file", string(c.Flags.World)}}
+	if c.Out == "" {
+		return nil
+	}
+	if !s.definition.writes {
+		return badInput("--out: this model writes no output")
+	}
+	return s.Output("--out", string(c.Out), func(ctx context.Context, out io.Writer) error {
+		return s.Engine.View(ctx, func(*ecs.World) error { return s.model.write(out) })
+	})
+}
+
+// play takes a world that is built to its results.
+func (c *runCommand) play(ctx context.Context, s *Simulation, ticks uint64) error {
+	// Until here there was nothing to lose, so a signal ended the process.
+	ctx, stop := interruptible(ctx)
 	defer stop()
-	context.AfterFunc(ctx, stop)
-
-	elapsed, err := in.tick(ctx, engine, sim)
+	for _, start := range c.starts {
+		if err := start(ctx, s); err != nil {
+			return err
+		}
+	}
+	elapsed, err := s.advanceInView(ctx, ticks)
 	if err != nil {
 		return err
 	}
-	// Neither result is withheld because the other failed.
-	if out != nil {
-		err = out.write(sim.write)
-	}
-	return errors.Join(err, printSummary(in.stdout, engine.World(), sim, elapsed, c.JSON))
+	whole := context.WithoutCancel(ctx)
+	return errors.Join(callAll(whole, s.atEnd), s.printSummary(whole, elapsed, c.JSON))
 }
 
-// checkOut finds a bad --out before the run rather than after it.
-func (c *runCommand) checkOut(sim simulation, in invocation) (*output, error) {
-	switch {
-	case c.Out == "":
-		return nil, nil
-	case !sim.writes():
-		return nil, badInput("--out: this model writes no output")
-	case samePath(string(c.Out), string(c.Flags.World)):
-		return nil, badInput("--out %s: this would overwrite the world file", c.Out)
-	}
-	out, err := newOutput(string(c.Out), in.stdout)
-	if err != nil {
-		return nil, badInput("--out %s: %w", c.Out, err)
-	}
-	return out, nil
+// interruptible returns a context that the first signal ends. A second signal
+// ends the process: the way out of a tick that never ends.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
 }
 
-// tick runs the simulation's ticks, or stops between two of them when ctx ends.
-func (in invocation) tick(ctx context.Context, engine *atoll.Engine, sim simulation) (elapsed time.Duration, err error) {
-	ticks := sim.ticks()
-	whole := context.WithoutCancel(ctx) // A tick cut short would halt the world.
-	bar := newProgress(in.stderr, ticks)
+// advanceInView is advance for someone who watches.
+func (s *Simulation) advanceInView(ctx context.Context, ticks uint64) (time.Duration, error) {
+	bar := newProgress(s.in.stderr, ticks, "ticks")
+	s.AfterTick(func(context.Context) error {
+		bar.advance()
+		return nil
+	})
 	ended := make(chan struct{})
 	var explainer sync.WaitGroup
-	explainer.Go(func() { in.explainWait(ctx, ended, engine.World(), bar) })
+	explainer.Go(func() { s.in.explainWait(ctx, ended, s.Engine.World(), bar) })
+	stopExplaining := sync.OnceFunc(func() { close(ended) })
+	defer stopExplaining() // A hook may panic.
 
-	start, done := time.Now(), uint64(0)
-	for ; done < ticks && err == nil && ctx.Err() == nil; done++ {
-		err = engine.Step(whole)
-		bar.advance()
-	}
-	if err == nil {
-		err = sim.await(whole)
-	}
-	elapsed = time.Since(start)
-	close(ended)
+	done, elapsed, err := s.advance(ctx, ticks)
+	stopExplaining()
 	explainer.Wait()
 	bar.clear()
 	if err == nil && done < ticks {
-		in.notify("interrupted after %d of %d ticks", done, ticks)
+		s.Notify("interrupted after %d of %d ticks", done, ticks)
 	}
 	return elapsed, err
 }

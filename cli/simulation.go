@@ -1,107 +1,115 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"os"
-	"slices"
+	"time"
 
 	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/ecs"
 )
 
-// A simulation is a model with its settings. It hides the type of the
-// parameters from the commands.
-type simulation interface {
-	config() atoll.Config
-	ticks() uint64
-	writes() bool
+// closeTimeout is how long the engine's actors get to stop after a run.
+const closeTimeout = 10 * time.Second
 
-	// start fills the engine's world, from the input file unless that is "".
-	start(engine *atoll.Engine, input string) error
-	// await returns when the work of all ticks is done.
-	await(ctx context.Context) error
-	write(out io.Writer) error
-	metrics() (map[string]metric, error)
-	// release runs the model's cleanups, once the engine has closed.
-	release(ctx context.Context) error
+// A Simulation is a run as an [Extension] sees it, whatever its model. Its
+// methods are for the extension's Start and hooks, which are all called from one
+// goroutine while no tick runs. Other goroutines may use Engine and Metrics.
+type Simulation struct {
+	Engine *atoll.Engine
+
+	definition *definition
+	model      instance
+	in         invocation
+	// taken says which flag uses each file, so that no result overwrites one.
+	taken []takenFile
+
+	afterTick, atEnd, cleanups []func(context.Context) error
 }
 
-type boundModel[P any] struct {
-	model Model[P]
-	file  worldFile[P]
-	run   *Run[P]
-}
+// Model returns the name of the model.
+func (s *Simulation) Model() string { return s.definition.model }
 
-func (m Model[P]) name() string { return m.Name }
+// Job returns the world's settings, from the file, the variables and the flags.
+// It has no Input, as the entities are in the engine by now.
+func (s *Simulation) Job() Job { return s.definition.job() }
 
-func (b *boundModel[P]) config() atoll.Config { return b.file.Config }
-func (b *boundModel[P]) ticks() uint64        { return *b.file.Ticks }
-func (b *boundModel[P]) writes() bool         { return b.model.Write != nil }
-
-// write fails if the world halts on the way, as when a device loses its columns.
-func (b *boundModel[P]) write(out io.Writer) error {
-	return cmp.Or(b.model.Write(b.run, out), b.run.World.Err())
-}
-
-func (b *boundModel[P]) await(ctx context.Context) (err error) {
-	for _, wait := range b.run.awaited {
-		err = errors.Join(err, wait(ctx))
-	}
-	return err
-}
-
-func (b *boundModel[P]) start(engine *atoll.Engine, input string) error {
-	b.run = &Run[P]{Engine: engine, World: engine.World(), Config: b.file.Config, Params: b.file.Params}
-	if err := b.model.Setup(b.run); err != nil {
-		return fmt.Errorf("set up %s: %w", b.model.Name, err)
-	}
-	switch {
-	case input != "":
-		return b.read(input)
-	case b.model.Generate != nil:
-		if err := b.model.Generate(b.run); err != nil {
-			return fmt.Errorf("generate %s: %w", b.model.Name, err)
+// Metrics computes the model's figures, between two ticks.
+func (s *Simulation) Metrics(ctx context.Context) (map[string]float64, error) {
+	figures := map[string]float64{}
+	err := s.Engine.View(ctx, func(*ecs.World) (err error) {
+		for _, name := range s.definition.metrics {
+			if figures[name], err = s.model.metric(name); err != nil {
+				return fmt.Errorf("metric %s: %w", name, err)
+			}
 		}
-	case b.model.Read != nil:
-		return badInput("the model %s needs --input", b.model.Name)
-	}
-	return nil
+		return nil
+	})
+	return figures, err
 }
 
-func (b *boundModel[P]) release(ctx context.Context) (err error) {
-	for _, cleanup := range slices.Backward(b.run.cleanups) {
-		err = errors.Join(err, cleanup(ctx))
+// AfterTick has hook called after each tick; the next one waits for it. Its
+// context ends at Ctrl-C, and an error other than that fails the run.
+func (s *Simulation) AfterTick(hook func(context.Context) error) {
+	s.afterTick = append(s.afterTick, hook)
+}
+
+// AtEnd has hook called after the last tick, also of an interrupted run, but not
+// of a failed one. Its error costs no other result.
+func (s *Simulation) AtEnd(hook func(context.Context) error) { s.atEnd = append(s.atEnd, hook) }
+
+// Output is AtEnd for a file. The path is checked now, and the file is replaced
+// only once write has succeeded. Errors name the flag, such as "--png".
+func (s *Simulation) Output(flag, path string, write func(context.Context, io.Writer) error) error {
+	out, err := s.claim(flag, path)
+	if err == nil {
+		s.AtEnd(func(ctx context.Context) error {
+			return out.write(func(w io.Writer) error { return write(ctx, w) })
+		})
 	}
 	return err
 }
 
-func (b *boundModel[P]) read(path string) error {
-	if b.model.Read == nil {
-		return badInput("--input: the model %s reads no input", b.model.Name)
-	}
-	file, err := os.Open(path)
+// Cleanup has release called when the run has ended in any way, before its
+// engine closes. The last one added is called first.
+func (s *Simulation) Cleanup(release func(context.Context) error) {
+	s.cleanups = append(s.cleanups, release)
+}
+
+// Notify prints a line on standard error, after the program's name.
+func (s *Simulation) Notify(format string, arguments ...any) { s.in.notify(format, arguments...) }
+
+// simulate calls use with an engine that the model has yet to set up, and closes it.
+func (in invocation) simulate(ctx context.Context, d *definition, use func(*Simulation) error) (err error) {
+	engine, err := atoll.New(d.config)
 	if err != nil {
-		return badInput("--input: %w", err)
+		return err
 	}
-	defer file.Close()
-	if err := b.model.Read(b.run, file); err != nil {
-		return badInput("%s: %w", path, err)
-	}
-	return nil
+	s := &Simulation{Engine: engine, definition: d, model: d.attach(engine, d.config), in: in}
+	defer func() {
+		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+		defer cancel()
+		err = errors.Join(err, unwind(closing, s.cleanups), engine.Close(closing), s.model.release(closing))
+	}()
+	return use(s)
 }
 
-func (b *boundModel[P]) metrics() (map[string]metric, error) {
-	values := map[string]metric{}
-	for _, name := range slices.Sorted(maps.Keys(b.model.Metrics)) {
-		value, err := b.model.Metrics[name](b.run)
-		if err != nil {
-			return nil, fmt.Errorf("metric %s: %w", name, err)
+// advance runs ticks, and stops between two of them when ctx ends.
+func (s *Simulation) advance(ctx context.Context, ticks uint64) (done uint64, elapsed time.Duration, err error) {
+	whole := context.WithoutCancel(ctx) // A tick cut short would halt the world.
+	start := time.Now()
+	for ; done < ticks && ctx.Err() == nil; done++ {
+		if err := s.Engine.Step(whole); err != nil {
+			return done, 0, err
 		}
-		values[name] = metric(value)
+		for _, hook := range s.afterTick {
+			if err := hook(ctx); err != nil && !errors.Is(err, ctx.Err()) {
+				return done, 0, err
+			}
+		}
 	}
-	return values, nil
+	err = s.model.await(whole)
+	return done, time.Since(start), err
 }

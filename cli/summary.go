@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -13,14 +14,56 @@ import (
 	"github.com/atoll/atoll/ecs"
 )
 
-// A summary is what a run prints at its end.
-type summary struct {
-	Ticks    uint64            `json:"ticks"`
-	Entities int               `json:"entities"`
-	Checksum string            `json:"checksum"`
-	Seconds  float64           `json:"seconds"`
-	Metrics  map[string]metric `json:"metrics"`
+// A Summary is the result of a run.
+type Summary struct {
+	Ticks    uint64             `json:"ticks"` // the world's tick count
+	Entities int                `json:"entities"`
+	Checksum string             `json:"checksum"` // of the whole state, in hex
+	Seconds  float64            `json:"seconds"`  // spent ticking
+	Metrics  map[string]float64 `json:"metrics"`
 }
+
+func (s *Simulation) summarize(ctx context.Context, elapsed time.Duration) (summary Summary, err error) {
+	err = s.Engine.View(ctx, func(w *ecs.World) error {
+		checksum, err := w.Checksum()
+		summary = Summary{Ticks: w.Tick(), Entities: w.Len(), Checksum: checksum.String(), Seconds: elapsed.Seconds()}
+		return err
+	})
+	if err != nil {
+		return Summary{}, fmt.Errorf("checksum: %w", err)
+	}
+	summary.Metrics, err = s.Metrics(ctx)
+	return summary, err
+}
+
+func (s *Simulation) printSummary(ctx context.Context, elapsed time.Duration, asJSON bool) error {
+	summary, err := s.summarize(ctx, elapsed)
+	if err != nil {
+		return err
+	}
+	return summary.print(s.in.stdout, asJSON)
+}
+
+func (s Summary) print(w io.Writer, asJSON bool) error {
+	metrics := map[string]metric{}
+	for name, value := range s.Metrics {
+		metrics[name] = metric(value)
+	}
+	if asJSON {
+		return json.NewEncoder(w).Encode(struct {
+			Summary
+			Metrics map[string]metric `json:"metrics"`
+		}{s, metrics})
+	}
+	table := newTable(w)
+	fmt.Fprintf(table, "ticks\t%d\nentities\t%d\nchecksum\t%s\nseconds\t%.3f\n", s.Ticks, s.Entities, s.Checksum, s.Seconds)
+	for _, name := range slices.Sorted(maps.Keys(metrics)) {
+		fmt.Fprintf(table, "%s\t%v\n", name, metrics[name])
+	}
+	return table.Flush()
+}
+
+func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
 type metric float64
 
@@ -38,24 +81,4 @@ func (m metric) String() string {
 		return string(text)
 	}
 	return fmt.Sprint(float64(m))
-}
-
-func printSummary(w io.Writer, world *ecs.World, sim simulation, elapsed time.Duration, asJSON bool) error {
-	checksum, err := world.Checksum()
-	if err != nil {
-		return fmt.Errorf("checksum: %w", err)
-	}
-	s := summary{Ticks: world.Tick(), Entities: world.Len(), Checksum: checksum.String(), Seconds: elapsed.Seconds()}
-	if s.Metrics, err = sim.metrics(); err != nil {
-		return err
-	}
-	if asJSON {
-		return json.NewEncoder(w).Encode(s)
-	}
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "ticks\t%d\nentities\t%d\nchecksum\t%s\nseconds\t%.3f\n", s.Ticks, s.Entities, s.Checksum, s.Seconds)
-	for _, name := range slices.Sorted(maps.Keys(s.Metrics)) {
-		fmt.Fprintf(table, "%s\t%v\n", name, s.Metrics[name])
-	}
-	return table.Flush()
 }

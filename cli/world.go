@@ -2,23 +2,29 @@ package cli
 
 import (
 	"errors"
+	"io"
 	"os"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/atoll/atoll"
-	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/internal/settings"
 )
 
+// maxSharedInput bounds an --input that several runs share, and so is kept in memory.
+const maxSharedInput = 1 << 30
+
 // worldFlags define a world: its file, and what overrides the file.
 type worldFlags struct {
-	World   fileName `arg:"" help:"The world file, in TOML."`
-	Ticks   *string  `placeholder:"N" help:"How many ticks to run now; 0 is allowed."`
-	Shards  *string  `placeholder:"N" help:"How many shards; 0 is one for each CPU."`
-	Backend string   `default:"cpu" help:"Where the model's kernels run: cpu, or another that the model has, such as wasm."`
-	Set     []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a key of the world file, as in params.bodies=1024. May be repeated."`
-	Input   fileName `placeholder:"FILE" help:"Read the first entities from FILE, instead of generating them."`
+	World    fileName     `arg:"" help:"The world file, in TOML."`
+	Ticks    *string      `placeholder:"N" help:"How many ticks to run now; 0 is allowed."`
+	Settings settingFlags `embed:""`
+	Input    fileName     `placeholder:"FILE" help:"Read the first entities from FILE, instead of generating them."`
+}
+
+// settingFlags override a world file, or the settings that a log carries.
+type settingFlags struct {
+	Backend string   `placeholder:"NAME" help:"Where the model's kernels run: cpu, or another that the model has, such as wasm."`
+	Set     []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a setting, as in params.bodies=1024. May be repeated."`
 }
 
 // A fileName is empty only if it was not given. An unset shell variable must
@@ -37,45 +43,54 @@ func (f *fileName) Decode(c *kong.DecodeContext) error {
 	return nil
 }
 
-// A worldFile is the engine's settings, and those of the run and the model.
-type worldFile[P any] struct {
-	atoll.Config
-	Model  string  `toml:"model"`
-	Ticks  *uint64 `toml:"ticks"`
-	Params P       `toml:"params"`
-}
-
-func (w worldFile[P]) Validate() error {
-	if w.Ticks == nil {
-		return diagnostics.BadSetting("ticks", "is missing; set it above the first section, or give --ticks")
-	}
-	return w.Config.Validate()
-}
-
-// load reads the settings, and binds the model that they name to them.
-func (f worldFlags) load(models []AnyModel) (simulation, error) {
-	given, err := settings.Read(f.sources())
-	if err != nil {
-		return nil, inputError{err}
-	}
-	names := make([]string, len(models))
-	for i, model := range models {
-		names[i] = model.name()
-	}
-	chosen, err := given.Choose("model", names)
-	if err != nil {
-		return nil, inputError{err}
-	}
-	return models[chosen].bind(given, f.Backend)
-}
-
-func (f worldFlags) sources() settings.Sources {
-	sources := settings.Sources{Path: string(f.World), Environment: os.Environ(), Overrides: f.Set}
+// sources takes the value of --shards, which means something else to each command.
+func (f worldFlags) sources(shards *string) settings.Sources {
+	sources := f.Settings.sources(shards)
+	sources.Path = string(f.World)
 	if f.Ticks != nil {
 		sources.Flags = append(sources.Flags, settings.Flag{Name: "--ticks", Key: "ticks", Value: *f.Ticks})
 	}
-	if f.Shards != nil {
-		sources.Flags = append(sources.Flags, settings.Flag{Name: "--shards", Key: "ecs.shards", Value: *f.Shards})
+	return sources
+}
+
+func (f settingFlags) sources(shards *string) settings.Sources {
+	sources := settings.Sources{Environment: os.Environ(), Overrides: f.Set}
+	if shards != nil {
+		sources.Flags = []settings.Flag{{Name: "--shards", Key: "ecs.shards", Value: *shards}}
 	}
 	return sources
+}
+
+// job is the definition's, with the input.
+func (f worldFlags) job(d *definition) (Job, error) {
+	job := d.job()
+	if f.Input == "" {
+		return job, nil
+	}
+	file, err := os.Open(string(f.Input))
+	if err != nil {
+		return Job{}, badInput("--input: %w", err)
+	}
+	defer file.Close()
+	job.InputName = string(f.Input)
+	if job.Input, err = io.ReadAll(io.LimitReader(file, maxSharedInput+1)); err != nil {
+		return Job{}, badInput("--input: %w", err)
+	}
+	if len(job.Input) > maxSharedInput {
+		return Job{}, badInput("--input %s: larger than the limit of %d GiB", f.Input, maxSharedInput>>30)
+	}
+	return job, nil
+}
+
+// populate reads the input as a stream.
+func (f worldFlags) populate(model instance) error {
+	if f.Input == "" {
+		return model.populate(nil, "")
+	}
+	file, err := os.Open(string(f.Input))
+	if err != nil {
+		return badInput("--input: %w", err)
+	}
+	defer file.Close()
+	return model.populate(file, string(f.Input))
 }

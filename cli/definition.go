@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/internal/settings"
+)
+
+// A worldFile is the engine's settings, and those of the run and the model.
+type worldFile[P any] struct {
+	atoll.Config
+	Model  string  `toml:"model"`
+	Ticks  *uint64 `toml:"ticks"`
+	Params P       `toml:"params"`
+}
+
+func (w worldFile[P]) Validate() error {
+	if w.Ticks == nil {
+		return diagnostics.BadSetting("ticks", "is missing; set it above the first section, or give --ticks")
+	}
+	return w.Config.Validate()
+}
+
+// A definition is a model with its settings. It hides the type of the
+// parameters from the commands, and serves any number of engines.
+type definition struct {
+	model, backend string
+	config         atoll.Config
+	ticks          uint64
+	// values holds every key, and defaults what each is when nothing sets it.
+	values, defaults values
+	metrics          []string // sorted
+	writes           bool
+	attach           func(*atoll.Engine, atoll.Config) instance
+}
+
+// define reads the settings, and binds the model that they name to them.
+func (p Program) define(from settings.Sources, backend string) (*definition, error) {
+	given, err := settings.Read(from)
+	if err != nil {
+		return nil, inputError{err}
+	}
+	names := make([]string, len(p.Models))
+	for i, model := range p.Models {
+		names[i] = model.name()
+	}
+	chosen, err := given.Choose("model", names)
+	if err != nil {
+		return nil, inputError{err}
+	}
+	return p.Models[chosen].bind(given, cmp.Or(backend, cpu))
+}
+
+// define fills a struct that is, or embeds, the world file at common.
+func define[P, F any](model Model[P], given *settings.Given, file *F, common *worldFile[P]) (*definition, error) {
+	common.Params = model.Defaults
+	defaults := valuesOf(file)
+	if err := settings.Apply(file, given); err != nil {
+		return nil, inputError{err}
+	}
+	return &definition{
+		model: model.Name, backend: cpu, config: common.Config, ticks: *common.Ticks,
+		values: valuesOf(file), defaults: defaults,
+		metrics: slices.Sorted(maps.Keys(model.Metrics)), writes: model.Write != nil,
+		attach: model.attacher(common.Params),
+	}, nil
+}
+
+// job returns the definition as plain data.
+func (d *definition) job() Job {
+	job := Job{Backend: d.backend}
+	for _, key := range slices.Sorted(maps.Keys(d.values)) {
+		if value := d.values[key]; value != d.defaults[key] {
+			job.Settings = append(job.Settings, key+"="+value)
+		}
+	}
+	return job
+}

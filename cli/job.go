@@ -1,0 +1,57 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"io"
+
+	"github.com/atoll/atoll/internal/settings"
+)
+
+// A Job is one run as plain data. It names no file, so it can be sent to
+// another process that has the same models.
+type Job struct {
+	// Backend is the name that --backend takes; "" is the CPU.
+	Backend string
+	// Settings are key=value, as for --set, and include model and ticks. A later
+	// one wins.
+	Settings []string
+	// Input holds the bytes of an --input file, if InputName is not "".
+	Input     []byte
+	InputName string
+}
+
+// Run does a job in an engine of its own, with no journal. The environment has
+// no say in it. A panic in the model is an error, and so is the end of ctx.
+func (p Program) Run(ctx context.Context, job Job) (summary Summary, err error) {
+	defer recoverInto(&err)
+	d, err := p.define(settings.Sources{Overrides: job.Settings}, job.Backend)
+	if err != nil {
+		return Summary{}, err
+	}
+	err = invocation{p, io.Discard, io.Discard}.simulate(ctx, d, func(s *Simulation) error {
+		if err := s.model.setUp(); err != nil {
+			return err
+		}
+		if err := job.populate(s.model); err != nil {
+			return err
+		}
+		done, elapsed, err := s.advance(ctx, d.ticks)
+		if err != nil {
+			return err
+		}
+		if done < d.ticks {
+			return ctx.Err()
+		}
+		summary, err = s.summarize(context.WithoutCancel(ctx), elapsed)
+		return err
+	})
+	return summary, err
+}
+
+func (j Job) populate(model instance) error {
+	if j.InputName == "" {
+		return model.populate(nil, "")
+	}
+	return model.populate(bytes.NewReader(j.Input), j.InputName)
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// maxJobs is the most runs of a sweep that go on at once.
+const maxJobs = 1024
+
+type sweepCommand struct {
+	Flags  worldFlags `embed:""`
+	Vary   []string   `sep:"none" placeholder:"KEY=VALUES" help:"Give a key each of a list of values and ranges, as in params.side=16,32 or params.density=0.1..0.5:0.1. May be repeated."`
+	Seeds  *string    `placeholder:"VALUES" help:"Run each combination with these seeds, as in 1..10 or a,b,c."`
+	Jobs   int        `placeholder:"N" help:"How many runs at once; 0 is one for each CPU."`
+	Shards string     `default:"1" placeholder:"N" help:"How many shards each run has."`
+	Out    fileName   `placeholder:"FILE.csv" help:"Write the table to this file, instead of standard output."`
+}
+
+// An outcome is how one run of a sweep ended.
+type outcome struct {
+	summary Summary
+	err     error
+}
+
+// Run is called by kong.
+func (c *sweepCommand) Run(ctx context.Context, in invocation) error {
+	if c.Jobs < 0 || c.Jobs > maxJobs {
+		return badInput("--jobs: must be from 1 to %d, or 0 for one for each CPU, not %d", maxJobs, c.Jobs)
+	}
+	d, err := in.define(c.Flags.sources(&c.Shards), c.Flags.Settings.Backend)
+	if err != nil {
+		return err
+	}
+	axes, err := newGrid(d, c.Vary, c.Seeds)
+	if err != nil {
+		return err
+	}
+	out := standardOutput(in.stdout)
+	if c.Out != "" {
+		taken := []takenFile{{"the world file", string(c.Flags.World)}, {"the file of --input", string(c.Flags.Input)}}
+		if out, err = claim("--out", string(c.Out), taken, in.stdout); err != nil {
+			return err
+		}
+	}
+	base, err := c.Flags.job(d)
+	if err != nil {
+		return err
+	}
+
+	ctx, stop := interruptible(ctx)
+	defer stop()
+	outcomes := c.runAll(ctx, in, base, axes)
+	err = out.write(func(w io.Writer) error { return writeSweep(w, axes, d.metrics, outcomes) })
+	return errors.Join(err, sweepFailure(axes, outcomes))
+}
+
+func (c *sweepCommand) runAll(ctx context.Context, in invocation, base Job, axes grid) []outcome {
+	outcomes := make([]outcome, axes.size())
+	bar := newProgress(in.stderr, uint64(len(outcomes)), "runs")
+	defer bar.clear()
+	var (
+		drawing sync.Mutex
+		workers errgroup.Group
+	)
+	workers.SetLimit(cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)))
+	for i := range outcomes {
+		workers.Go(func() error {
+			o := &outcomes[i]
+			if o.err = ctx.Err(); o.err == nil {
+				job := base
+				job.Settings = slices.Concat(base.Settings, axes.settings(i))
+				o.summary, o.err = in.Program.Run(ctx, job)
+			}
+			if o.err != nil && errors.Is(o.err, ctx.Err()) {
+				o.err = errInterrupted
+			}
+			drawing.Lock()
+			defer drawing.Unlock()
+			bar.advance()
+			return nil
+		})
+	}
+	_ = workers.Wait() // A failure is an outcome.
+	return outcomes
+}
+
+var errInterrupted = errors.New("interrupted")
+
+// sweepFailure quotes the first error without wrapping it: whatever it was, the
+// sweep has run, so its status is 1.
+func sweepFailure(axes grid, outcomes []outcome) error {
+	failed, first := 0, 0
+	for i, o := range slices.Backward(outcomes) {
+		if o.err != nil {
+			failed, first = failed+1, i
+		}
+	}
+	if failed == 0 {
+		return nil
+	}
+	return fmt.Errorf("%d of %d runs failed; the first, with %s: %s",
+		failed, len(outcomes), strings.Join(axes.settings(first), " "), outcomes[first].err.Error())
+}
+
+// writeSweep leaves out the seconds, so that a sweep gives the same bytes each time.
+func writeSweep(w io.Writer, axes grid, metrics []string, outcomes []outcome) error {
+	table := csv.NewWriter(w)
+	write := func(cells ...[]string) {
+		row := slices.Concat(cells...)
+		for i, cell := range row {
+			row[i] = inert(cell)
+		}
+		_ = table.Write(row) // The table remembers its error.
+	}
+	write(axes.keys(), []string{"ticks", "entities", "checksum"}, metrics, []string{"error"})
+	for i, o := range outcomes {
+		if o.err != nil {
+			write(axes.point(i), make([]string, 3+len(metrics)), []string{strings.ReplaceAll(o.err.Error(), "\n", "; ")})
+			continue
+		}
+		cells := []string{strconv.FormatUint(o.summary.Ticks, 10), strconv.Itoa(o.summary.Entities), o.summary.Checksum}
+		for _, name := range metrics {
+			cells = append(cells, metric(o.summary.Metrics[name]).String())
+		}
+		write(axes.point(i), cells, []string{""})
+	}
+	table.Flush()
+	return table.Error()
+}
+
+var formula = regexp.MustCompile(`^(\s*[-+=@]|[\t\r])`)
+
+// inert keeps a spreadsheet from taking text for a formula. Numbers stay numbers.
+func inert(cell string) string {
+	if formula.MatchString(cell) && !decimal.MatchString(cell) {
+		return "'" + cell
+	}
+	return cell
+}
