@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"os/signal"
+	"regexp"
 	"strconv"
 	"syscall"
 	"testing"
@@ -33,7 +34,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "remember": remember},
 	})
 }
 
@@ -43,6 +44,16 @@ func expectStatus(ts *testscript.TestScript, _ bool, arguments []string) {
 	if want := "exit status " + arguments[0]; err == nil || err.Error() != want {
 		ts.Fatalf("got %v, want %s", err, want)
 	}
+}
+
+// remember is the script command "remember PATTERN NAME". It sets a variable to
+// what the pattern's group matches in the last standard output.
+func remember(ts *testscript.TestScript, _ bool, arguments []string) {
+	match := regexp.MustCompile(arguments[0]).FindStringSubmatch(ts.ReadFile("stdout"))
+	if match == nil {
+		ts.Fatalf("no match for %s", arguments[0])
+	}
+	ts.Setenv(arguments[1], match[1])
 }
 
 type count struct{ Value float64 }
