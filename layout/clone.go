@@ -85,7 +85,7 @@ func (c cloners) find(shares []share, t reflect.Type, offset uintptr) []share {
 }
 
 func (c *cloner) unshare(base unsafe.Pointer, n, depth int) {
-	if len(c.shares) == 0 || depth > MaxDepth {
+	if len(c.shares) == 0 || c.size == 0 || depth > MaxDepth {
 		return
 	}
 	for i := range uintptr(n) {

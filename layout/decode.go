@@ -127,7 +127,7 @@ func (e *placedError) Error() string { return e.path + e.cause.Error() }
 func (e *placedError) Unwrap() error { return e.cause }
 
 func within(path string, err error) error {
-	if placed, ok := errors.AsType[*placedError](err); ok && error(placed) == err { //nolint:errorlint // not one that a codec wraps
+	if placed, ok := err.(*placedError); ok { //nolint:errorlint // one wrapped by a codec is about that codec's data
 		placed.path = shorten(path + placed.path)
 		return placed
 	}

@@ -67,7 +67,7 @@ func (d *describer) describe(t reflect.Type) (any, error) {
 	if i := slices.Index(around, t); i >= 0 {
 		return []any{"ref", float64(len(around) - i)}, nil
 	}
-	d.around = append(around, t)
+	d.around = append(d.around, t)
 	for _, part := range parts {
 		place := ""
 		if part.name != "" {

@@ -78,38 +78,47 @@ func (p *planner) plan(from *node, t reflect.Type, path string) (*plan, error) {
 		}
 		p.plans[planKey{from, t}] = made
 		var moves []move
-		moves, made.err = p.moves(from, t, path)
+		moves, made.err = p.appendMoves(nil, from, t, site{path: path})
 		made.moves = merge(moves)
-		made.fixed = !slices.ContainsFunc(moves, func(m move) bool { return m.action > widenNumber })
+		made.fixed = !slices.ContainsFunc(made.moves, func(m move) bool { return m.action > widenNumber })
 	}
 	return made, made.err
 }
 
-func (p *planner) moves(from *node, t reflect.Type, path string) (_ []move, err error) {
-	m := move{typ: t, len: from.min, from: from.kind, to: from.kind}
+// A site is where a part of a value lies.
+type site struct {
+	path   string  // from the root of the schema, for rules
+	field  string  // from the start of the plan, for errors
+	offset uintptr // likewise
+}
+
+// appendMoves appends the moves for one part of a value.
+func (p *planner) appendMoves(all []move, from *node, t reflect.Type, at site) (_ []move, err error) {
+	m := move{typ: t, len: from.min, offset: at.offset, field: at.field, from: from.kind, to: from.kind}
 	if t != nil {
-		m.to = encodedKind(t)
+		m.to, p.paths[from] = encodedKind(t), at.path
 	} else if from.min == 0 {
-		return nil, nil
-	}
-	if from.kind >= reflect.Array && len(p.renamed)+len(p.dropped) > 0 {
-		p.paths[from] = path
+		return all, nil
 	}
 	switch {
 	case from.kind == referenceKind:
 		// Copying its moves here could take exponential room.
 		m.action = readValue
-		m.elem, err = p.plan(from, t, path)
+		m.elem, err = p.plan(from, t, at.path)
 	case widens(m.from, m.to):
-		return widening(m), nil
+		if m.action = widenNumber; m.from == reflect.Complex64 {
+			m.from, m.to, m.len = reflect.Float32, reflect.Float64, 4
+			all = append(all, m)
+			m.offset += 8
+		}
 	case from.kind == reflect.Array && m.to == reflect.Slice:
-		return p.elements(from, m, path)
+		err = p.elements(&m, from, at.path)
 	case m.from != m.to, t != nil && from.kind == reflect.Array && t.Len() < from.len:
-		return nil, cannotHold(from, t, path)
+		err = cannotHold(from, t, at.path)
 	case from.kind == reflect.Struct:
-		return p.fields(from, t, path)
+		return p.appendFields(all, from, t, at)
 	case from.elem != nil:
-		return p.elements(from, m, path)
+		err = p.elements(&m, from, at.path)
 	case from.kind == reflect.String:
 		m.action = readString
 	case from.kind == codecKind:
@@ -119,18 +128,7 @@ func (p *planner) moves(from *node, t reflect.Type, path string) (_ []move, err 
 	case t != nil:
 		m.action = copyBytes
 	}
-	return []move{m}, err
-}
-
-func widening(m move) []move {
-	m.action = widenNumber
-	if m.from != reflect.Complex64 {
-		return []move{m}
-	}
-	m.from, m.to, m.len = reflect.Float32, reflect.Float64, 4
-	imaginary := m
-	imaginary.offset = 8
-	return []move{m, imaginary}
+	return append(all, m), err
 }
 
 func cannotHold(from *node, t reflect.Type, path string) error {
@@ -141,33 +139,28 @@ func cannotHold(from *node, t reflect.Type, path string) error {
 	return fmt.Errorf(" was saved as %s, which %s cannot hold without loss; %s", from, t, advice)
 }
 
-func (p *planner) fields(from *node, t reflect.Type, path string) (all []move, _ error) {
+func (p *planner) appendFields(all []move, from *node, t reflect.Type, at site) ([]move, error) {
 	places := make([]member, len(from.fields))
 	if t != nil {
-		places = p.match(from, t, path)
+		places = p.match(from, t, at.path)
 	}
 	for i, field := range from.fields {
-		// Skipping needs no names, which an untrusted schema may make long.
-		inner, name := "", "."+field.name
+		inner := site{field: shorten(at.field + "." + field.name), offset: at.offset + places[i].offset}
 		if t != nil {
-			inner = path + name
+			inner.path = at.path + "." + field.name
 		}
-		moves, err := p.moves(field.node, places[i].typ, inner)
-		if t != nil && places[i].typ == nil {
+		more, err := p.appendMoves(all, field.node, places[i].typ, inner)
+		if t != nil && places[i].typ == nil && !p.mayDrop(inner.path) {
 			err = fmt.Errorf(" was saved, but no field is left for it; "+
-				"give %q its new name in Renamed, or list it in Dropped to let its data go", inner[1:])
+				"give %q its new name in Renamed, or list it in Dropped to let its data go", inner.path[1:])
 		}
-		if err != nil && p.mayDrop(inner) {
-			moves, err = p.moves(field.node, nil, inner)
+		if err != nil && p.mayDrop(inner.path) {
+			more, err = p.appendMoves(all, field.node, nil, inner)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s%w", name, err)
+			return nil, fmt.Errorf(".%s%w", field.name, err)
 		}
-		for _, m := range moves {
-			m.offset += places[i].offset
-			m.field = shorten(name + m.field)
-			all = append(all, m)
-		}
+		all = more
 	}
 	return all, nil
 }
@@ -182,7 +175,7 @@ func shorten(path string) string {
 }
 
 // elements plans an array, slice or map.
-func (p *planner) elements(from *node, m move, path string) (_ []move, err error) {
+func (p *planner) elements(m *move, from *node, path string) (err error) {
 	var key, elem reflect.Type
 	if m.typ != nil {
 		if elem = m.typ.Elem(); m.to == reflect.Map {
@@ -190,7 +183,7 @@ func (p *planner) elements(from *node, m move, path string) (_ []move, err error
 		}
 	}
 	if m.elem, err = p.plan(from.elem, elem, path); err != nil {
-		return nil, err
+		return err
 	}
 	if m.len = from.len; from.kind != reflect.Array {
 		m.len = -1
@@ -210,7 +203,7 @@ func (p *planner) elements(from *node, m move, path string) (_ []move, err error
 			m.action, m.len, m.typ = run.action, from.min, run.typ
 		}
 	}
-	return []move{m}, err
+	return err
 }
 
 // oneRun returns the one move that serves any number of consecutive values.
@@ -223,7 +216,8 @@ func (p *plan) oneRun() (*move, bool) {
 }
 
 // merge joins neighbouring moves that copy, or skip.
-func merge(moves []move) (merged []move) {
+func merge(moves []move) []move {
+	merged := moves[:0]
 	for _, m := range moves {
 		if n := len(merged) - 1; n >= 0 && merged[n].action == m.action &&
 			(m.action == skipBytes || m.action == copyBytes && merged[n].offset+uintptr(merged[n].len) == m.offset) {
@@ -235,5 +229,5 @@ func merge(moves []move) (merged []move) {
 			merged = append(merged, m)
 		}
 	}
-	return merged
+	return slices.Clone(merged)
 }

@@ -16,7 +16,8 @@ const (
 	// MaxSchemaDepth is how deeply its structs, arrays, slices and maps may nest.
 	MaxSchemaDepth = 64
 
-	maxMinSize = math.MaxInt32
+	maxMinSize   = math.MaxInt32
+	maxNameBytes = 256
 )
 
 // Schema says how the bytes of [Encode] are built for one type, so that they
@@ -151,7 +152,7 @@ func (p *schemaParser) parse(tree any) (n *node, err error) {
 		return nil, errSchemaDeep
 	}
 	n = &node{min: unmeasured}
-	p.around, p.all = append(around, n), append(p.all, n)
+	p.around, p.all = append(p.around, n), append(p.all, n)
 	switch head, _ := list[0].(string); {
 	case head == "struct" && len(list)%2 == 1:
 		n.kind = reflect.Struct
@@ -180,8 +181,8 @@ func (p *schemaParser) parseFields(list []any) (fields []nodeField, err error) {
 	seen := map[string]bool{}
 	for ; len(list) > 0; list = list[2:] {
 		name, _ := list[0].(string)
-		if !token.IsIdentifier(name) || seen[name] {
-			return nil, fmt.Errorf(" has a field name that is repeated or no identifier: %.40q", name)
+		if !token.IsIdentifier(name) || seen[name] || len(name) > maxNameBytes {
+			return nil, fmt.Errorf(" has a field name that is repeated, too long or no identifier: %.40q", name)
 		}
 		seen[name] = true
 		n, err := p.parse(list[1])
