@@ -25,6 +25,9 @@ type Config struct {
 	// an engine with another refuses them.
 	Model string `toml:"-"`
 
+	// Migration fits the snapshots of earlier versions of the model to this one.
+	Migration ecs.Migration `toml:"-"`
+
 	// Notes are written into snapshots and logs, for whoever reads them.
 	Notes map[string]string `toml:"-"`
 

@@ -3,23 +3,47 @@ package ecs
 import (
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"unsafe"
 )
 
 // archetype is a set of components that are stored in tables.
+//
+// One that a restore has brought may be dormant: known by its key alone, for the
+// sake of placement, as the world may never have met its components.
 type archetype struct {
 	id         int // given out at run time: no order may depend on it
+	number     int // its place among all, dormant or not
 	key        string
 	components []*component // by name
 	positions  []uint16     // by component id: one more than its place in components
 
 	spawned int                // entities ever spawned with these components
-	home    indexSet           // the ranges set aside for them that have room
-	shared  *indexSet          // the same, of those it shares while it is rare
+	home    home               // the ranges set aside for them
+	shared  *home              // those it shares while it is rare
 	spare   [][]unsafe.Pointer // by component: memory for its next full columns
+}
+
+const dormant = -1 // as an id
+
+func archetypeKey(names []string) string {
+	var key []byte
+	for _, name := range names {
+		key = strconv.AppendQuote(key, name)
+	}
+	return string(key)
+}
+
+// namesOf is the inverse of archetypeKey.
+func namesOf(key string) []string {
+	names := []string{}
+	for key != "" {
+		quoted, _ := strconv.QuotedPrefix(key)
+		name, _ := strconv.Unquote(quoted)
+		names, key = append(names, name), key[len(quoted):]
+	}
+	return names
 }
 
 func (a *archetype) has(c *component) bool { return at(a.positions, c.id) != 0 }
@@ -28,7 +52,8 @@ func (a *archetype) has(c *component) bool { return at(a.positions, c.id) != 0 }
 // it during a sync, under the mutex.
 type tableDirectory struct {
 	mutex      sync.Mutex
-	archetypes []*archetype
+	archetypes []*archetype // by id
+	all        []*archetype // by number
 	byKey      map[string]*archetype
 	// byID is replaced when it grows, so a shard reads its own entries unlocked.
 	byID  atomic.Pointer[[]*table]
@@ -47,27 +72,40 @@ func (d *tableDirectory) init(shift uint32) {
 // passes the limit does not depend on the order in which its shards get here.
 func (d *tableDirectory) archetypeOf(components []*component) (*archetype, error) {
 	slices.SortFunc(components, byName)
-	var key strings.Builder
-	for _, c := range components {
-		key.WriteString(strconv.Quote(c.name))
+	names := make([]string, len(components))
+	for i, c := range components {
+		names[i] = c.name
 	}
+	key := archetypeKey(names)
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	if a := d.byKey[key.String()]; a != nil {
+	if a := d.byKey[key]; a != nil && a.id != dormant {
 		return a, nil
 	}
 	if len(d.archetypes) == MaxComponentSets {
 		return nil, problem(CodeLimit, "entities have had more than $limit$ different sets of components; "+
 			"make components that combine freely Sparse", MaxComponentSets)
 	}
-	a := &archetype{id: len(d.archetypes), key: key.String(), components: components}
+	a := d.keyed(key)
+	a.id, a.components = len(d.archetypes), components
 	for i, c := range components {
 		a.positions = lengthen(a.positions, c.id+1)
 		a.positions[c.id] = uint16(i + 1)
 	}
 	d.archetypes = append(d.archetypes, a)
-	put(&d.byKey, a.key, a)
 	return a, nil
+}
+
+// keyed returns the archetype with a key, which is dormant if it is new.
+func (d *tableDirectory) keyed(key string) *archetype {
+	a := d.byKey[key]
+	if a == nil {
+		a = &archetype{id: dormant, number: len(d.all), key: key}
+		a.home.owner = a
+		d.all = append(d.all, a)
+		put(&d.byKey, key, a)
+	}
+	return a
 }
 
 // toggled returns the archetype that differs from a in having or lacking c.

@@ -32,6 +32,11 @@ func (w *World) Checksum() (Checksum, error) {
 		return Checksum{}, w.failure
 	}
 	d := digest{hash: xxh3.New()}
+	d.addWorld(w)
+	return d.sum()
+}
+
+func (d *digest) addWorld(w *World) {
 	d.number(w.tick)
 	for _, r := range w.ranges {
 		d.addRange(r)
@@ -44,6 +49,9 @@ func (w *World) Checksum() (Checksum, error) {
 			}
 		}
 	}
+}
+
+func (d *digest) sum() (Checksum, error) {
 	if d.err != nil {
 		return Checksum{}, problem(CodeComponent, "the world has no checksum").CausedBy(d.err)
 	}

@@ -70,6 +70,8 @@ func (s *indexSet) first() int {
 	return s.lowest
 }
 
+func (s *indexSet) reset() { s.words, s.count = s.words[:0], 0 }
+
 func (s *indexSet) has(i int) bool { return at(s.words, i/64)&(1<<(i%64)) != 0 }
 
 func (s *indexSet) add(i int) {

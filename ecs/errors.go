@@ -20,6 +20,11 @@ const (
 	CodeMisuse diagnostics.Code = "ecs.misuse"
 	// CodeHalted is a tick that failed. Its cause says why.
 	CodeHalted diagnostics.Code = "ecs.halted"
+	// CodeSnapshot is a snapshot or [State] that is damaged, is newer than the
+	// program, or does not fit the world.
+	CodeSnapshot diagnostics.Code = "ecs.snapshot"
+	// CodeRepaired is a warning of what [Migration.Repair] has healed.
+	CodeRepaired diagnostics.Code = "ecs.repaired"
 	// CodeClosed is the use of a closed world.
 	CodeClosed diagnostics.Code = "ecs.closed"
 )

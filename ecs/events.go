@@ -29,6 +29,9 @@ func (w *World) pushEvents(log *store, events unsafe.Pointer, n int) error {
 	return nil
 }
 
+// DeclareEvent is [DeclareResource] for a type of event.
+func DeclareEvent[E any](w *World) error { return declareIn[E](w, &w.eventLogs) }
+
 // Peek returns the events of a type, oldest first, and leaves them in the log.
 // The slice is valid until the log is drained, and must not be changed.
 func Peek[E any](w *World) []E { return valuesOf[E](w, &w.eventLogs) }

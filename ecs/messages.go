@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/atoll/atoll/internal/memory"
@@ -26,7 +27,7 @@ func Post[M any](w *World, to Entity, message M) error {
 	if err := w.writable(); err != nil {
 		return err
 	}
-	c := w.typed[layout.Of[inboxKey[M]]()]
+	c := w.typed[layout.Of[map[inboxKey]M]()]
 	if c == nil || c.message.receiver == nil {
 		return noReceiver(layout.Of[M]().String())
 	}
@@ -41,14 +42,18 @@ func noReceiver(message string) error {
 }
 
 func (Sender[M]) bind(d *declaration, offset uintptr) {
-	c := inboxOf[M](d)
+	d.addSender(offset, layout.Of[M](), shapeOf[M]())
+}
+
+func (d *declaration) addSender(offset uintptr, message *layout.Type, shape *memory.Shape) {
+	c := d.inboxOf(message)
 	include(&d.defers, c.name)
 	d.sends = append(d.sends, c)
-	d.addPort(offset, port{shape: shapeOf[M](), component: c})
+	d.addPort(offset, port{shape: shape, component: c})
 }
 
 func (Inbox[M]) bind(d *declaration, offset uintptr) {
-	c := inboxOf[M](d)
+	c := d.inboxOf(layout.Of[M]())
 	if c.message != nil && c.message.receiver != nil {
 		d.failf(`has an Inbox for $message$, as system "$other$" does; send each its own type`, c.message.typ, c.message.receiver.name)
 	}
@@ -65,21 +70,25 @@ type messageType struct {
 	receiver *system
 }
 
-// inboxKey stands for that component in the catalog, where no user can name it.
-type inboxKey[M any] struct{}
+// In the catalog, map[inboxKey]M stands for that component: a type that no user
+// can name, and that reflect can build.
+type inboxKey struct{}
 
-func inboxOf[M any](d *declaration) *component {
-	w, key := d.world, layout.Of[inboxKey[M]]()
+func (d *declaration) inboxOf(message *layout.Type) *component {
+	w, key := d.world, layout.For(reflect.MapOf(reflect.TypeFor[inboxKey](), message.Go()))
 	if w.typed[key] == nil {
-		c, err := w.addComponent("message "+layout.Of[M]().String(), layout.Of[[]M]())
+		c, err := w.addComponent(inboxPrefix+message.String(), layout.For(reflect.SliceOf(message.Go())))
 		if err != nil {
 			return d.checked(nil, err)
 		}
-		c.sparse, c.message = true, &messageType{typ: layout.Of[M](), shape: shapeOf[M]()}
+		c.sparse, c.message = true, &messageType{typ: message, shape: memory.ShapeOf(message.Go())}
 		put(&w.typed, key, c)
 	}
 	return w.typed[key]
 }
+
+// inboxPrefix starts the name of an inbox's component.
+const inboxPrefix = "message "
 
 // mailbox holds the unread messages of one type for one range.
 type mailbox struct {
@@ -90,7 +99,7 @@ type mailbox struct {
 	usage    usage
 }
 
-func (r *entityRange) post(to Entity, inbox *component, message unsafe.Pointer) error {
+func (r *entityRange) mailbox(inbox *component) *mailbox {
 	box := at(r.mail, inbox.id)
 	if box == nil {
 		empty := memory.Vector{Shape: inbox.message.shape}
@@ -98,6 +107,11 @@ func (r *entityRange) post(to Entity, inbox *component, message unsafe.Pointer) 
 		r.mail = lengthen(r.mail, inbox.id+1)
 		r.mail[inbox.id] = box
 	}
+	return box
+}
+
+func (r *entityRange) post(to Entity, inbox *component, message unsafe.Pointer) error {
+	box := r.mailbox(inbox)
 	if limit := r.world.config.QueueLimit; len(box.to) >= limit {
 		return pastLimit("unread in one range of "+inbox.name, "queue_limit", limit)
 	}

@@ -28,7 +28,7 @@ type port struct {
 	// collect is given each range's values in order, at the sync, and finish
 	// runs after the last.
 	collect func(values *memory.Vector, first bool) error
-	finish  func()
+	finish  func(empty bool)
 }
 
 // effect is the whole of every effect param.

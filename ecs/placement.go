@@ -8,8 +8,8 @@ package ecs
 // gets ranges of its own, which keeps tables long. Among the ranges that would
 // do, the lowest wins.
 type placement struct {
-	// The newest group of archetypes that share, and how many ever have.
-	shared  *indexSet
+	// The groups of archetypes that share, and how many archetypes ever have.
+	groups  []*home
 	sharers int
 
 	vacant indexSet // empty ranges
@@ -17,17 +17,29 @@ type placement struct {
 	epoch uint64
 }
 
+// home lists the ranges, with room, that are set aside for one archetype or for
+// a group of them.
+type home struct {
+	indexSet
+	owner *archetype // nil for a group
+	group int
+}
+
 const sharersPerRange = 64
 
-func (p *placement) sharedBy(a *archetype) *indexSet {
+func (p *placement) sharedBy(a *archetype) *home {
 	if a.shared == nil {
-		if p.sharers%sharersPerRange == 0 {
-			p.shared = new(indexSet)
-		}
+		a.shared = p.group(p.sharers / sharersPerRange)
 		p.sharers++
-		a.shared = p.shared
 	}
 	return a.shared
+}
+
+func (p *placement) group(n int) *home {
+	for len(p.groups) <= n {
+		p.groups = append(p.groups, &home{group: len(p.groups)})
+	}
+	return p.groups[n]
 }
 
 // reserve promises up to n places in one range to new entities of an
@@ -67,7 +79,7 @@ func (w *World) reserve(a *archetype, n int) (*table, int, error) {
 }
 
 // occupy sets the lowest vacant range, or a new one, aside for home.
-func (w *World) occupy(home *indexSet) *entityRange {
+func (w *World) occupy(home *home) *entityRange {
 	r := at(w.ranges, w.placement.vacant.first())
 	if r == nil {
 		if len(w.ranges) == w.tables.limit-1 {

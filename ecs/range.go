@@ -20,7 +20,7 @@ type entityRange struct {
 	setOf  []*table // by component id; also has the sets behind inboxes
 
 	slots
-	home *indexSet // the set that lists this range while it has room; nil if it is vacant
+	home *home // nil if it is vacant
 
 	mail       []*mailbox // by the id of the inbox's component
 	births     []birth

@@ -60,6 +60,10 @@ func relationOf[R any](d *declaration) *component {
 
 func relationOffset(typ *layout.Type) (uintptr, bool) { return embedded[Relation](typ) }
 
+func (x *relationIndex) targetIn(value unsafe.Pointer) Entity {
+	return *(*Entity)(unsafe.Add(value, x.offset))
+}
+
 // relink brings the index up to date with one source.
 func (w *World) relink(c *component, source Entity) {
 	x := c.relation
@@ -68,7 +72,7 @@ func (w *World) relink(c *component, source Entity) {
 		x.remove(source)
 		return
 	}
-	target := *(*Entity)(unsafe.Add(col.at(row), x.offset))
+	target := x.targetIn(col.at(row))
 	if list := x.links[source]; list == nil || list.target != target {
 		x.remove(source)
 		x.add(source, target)

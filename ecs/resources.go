@@ -13,6 +13,7 @@ func SetResource[T any](w *World, value T) error {
 	}
 	s, err := storeOf[T](&w.resources)
 	if err == nil {
+		s.given = s.given || s.values.Len == 0 && !w.ticking
 		s.replace(unsafe.Pointer(&value))
 	}
 	return err
@@ -25,6 +26,11 @@ func GetResource[T any](w *World) (value T, ok bool) {
 	}
 	return value, false
 }
+
+// DeclareResource makes the name of a resource known, so that a snapshot which
+// holds one can be loaded. Setting or reading it, or adding a system that has it
+// as a param, does the same.
+func DeclareResource[T any](w *World) error { return declareIn[T](w, &w.resources) }
 
 func (s *store) replace(value unsafe.Pointer) {
 	s.values.Len = 0
@@ -76,6 +82,7 @@ func (Reduce[T]) bind(d *declaration, offset uintptr) {
 	s := declareStore[T](d, &d.world.resources, &d.defers)
 	d.enrol = append(d.enrol, func(*system) {
 		if s.values.Len == 0 {
+			s.given = true
 			s.values.Append(s.values.Shape.Make(1))
 		}
 	})
@@ -90,9 +97,11 @@ func (Reduce[T]) bind(d *declaration, offset uintptr) {
 			}
 			return nil
 		},
-		finish: func() {
+		finish: func(empty bool) {
+			if empty {
+				*total = *new(T)
+			}
 			s.replace(unsafe.Pointer(total))
-			*total = *new(T)
 		},
 	})
 }

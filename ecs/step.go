@@ -99,7 +99,7 @@ func (w *World) runStage(ctx context.Context, st *stage) error {
 			s.runner(0).run(w.ranges[0])
 		}
 		caller.enter(nil, nil)
-		return nil
+		return w.audited(s)
 	}
 	w.busy |= sealed
 	for _, s := range st.systems {
@@ -109,13 +109,23 @@ func (w *World) runStage(ctx context.Context, st *stage) error {
 		}
 		s.begin()
 	}
+	if err := w.runPasses(ctx, st); err != nil {
+		return err
+	}
+	w.busy &^= sealed
+	return w.sync(st)
+}
+
+func (w *World) runPasses(ctx context.Context, st *stage) error {
+	if w.auditor != nil {
+		return w.runAudited(ctx, st)
+	}
 	for _, p := range st.passes {
 		if err := w.runPass(ctx, p); err != nil {
 			return err
 		}
 	}
-	w.busy &^= sealed
-	return w.sync(st)
+	return nil
 }
 
 func (w *World) runPass(ctx context.Context, p *pass) (err error) {

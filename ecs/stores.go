@@ -13,6 +13,8 @@ type store struct {
 	typ    *layout.Type
 	values memory.Vector
 	usage  usage // of a log
+	// given is set for a resource that was first set outside any tick.
+	given bool
 }
 
 // stores is all stores of one sort.
@@ -45,6 +47,14 @@ func (s *stores) of(typ *layout.Type) (*store, error) {
 		return nil, problem(CodeComponent, `two $sort$ types are named "$name$"; rename one`, s.noun, name)
 	}
 	return found, nil
+}
+
+func declareIn[T any](w *World, s *stores) error {
+	if err := w.writable(); err != nil {
+		return err
+	}
+	_, err := storeOf[T](s)
+	return err
 }
 
 // valuesOf returns what is stored of T.

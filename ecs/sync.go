@@ -78,7 +78,7 @@ func (w *World) collect(s *system, outboxes []*outbox) error {
 			}
 		}
 		if p.finish != nil {
-			p.finish()
+			p.finish(first)
 		}
 		w.crew.caller().enter(nil, nil)
 	}

@@ -44,6 +44,8 @@ type World struct {
 	crew      crew
 	observers observers
 	loads     loads
+	keeping   keeping
+	auditor   func(system string, sum Checksum)
 	tick      uint64
 	step      float64
 	ticking   bool
@@ -129,7 +131,7 @@ func (w *World) Close(ctx context.Context) error {
 	return errors.Join(append(errs, w.finalizeAll(), w.crew.close(ctx))...)
 }
 
-// halt stops the world for good.
+// halt stops the world until it is restored.
 func (w *World) halt(failure *diagnostics.Record) {
 	if w.failure == nil {
 		w.failure = failure

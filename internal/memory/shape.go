@@ -49,6 +49,9 @@ func appendPointers(offsets []uintptr, t reflect.Type, at uintptr) []uintptr {
 	return offsets
 }
 
+// Type returns the type whose shape it is.
+func (s *Shape) Type() reflect.Type { return s.slice.Elem() }
+
 // Plain reports whether values hold no pointers.
 func (s *Shape) Plain() bool { return len(s.pointers) == 0 }
 

@@ -1,0 +1,166 @@
+package ecs
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/layout"
+)
+
+// Migration says how a snapshot from an earlier version of a program fits this
+// one. The zero value lets added, reordered and widened fields load, and
+// components become sparse or dense; it refuses whatever would lose data.
+//
+// Names are those in the snapshot, of components, resources, events, messages
+// and kept state alike. A field follows its type: "game.Ship.Hull.Armour".
+type Migration struct {
+	// Version is written into snapshots. Raise it with each [Upgrade]. A snapshot
+	// with a higher one is refused.
+	Version int
+	// Renamed gives the new name of a type, or of a field within its struct.
+	Renamed map[string]string
+	// Dropped lists the types and fields whose data may be left behind.
+	Dropped []string
+	// Upgrades are applied in the order of their versions.
+	Upgrades []Upgrade
+	// Repair, if set, is called with the loaded world, to heal what no rule can.
+	// Each call of healed is reported as a warning with [CodeRepaired]. An error
+	// undoes the load.
+	Repair func(w *World, healed func(e Entity, what string)) error
+	// Reseed lets an engine load a snapshot that was made with another seed, to
+	// branch off from it.
+	Reseed bool
+}
+
+// Upgrade turns old values into new ones. Make one with [UpgradeTo].
+type Upgrade struct {
+	name     string
+	version  int
+	from, to *layout.Type
+	// apply turns n encoded values, which old reads, into encoded new ones.
+	apply func(old *layout.Converter, data []byte, n int) ([]byte, error)
+}
+
+// UpgradeTo returns an upgrade for the values with a name, after any renaming,
+// in snapshots from before a [Migration.Version]. They are read into Old by the
+// names of their fields. upgrade is called from several goroutines at once.
+func UpgradeTo[Old, New any](version int, name string, upgrade func(Old) New) Upgrade {
+	return Upgrade{name, version, layout.Of[Old](), layout.Of[New](), func(old *layout.Converter, data []byte, n int) ([]byte, error) {
+		values, upgraded := make([]Old, n), make([]New, n)
+		if err := decodeAll(old, layout.ColumnOf(values), data); err != nil {
+			return nil, err
+		}
+		for i, value := range values {
+			upgraded[i] = upgrade(value)
+		}
+		return layout.ColumnOf(upgraded).Encode(nil)
+	}}
+}
+
+func decodeAll(c *layout.Converter, into layout.Column, data []byte) error {
+	rest, err := c.Decode(into, data)
+	if err == nil && len(rest) > 0 {
+		return errors.New("bytes are left over")
+	}
+	return err
+}
+
+func (m *Migration) check(s *Snapshot) error {
+	if s.Origin.Version > m.Version {
+		return problem(CodeSnapshot, "the snapshot is from version $version$ of the model, and this is version $own$", s.Origin.Version, m.Version)
+	}
+	for _, u := range m.Upgrades {
+		if u.version < 1 || u.version > m.Version {
+			return problem(CodeMisuse, `the upgrade of "$name$" is to version $version$; that must be from 1 to Migration.Version, which is $own$`,
+				u.name, u.version, m.Version)
+		}
+	}
+	return nil
+}
+
+func (m *Migration) rename(name string) string { return cmp.Or(m.Renamed[name], name) }
+
+func (m *Migration) drops(name string) bool { return slices.Contains(m.Dropped, name) }
+
+// fieldsOf returns the rules for the fields of a type, under any of its names.
+func (m *Migration) fieldsOf(names ...string) (changes layout.FieldChanges) {
+	for _, name := range names {
+		for path, renamed := range m.Renamed {
+			if field, ok := strings.CutPrefix(path, name+"."); ok {
+				put(&changes.Renamed, field, renamed)
+			}
+		}
+		for _, path := range m.Dropped {
+			if field, ok := strings.CutPrefix(path, name+"."); ok {
+				changes.Dropped = append(changes.Dropped, field)
+			}
+		}
+	}
+	return changes
+}
+
+// passage is the way from saved values to those of a world: a converter before
+// each upgrade, and one after the last.
+type passage struct {
+	upgrades   []Upgrade
+	converters []*layout.Converter
+}
+
+func (m *Migration) passage(k savedKind, version int, to *layout.Type) (p passage, err error) {
+	name, schema := m.rename(k.Name), k.Schema
+	changes := m.fieldsOf(k.Name, name)
+	p.upgrades = slices.DeleteFunc(slices.Clone(m.Upgrades), func(u Upgrade) bool { return u.name != name || u.version <= version })
+	slices.SortStableFunc(p.upgrades, func(a, b Upgrade) int { return cmp.Compare(a.version, b.version) })
+	for _, u := range append(slices.Clip(p.upgrades), Upgrade{from: to, to: to}) {
+		converter, err := layout.NewConverter(schema, u.from, changes)
+		if err != nil {
+			return p, err
+		}
+		p.converters = append(p.converters, converter)
+		if schema, err = u.to.Schema(); err != nil {
+			return p, err
+		}
+	}
+	return p, nil
+}
+
+func (p *passage) decode(into layout.Column, data []byte) (err error) {
+	for i, u := range p.upgrades {
+		if data, err = u.apply(p.converters[i], data, into.Len()); err != nil {
+			return err
+		}
+	}
+	return decodeAll(p.converters[len(p.upgrades)], into, data)
+}
+
+// repair runs the hook, and reports what it healed once it has succeeded.
+func (m *Migration) repair(w *World) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = recovered(cause)
+		}
+	}()
+	var reports []*diagnostics.Record
+	healed := 0
+	err = m.Repair(w, func(e Entity, what string) {
+		if healed++; healed <= maxRepairReports {
+			reports = append(reports, diagnostics.Warn(CodeRepaired, "entity $entity$ was repaired: $what$",
+				diagnostics.With("entity", e), diagnostics.With("what", what)))
+		}
+	})
+	if err = cmp.Or(err, w.failure); err != nil {
+		return err
+	}
+	if healed > maxRepairReports {
+		reports = append(reports, diagnostics.Warn(CodeRepaired, "$count$ repairs were made in all", diagnostics.With("count", healed)))
+	}
+	for _, record := range reports {
+		w.report(record.At(w.tick).From(w.config.Name))
+	}
+	return nil
+}
+
+const maxRepairReports = 100
