@@ -18,10 +18,15 @@ func TestSeedsFollowTheRecipe(t *testing.T) {
 		{random.NumberSeed(42), "11fb9aabf18da8612ea4a3b0b63710ae"},
 		{random.NewSeed(""), "af5570f5a1810b7af78caf4bc70a660f"},
 		{random.NewSeed("42").Derive("terrain"), "ae06813099dac2538a97389cb4add91c"},
+		{random.NewSeed("42").Generation(), "63e0815931441da1e545045313ecbcfb"},
+		{random.NewSeed("42").Simulation(), "21167356102e8f656ee046e784d368e5"},
 	} {
 		if got := c.seed.String(); got != c.want {
 			t.Errorf("seed is %s, want %s", got, c.want)
 		}
+	}
+	if got := random.NewSeed("42").Purpose("wander"); got != (random.Purpose{0xf602bb65, 0x5b00acdf, 0x74632d1f, 0x817202f3}) {
+		t.Errorf("purpose is %x", got)
 	}
 }
 
@@ -31,6 +36,8 @@ func TestPartsOfASeedDoNotRunTogether(t *testing.T) {
 	for i, seed := range []random.Seed{
 		root, root.Derive(""), root.Derive("bc"), root.Derive("b").Derive("c"),
 		random.NewSeed("ab").Derive("c"), random.NewSeed(string(root[:]) + "bc"),
+		root.Generation(), root.Simulation(), root.Derive("generation"), root.Derive("layer").Derive("generation"),
+		root.Generation().Derive("bc"), root.Simulation().Derive("bc"),
 	} {
 		if seen[seed] {
 			t.Errorf("seed %d repeats an earlier one", i)
@@ -39,7 +46,6 @@ func TestPartsOfASeedDoNotRunTogether(t *testing.T) {
 	}
 }
 
-// This pins the sequence, also against a change in the standard library.
 func TestGeneratorMatchesPCGInBigIntegers(t *testing.T) {
 	multiplier, _ := new(big.Int).SetString("2360ed051fc65da44385df649fccf645", 16)
 	increment, _ := new(big.Int).SetString("5851f42d4c957f2d14057b7ef767814f", 16)
