@@ -27,6 +27,9 @@ func OnKernel(name string, kernel layout.Kernel, options ...Option) System {
 				bind(s.declaration, p)
 			}
 		}
+		if reloadable, ok := kernel.(ReloadableKernel); ok {
+			bindReloads(s, reloadable)
+		}
 		k.call.Parallel = k.parallel
 		k.finish = func(err error) { k.done <- err }
 		return s
@@ -56,7 +59,7 @@ func (k *kernelCall) addSpan(t *Tick) {
 	// The span of an earlier tick is taken over, for the memory of its effects.
 	n := len(k.call.Spans)
 	k.call.Spans = slices.Grow(k.call.Spans, 1)[:n+1]
-	k.call.Spans[n].Len = t.Len()
+	k.call.Spans[n].Len, k.call.Spans[n].Range = t.Len(), t.home.index
 	k.call.Spans[n].Effects.Reset()
 }
 

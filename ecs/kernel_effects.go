@@ -27,7 +27,11 @@ func (d *declaration) bindEffect(p layout.Port) {
 		d.removes = append(d.removes, c)
 		d.addPort(0, port{component: c})
 	case layout.Send:
-		d.bindSend(p.Type)
+		if p.Type == nil {
+			d.failf("its Send port needs the type of the message")
+			break
+		}
+		d.addSender(0, p.Type, d.plainShape(p.Type))
 	default:
 		d.failf(`the port for "$name$" has the unknown $access$`, p.Name, p.Access)
 	}
@@ -45,28 +49,6 @@ func (d *declaration) bundleForPort(p layout.Port) (*bundle, *layout.Type, error
 	}
 	b, err := newBundle(p.Type.String(), parts)
 	return b, p.Type, err
-}
-
-// bindSend finds the inbox when the kernel first runs, since its receiver may be
-// added later.
-func (d *declaration) bindSend(message *layout.Type) {
-	if message == nil {
-		d.failf("its Send port needs the type of the message")
-		return
-	}
-	name, outlet := "message "+message.String(), len(d.ports)
-	include(&d.defers, name)
-	d.addPort(0, port{shape: d.plainShape(message)})
-	d.prepare = append(d.prepare, func() {
-		if d.ports[outlet].component != nil {
-			return
-		}
-		c := d.world.named[name]
-		if c == nil || c.message == nil || c.message.typ != message || c.message.receiver == nil {
-			panic(abort{noReceiver(message.String())})
-		}
-		d.ports[outlet].component = c
-	})
 }
 
 func (d *declaration) plainShape(typ *layout.Type) *memory.Shape {

@@ -143,10 +143,9 @@ func TestBadEffectsOfAKernel(t *testing.T) {
 		port    layout.Port
 		ordered int
 	}{
-		"port 0, which takes none":   {add, 0},
-		"port 7, which takes none":   {add, 7},
-		"3 bytes to port 1":          {add, 1},
-		"an Inbox for ecs_test.bite": {send, 1},
+		"port 0, which takes none": {add, 0},
+		"port 7, which takes none": {add, 7},
+		"3 bytes to port 1":        {add, 1},
 	} {
 		w := newWorld(t, sharded(1), ecs.OnKernel("bad", kernel{[]layout.Port{rows, bad.port}, func(call *layout.Call, done func(error)) {
 			call.Spans[0].Effects.Order(bad.ordered, 0, []byte{1, 2, 3})
@@ -154,5 +153,11 @@ func TestBadEffectsOfAKernel(t *testing.T) {
 		}}))
 		must(ecs.Spawn(w, Health(1)))
 		refused(t, w.Step(t.Context(), 1), ecs.CodeHalted, `"bad"`, phrase)
+	}
+
+	w := newWorld(t, sharded(1), ecs.OnKernel("lonely", kernel{ports: []layout.Port{rows, send}}))
+	refused(t, w.Step(t.Context(), 1), ecs.CodeSchedule, `"lonely"`, "an Inbox for ecs_test.bite")
+	if err := w.Add(ecs.Each1("endure", func(*ecs.Tick, ecs.Inbox[bite]) {})); err != nil || len(must(w.Plan())) == 0 {
+		t.Errorf("a receiver does not mend the world: %v", err)
 	}
 }

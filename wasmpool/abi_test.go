@@ -53,7 +53,7 @@ func TestALayoutThatDiffersIsRefusedByField(t *testing.T) {
 }
 
 func TestTheGuestsHeaderIsCurrent(t *testing.T) {
-	want := got(wasmpool.Header(guests.Move, guests.Attract, guests.Hunt, guests.Appraise))(t)
+	want := got(wasmpool.Header(guests.Move, guests.Attract, guests.Hunt, guests.Gamble, guests.Appraise))(t)
 	if !bytes.Equal(got(os.ReadFile("guests/c/kernels.h"))(t), want) {
 		t.Error("guests/c/kernels.h is out of date; run go generate")
 	}

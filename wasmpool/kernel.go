@@ -2,6 +2,7 @@ package wasmpool
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,8 +23,9 @@ type Kernel struct {
 	ports []guestPort
 
 	// The pool's mutex guards the rest.
-	offIn *version // the version that it was switched off in
-	spare []*job
+	first, running *version // in its world, if it has one
+	offIn          *version // the version that it was switched off in
+	spare          []*job
 }
 
 // Kernel returns the guest's function for a contract. An error names the export
@@ -48,6 +50,8 @@ func (p *Pool) Kernel(ctx context.Context, contract Contract) (*Kernel, error) {
 	if err := vet(ctx, v, k); err != nil {
 		return nil, err
 	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	p.kernels = append(p.kernels, k)
 	return k, nil
 }
@@ -101,10 +105,11 @@ func (k *Kernel) Ports() []layout.Port {
 }
 
 // Off reports whether a fault has switched the kernel off, with no reload since.
+// A reload or a restore shows once the next tick has run.
 func (k *Kernel) Off() bool {
 	k.pool.mu.Lock()
 	defer k.pool.mu.Unlock()
-	return k.offIn == k.pool.latest
+	return k.offIn == cmp.Or(k.running, k.pool.latest)
 }
 
 // Run calls the guest once for each span, and calls done before it returns. If a
@@ -127,9 +132,14 @@ func (k *Kernel) begin(call *layout.Call) (*job, error) {
 	if p.closed {
 		return nil, closedError("pool")
 	}
-	v := p.versionFor(call)
+	v := p.latest
+	if call.Tick != 0 && k.running != nil {
+		v = k.running
+	} else if v.unrecorded {
+		v.unrecorded = false
+		p.record(v.reloadRecord())
+	}
 	if len(call.Spans) == 0 || call.Tick != 0 && k.offIn == v {
-		v.release()
 		return nil, nil
 	}
 	if len(k.spare) == 0 {
@@ -137,7 +147,7 @@ func (k *Kernel) begin(call *layout.Call) (*job, error) {
 	}
 	j := k.spare[len(k.spare)-1]
 	k.spare = k.spare[:len(k.spare)-1]
-	j.call, j.version = call, v
+	j.call, j.version = call, v.hold()
 	return j, nil
 }
 
@@ -160,12 +170,11 @@ func (k *Kernel) end(j *job, err error) error {
 		return failure
 	}
 	if failure = failure.At(tick); p.config.OnFault != SwitchOff || !isFault(err) {
-		p.tick = 0 // The world halts, and a reload is in time for its next try.
 		return failure
 	}
 	k.offIn = v
 	p.record(diagnostics.Error(CodeSwitchedOff, `kernel "$kernel$" is switched off until a reload`,
-		diagnostics.With("kernel", k.name), diagnostics.With("hash", v.module.Hash())).CausedBy(failure).At(tick))
+		diagnostics.With("kernel", k.name), diagnostics.With("hash", v.hash)).CausedBy(failure).At(tick))
 	return nil
 }
 

@@ -187,6 +187,26 @@ func (l *Loader) hold(binary []byte) (*program, error) {
 	return p, nil
 }
 
+// reopen returns another module of a content that is compiled and open, or nil.
+func (l *Loader) reopen(hash [sha256.Size]byte) *Module {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	p := l.programs[hash]
+	if p == nil {
+		return nil
+	}
+	select {
+	case <-p.ready:
+	default:
+		return nil
+	}
+	if p.err != nil {
+		return nil
+	}
+	p.holders++
+	return newModule(l, p, "")
+}
+
 func (l *Loader) release(p *program) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

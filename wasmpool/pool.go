@@ -20,6 +20,10 @@ const (
 	CodeSwitchedOff diagnostics.Code = "wasmpool.switched_off"
 	// CodeReloaded records the tick from which a new module runs.
 	CodeReloaded diagnostics.Code = "wasmpool.reloaded"
+	// CodeRefused is a reload that the pool's world did not take as an input.
+	CodeRefused diagnostics.Code = "wasmpool.refused"
+	// CodeNoModule names a module that a log or a snapshot asks for in vain.
+	CodeNoModule diagnostics.Code = "wasmpool.no_module"
 )
 
 // Pool runs the kernels of one module on worker actors, each with an instance
@@ -27,13 +31,14 @@ const (
 // Any goroutine may use it.
 type Pool struct {
 	config  PoolConfig
+	loader  *Loader
 	private bool // it owns config.Actors
 	workers []*worker
 	idle    chan *worker
 
 	// vetting is held while a module is checked against the kernels.
 	vetting sync.Mutex
-	kernels []*Kernel
+	kernels []*Kernel // changed under both mutexes
 
 	mu     sync.Mutex
 	closed bool
@@ -50,7 +55,7 @@ func NewPool(ctx context.Context, module *Module, config PoolConfig) (*Pool, err
 	if err != nil {
 		return nil, err
 	}
-	p := &Pool{config: config.withDefaults(), private: config.Actors == nil}
+	p := &Pool{config: config.withDefaults(), loader: module.loader, private: config.Actors == nil}
 	p.latest, p.idle = first, make(chan *worker, p.config.Workers)
 	if err := p.hire(); err != nil {
 		return nil, errors.Join(err, p.Close(ctx))
@@ -83,7 +88,7 @@ func (p *Pool) hire() (err error) {
 // WorkerStats are the counters of one worker.
 type WorkerStats struct {
 	Spans     uint64 // begun; in a [SharedPool], calls
-	Instances uint64 // made: the first, and one after each fault or reload
+	Instances uint64 // made: the first, and one after each fault or change of module
 }
 
 // Workers describes the workers.
@@ -102,7 +107,13 @@ func (p *Pool) Close(ctx context.Context) error {
 	if !p.closed {
 		p.closed = true
 		p.latest.release()
-		p.ticking.release()
+		for _, v := range p.recent {
+			v.release()
+		}
+		for _, k := range p.kernels {
+			k.first.release()
+			k.running.release()
+		}
 	}
 	var instances []*Instance
 	for _, w := range p.workers {

@@ -2,6 +2,7 @@ package wasmpool
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math"
 	"runtime"
@@ -41,6 +42,13 @@ type PoolConfig struct {
 	// undone. The world that such a call halts then holds the outputs of some of
 	// its spans. It does not go with [SwitchOff].
 	NoUndo bool `toml:"no_undo"`
+	// KeepModules is how many of the latest reloaded modules the pool holds on
+	// to, for a rollback or a restart of its world. Default 16.
+	KeepModules int `toml:"keep_modules"`
+	// Fetch returns the bytes of the module with a [Module.Hash], when a log or a
+	// snapshot names one that is neither kept nor open in the loader. Its error
+	// fails the replay or the load. It must not use the pool or the world.
+	Fetch func(ctx context.Context, hash string) ([]byte, error) `toml:"-"`
 	// Actors is the system that the workers live in, and that gets the pool's
 	// records. Default: a private one.
 	Actors *actors.System `toml:"-"`
@@ -56,6 +64,7 @@ func (c PoolConfig) Validate() error {
 	}
 	return cmp.Or(
 		checkSetting("workers", c.Workers, MaxWorkers),
+		checkSetting("keep_modules", c.KeepModules, MaxModules/2),
 		checkSetting("span_fuel", c.SpanFuel, Unlimited),
 		checkSetting("effect_size", c.EffectSize, math.MaxInt64),
 	)
@@ -64,5 +73,6 @@ func (c PoolConfig) Validate() error {
 func (c PoolConfig) withDefaults() PoolConfig {
 	c.Workers = cmp.Or(c.Workers, min(runtime.GOMAXPROCS(0), MaxWorkers))
 	c.EffectSize = cmp.Or(c.EffectSize, 256<<20)
+	c.KeepModules = cmp.Or(c.KeepModules, 16)
 	return c
 }

@@ -5,27 +5,29 @@ import (
 	"slices"
 
 	"github.com/atoll/atoll/diagnostics"
-	"github.com/atoll/atoll/layout"
 )
 
 // MaxChanges is how many records [Pool.Changes] keeps.
 const MaxChanges = 1024
 
-// versions is which module a pool runs. The pool's mutex guards it.
+// versions is the modules of a pool. The pool's mutex guards it.
 type versions struct {
-	latest  *version
-	ticking *version     // what the world's kernels run during tick; nil before the first
-	tick    uint64       // 0 once it has failed
-	opener  *layout.Call // the first call of tick; if it comes again, so does the tick
+	latest  *version   // what a pipeline runs, and a kernel starts with
+	recent  []*version // those that its world may ask for, oldest first
 	changes []*diagnostics.Record
+
+	systems  []string // of the kernels in the world
+	send     func(systems []string, hash string) error
+	switched change // the last one recorded
 }
 
-// A version is a module from one reload to the next.
+// A version is a module that the pool's kernels fit.
 type version struct {
 	module *Module // a handle of its own
+	hash   string
 	users  int
-	// reloaded is set for all but a pool's first, and recorded once it has run.
-	reloaded, recorded bool
+	// unrecorded is set from a reload until the version first runs.
+	unrecorded bool
 }
 
 func newVersion(m *Module) (*version, error) {
@@ -38,7 +40,7 @@ func newVersion(m *Module) (*version, error) {
 		return nil, closedError("module")
 	}
 	m.program.holders++
-	return &version{module: newModule(m.loader, m.program, m.name), users: 1}, nil
+	return &version{module: newModule(m.loader, m.program, m.name), hash: m.Hash(), users: 1}, nil
 }
 
 func (v *version) hold() *version {
@@ -59,32 +61,58 @@ func (v *version) release() {
 // It checks the module against the contract of each kernel first: after an
 // error, the old one still runs.
 //
-// All kernels change together, in the first tick that has not run one of them
-// yet, and a pipeline stage with its next batch. Nothing waits for the other. To
-// have a replay of a world's inputs reload in the same tick, make the module an
-// input, and call Reload from its system.
+// For the pool's world the reload is an input, so it is logged, all kernels
+// change together in the next tick that starts, and a world that has halted
+// refuses it until it is restored. A pipeline stage changes with its next batch.
 func (p *Pool) Reload(ctx context.Context, module *Module) error {
+	return p.admit(ctx, module, func(next *version) error {
+		if p.send != nil {
+			if err := p.send(slices.Clone(p.systems), next.hash); err != nil {
+				return diagnostics.Error(CodeRefused, "the world takes no reload of $module$",
+					diagnostics.With("module", module.Name())).CausedBy(err)
+			}
+			p.remember(next)
+		}
+		p.latest.release()
+		p.latest, next.unrecorded = next.hold(), true
+		return nil
+	})
+}
+
+// admit checks a module against all kernels, and then calls use under the pool's
+// mutex. What use does not hold is released.
+func (p *Pool) admit(ctx context.Context, module *Module, use func(*version) error) error {
 	next, err := newVersion(module)
 	if err != nil {
 		return err
 	}
-	next.reloaded = true
 	p.vetting.Lock()
 	defer p.vetting.Unlock()
 	err = vet(ctx, next, p.kernels...)
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if err == nil && p.closed {
-		err = closedError("pool")
-	}
-	if err != nil {
-		next.release()
+	defer next.release()
+	switch {
+	case err != nil:
 		return err
+	case p.closed:
+		return closedError("pool")
 	}
-	p.latest.release()
-	p.latest = next
-	return nil
+	return use(next)
+}
+
+// remember makes v the newest of the recent versions.
+func (p *Pool) remember(v *version) {
+	p.recent = append(p.recent, v.hold())
+	older := slices.IndexFunc(p.recent, func(other *version) bool { return other.hash == v.hash })
+	if older == len(p.recent)-1 {
+		if older = 0; len(p.recent) <= p.config.KeepModules {
+			return
+		}
+	}
+	p.recent[older].release()
+	p.recent = slices.Delete(p.recent, older, older+1)
 }
 
 // Changes returns the latest records of reloads and of kernels switched off,
@@ -96,33 +124,9 @@ func (p *Pool) Changes() []*diagnostics.Record {
 	return slices.Clone(p.changes)
 }
 
-// versionFor returns the version for a call, which must release it.
-func (p *Pool) versionFor(call *layout.Call) *version {
-	v, tick := p.latest, call.Tick
-	if tick == 0 {
-		if v.reloaded && !v.recorded {
-			v.recorded = true
-			p.record(v.reloadRecord())
-		}
-		return v.hold()
-	}
-	if tick == p.tick && call != p.opener {
-		return p.ticking.hold()
-	}
-	if p.tick, p.opener = tick, call; p.ticking != v {
-		p.ticking.release()
-		p.ticking = v.hold()
-		if v.reloaded {
-			v.recorded = true
-			p.record(v.reloadRecord().At(tick))
-		}
-	}
-	return v.hold()
-}
-
 func (v *version) reloadRecord() *diagnostics.Record {
 	return diagnostics.Info(CodeReloaded, "$module$ runs from now on",
-		diagnostics.With("module", v.module.Name()), diagnostics.With("hash", v.module.Hash()))
+		diagnostics.With("module", v.module.Name()), diagnostics.With("hash", v.hash))
 }
 
 func (p *Pool) record(change *diagnostics.Record) {

@@ -6,55 +6,100 @@ import (
 	"testing"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/wasmpool"
 	"github.com/atoll/atoll/wasmpool/guests"
 )
 
-func TestAReloadTakesEffectAtATickBoundary(t *testing.T) {
+var _ ecs.ReloadableKernel = (*wasmpool.Kernel)(nil)
+
+func TestAReloadTakesEffectInTheNextTickForAllKernels(t *testing.T) {
 	pool := openPool(t, guests.C, wasmpool.PoolConfig{Workers: 2})
 	w := openWorld(t,
-		ecs.OnInput("reload early", func(t *ecs.Tick, _ *ecs.World, binary []byte) { t.Check(pool.reload(binary)) }),
 		ecs.OnKernel("first", pool.kernel(guests.Move)),
-		ecs.OnInput("reload midway", func(t *ecs.Tick, _ *ecs.World, binary string) { t.Check(pool.reload([]byte(binary))) }),
-		ecs.OnKernel("second", pool.kernel(guests.Move)))
+		ecs.OnInput("reload midway", func(t *ecs.Tick, _ *ecs.World, binary []byte) { t.Check(pool.reload(binary)) }),
+		ecs.OnKernel("second", pool.kernel(guests.Move)),
+		ecs.OnKernel("rare", pool.kernel(guests.Move), ecs.Every(3)))
 	spawnMovers(t, w, 50, nil)
-	tick := func(x float32) {
-		t.Helper()
-		succeeds(t, w.Step(t.Context(), 1))
-		allMoversAt(t, w, x)
-	}
-	succeeds(t, ecs.Send(w, string(faultyGuest(t))))
-	tick(1 + 1)
-	tick(2 + 2 + 2)
-	succeeds(t, ecs.Send(w, guests.C))
-	tick(6 + 1 + 1)
-	if got := describeChanges(pool.Changes()); got != "wasmpool.reloaded at 2, wasmpool.reloaded at 3, " {
+	succeeds(t, ecs.Send(w, faultyGuest(t)))
+	stepTo(t, w, 1+1)
+	stepTo(t, w, 2+2+2)
+	stepTo(t, w, 6+2+2+2)
+	succeeds(t, errors.Join(pool.reload(faultyGuest(t)), pool.reload(guests.C)))
+	stepTo(t, w, 12+1+1)
+	if got := describeChanges(pool.Changes()); got != "wasmpool.reloaded at 2, wasmpool.reloaded at 4, " {
 		t.Errorf("changes: %s", got)
+	}
+	succeeds(t, w.Close(t.Context()))
+	succeeds(t, pool.reload(faultyGuest(t))) // for the sake of pipelines
+}
+
+func stepTo(t *testing.T, w *ecs.World, x float32) {
+	t.Helper()
+	succeeds(t, w.Step(t.Context(), 1))
+	allMoversAt(t, w, x)
+}
+
+func capture(t *testing.T, w *ecs.World) *ecs.State {
+	t.Helper()
+	state := new(ecs.State)
+	succeeds(t, w.Capture(t.Context(), state))
+	return state
+}
+
+func TestAHaltedWorldIsMendedByARestoreAndAReload(t *testing.T) {
+	pool := openPool(t, faultyGuest(t), wasmpool.PoolConfig{Workers: 2})
+	w := openWorld(t, ecs.OnKernel("move", pool.kernel(guests.Move)))
+	spawnMovers(t, w, 50, map[int]float32{40: rowTraps})
+	start := capture(t, w)
+	if err := w.Step(t.Context(), 1); !errors.Is(err, wasmpool.CodeTrap) {
+		t.Fatalf("got %v, want a trap", err)
+	}
+	failsWith(t, pool.reload(guests.C), wasmpool.CodeRefused, "halted")
+	succeeds(t, w.Restore(t.Context(), start))
+	succeeds(t, pool.reload(guests.C))
+	stepTo(t, w, 1)
+}
+
+func TestARollbackUndoesReloadsAndSwitchOffs(t *testing.T) {
+	pool := openPool(t, guests.C, wasmpool.PoolConfig{Workers: 2, OnFault: wasmpool.SwitchOff})
+	w := openWorld(t, ecs.OnKernel("move", pool.kernel(guests.Move)))
+	last := spawnMovers(t, w, 50, nil)[49]
+	setFault := func(z float32) { succeeds(t, ecs.Set(w, last, guests.Velocity{Vec3: linalg.Vec3{X: 1, Z: z}})) }
+
+	first := capture(t, w)
+	succeeds(t, pool.reload(faultyGuest(t)))
+	stepTo(t, w, 2)
+	reloaded := capture(t, w)
+	setFault(rowTraps)
+	stepTo(t, w, 2)
+	setFault(0)
+	off := capture(t, w)
+
+	states, next := []*ecs.State{first, reloaded, off}, []float32{0 + 1, 2 + 2, 2}
+	for i := range 27 { // in every order, and with no tick after two of three
+		for _, n := range []int{i / 9, i / 3 % 3, i % 3} {
+			succeeds(t, w.Restore(t.Context(), states[n]))
+		}
+		stepTo(t, w, next[i%3])
 	}
 }
 
-func TestAReloadReachesATickThatRunsAgain(t *testing.T) {
-	pool := openPool(t, faultyGuest(t), wasmpool.PoolConfig{Workers: 2})
-	move := pool.kernel(guests.Move)
-	start := func() *ecs.World {
-		w := openWorld(t, ecs.OnKernel("move", move))
-		spawnMovers(t, w, 50, map[int]float32{40: rowTraps})
-		return w
+func TestOnlyTheLatestModulesAreKept(t *testing.T) {
+	pool := openPool(t, guests.C, wasmpool.PoolConfig{Workers: 1, KeepModules: 2})
+	w := openWorld(t, ecs.OnKernel("move", pool.kernel(guests.Move)))
+	spawnMovers(t, w, 1, nil)
+	for i := range 12 {
+		// A custom section makes each another module.
+		succeeds(t, pool.reload(append(faultyGuest(t), 0, 2, 1, 'a'+byte(i/2))))
+		stepTo(t, w, float32(2*i+2))
 	}
-	if err := start().Step(t.Context(), 1); !errors.Is(err, wasmpool.CodeTrap) {
-		t.Fatalf("got %v, want a trap", err)
+	if stats := pool.loader.Stats(); stats.Modules != 1+2 {
+		t.Errorf("%d modules are open, want the first and two more", stats.Modules)
 	}
-	succeeds(t, pool.reload(guests.C))
-	mended := start()
-	succeeds(t, mended.Step(t.Context(), 1))
-	allMoversAt(t, mended, 1)
-
-	// A system that is wound back repeats a tick in which its kernel did not fail.
-	call := newMoveCall(1, 1)
-	call.Tick = 2
-	succeeds(t, errors.Join(call.run(t.Context(), move), pool.reload(faultyGuest(t)), call.run(t.Context(), move)))
-	if x := call.positions[0].X; x != 1+2 {
-		t.Errorf("moved to %v, want 1 by the old module and 2 by the new", x)
+	succeeds(t, pool.Close(t.Context()))
+	if stats := pool.loader.Stats(); stats.Modules != 0 {
+		t.Errorf("left open: %+v", stats)
 	}
 }
 

@@ -73,7 +73,7 @@ func (w *worker) work(j *job) {
 
 // prepare gives the worker an instance of the job's version, ready for its spans.
 func (w *worker) prepare(j *job) error {
-	if w.guest == nil || w.guest.version != j.version {
+	if w.guest == nil || w.guest.version.module.program != j.version.module.program {
 		w.dismiss()
 		g, err := newGuest(j.ctx, j.version)
 		if err != nil {

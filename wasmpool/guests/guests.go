@@ -15,6 +15,7 @@ import (
 
 	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/linalg"
+	"github.com/atoll/atoll/random"
 	"github.com/atoll/atoll/wasmpool"
 )
 
@@ -22,10 +23,12 @@ import (
 //go:generate -command cc clang --target=wasm32 -O2 -Wall -msimd128 -mbulk-memory -ffp-contract=off -nostdlib -Wl,--no-entry,--stack-first
 //go:generate cc -o c/kernels.wasm c/kernels.c
 //go:generate cc -o testdata/faults.wasm testdata/faults.c
+//go:generate cc -o testdata/counts_ticks.wasm testdata/stateful.c
+//go:generate cc -DCOUNTS -o testdata/counts_calls.wasm testdata/stateful.c
 //go:generate npx --yes --package assemblyscript@0.28.20 asc assemblyscript/kernels.ts -O3 --noAssert --runtime stub --use abort= -o assemblyscript/kernels.wasm
 
 var (
-	// C has the kernels [Move], [Hunt], [Attract] and [Appraise].
+	// C has the kernels [Move], [Hunt], [Attract], [Gamble] and [Appraise].
 	//
 	//go:embed c/kernels.wasm
 	C []byte
@@ -93,6 +96,25 @@ var Hunt = wasmpool.Contract{Name: "hunt", Ports: []layout.Port{
 	layout.PortOf[Cub](layout.Add),
 	layout.PortOf[Cub](layout.Remove),
 	layout.PortOf[Bite](layout.Send),
+}}
+
+// Luck is a resource: the key to the numbers of [Gamble].
+type Luck struct{ Dice random.Purpose }
+
+// Die has some sides, and holds what was last drawn for it.
+type Die struct {
+	Sides, Face uint32
+	Word        uint32
+	Single      float32
+	Double      float64
+	Long        uint64
+}
+
+// Gamble draws one number of each sort from the stream of each entity.
+var Gamble = wasmpool.Contract{Name: "gamble", Ports: []layout.Port{
+	layout.PortOf[Die](layout.Write),
+	{Access: layout.Entities},
+	layout.PortOf[Luck](layout.Resource),
 }}
 
 // Order is a message into a pipeline.

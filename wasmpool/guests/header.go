@@ -12,7 +12,7 @@ import (
 )
 
 func main() {
-	header, err := wasmpool.Header(guests.Move, guests.Attract, guests.Hunt, guests.Appraise)
+	header, err := wasmpool.Header(guests.Move, guests.Attract, guests.Hunt, guests.Gamble, guests.Appraise)
 	if err == nil {
 		err = os.WriteFile("c/kernels.h", header, 0o644)
 	}

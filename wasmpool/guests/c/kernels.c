@@ -84,6 +84,18 @@ void hunt(const hunt_frame *frame) {
 	}
 }
 
+void gamble(const gamble_frame *frame) {
+	for (uint32_t i = 0; i < frame->rows; i++) {
+		atoll_random stream = atoll_random_stream(frame->luck->Dice, frame->entities[i], frame->tick);
+		Die *die = &frame->die[i];
+		die->Face = atoll_random_below(&stream, die->Sides);
+		die->Word = atoll_random_u32(&stream);
+		die->Single = atoll_random_f32(&stream);
+		die->Double = atoll_random_f64(&stream);
+		die->Long = atoll_random_u64(&stream);
+	}
+}
+
 void appraise(const appraise_frame *frame) {
 	for (uint32_t i = 0; i < frame->rows; i++) {
 		frame->price[i].CentsEach = frame->order[i].Cents / frame->order[i].Items;

@@ -1,0 +1,20 @@
+#include "../c/kernels.h"
+
+// Guests for tests. Each kernel breaks the rule that it keeps nothing from one
+// call to the next.
+
+#if defined(COUNTS)
+// It only counts its calls, and goes wrong from the eighth on.
+void move(const move_frame *frame) {
+	static uint32_t calls;
+	calls++;
+	for (uint32_t i = 0; i < frame->rows; i++) frame->position[i].X += calls < 8 ? 1 : 2;
+}
+#else
+// It counts ticks, so every instance that is in use gives the same result.
+void move(const move_frame *frame) {
+	static uint64_t first;
+	if (first == 0) first = frame->tick;
+	for (uint32_t i = 0; i < frame->rows; i++) frame->position[i].X += (float)(frame->tick - first);
+}
+#endif
