@@ -192,7 +192,7 @@ func (m *move) target(value unsafe.Pointer) unsafe.Pointer {
 
 // moveRows applies a fixed move to size bytes of each of n rows.
 func (m *move) moveRows(to, from rows, size, n int) (valid bool) {
-	if m.action == copyBools && !validBools(from, size, n) {
+	if m.action == copyBools && !validBools(from, uintptr(size), n) {
 		return false
 	}
 	if m.action == widenNumber {

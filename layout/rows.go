@@ -5,7 +5,6 @@ package layout
 // little-endian and loads unaligned numbers.
 
 import (
-	"math"
 	"reflect"
 	"unsafe"
 )
@@ -52,11 +51,21 @@ func copyEnds[T any](to, from rows, size, n int) {
 	}
 }
 
-func validBools(r rows, size, n int) bool {
+// longways recasts a single row as one row for each of its parts, since the
+// loop over rows is the inner one.
+func (r rows) longways(part, size uintptr, n int) (rows, uintptr, int) {
+	if n == 1 {
+		return rows{r.first, part}, part, int(size / part)
+	}
+	return r, size, n
+}
+
+func validBools(r rows, size uintptr, n int) bool {
 	var all byte
-	for i := range n {
-		for _, b := range unsafe.Slice((*byte)(r.at(i)), size) {
-			all |= b
+	r, size, n = r.longways(1, size, n)
+	for at := range size {
+		for i := range n {
+			all |= *(*byte)(unsafe.Add(r.at(i), at))
 		}
 	}
 	return all <= 1
@@ -95,31 +104,27 @@ func widen(to unsafe.Pointer, toKind reflect.Kind, from unsafe.Pointer, fromKind
 	}
 }
 
-const (
-	nan32 = 0x7fc00000
-	nan64 = 0x7ff8000000000000
-)
-
 // canonicalNaNs rewrites the NaNs in size bytes of each row, if they are floats.
 func canonicalNaNs(run operation, r rows, size uintptr, n int) {
 	switch run {
 	case float32Run:
-		for i := range n {
-			for at := uintptr(0); at < size; at += 4 {
-				if p := (*uint32)(unsafe.Add(r.at(i), at)); *p&math.MaxInt32 > 0x7f800000 {
-					*p = nan32
-				}
-			}
-		}
+		replaceNaNs[uint32](r, size, n, 0x7f800000, 0x7fc00000)
 	case float64Run:
+		replaceNaNs[uint64](r, size, n, 0x7ff0000000000000, 0x7ff8000000000000)
+	default:
+	}
+}
+
+func replaceNaNs[Bits uint32 | uint64](r rows, size uintptr, n int, infinity, nan Bits) {
+	r, size, n = r.longways(unsafe.Sizeof(nan), size, n)
+	for at := uintptr(0); at < size; at += unsafe.Sizeof(nan) {
+		column := rows{unsafe.Add(r.first, at), r.stride}
 		for i := range n {
-			for at := uintptr(0); at < size; at += 8 {
-				if p := (*uint64)(unsafe.Add(r.at(i), at)); *p&math.MaxInt64 > 0x7ff0000000000000 {
-					*p = nan64
-				}
+			// Shifting drops the sign.
+			if p := (*Bits)(column.at(i)); *p<<1 > infinity<<1 {
+				*p = nan
 			}
 		}
-	default:
 	}
 }
 
