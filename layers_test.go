@@ -25,7 +25,7 @@ var layers = [][]string{
 	runtimeLayer:   {"actors"},
 	subsystemLayer: {"timing", "ecs", "circuit", "gpu", "wasmpool"},
 	engineLayer:    {"."},
-	onTopLayer:     {"serve", "kit"},
+	onTopLayer:     {"serve", "kit", "atolltest"},
 	programLayer:   {"cli", "cmd", "examples", "benchmarks", "tools"},
 }
 

@@ -52,7 +52,12 @@ func (p Program) define(from settings.Sources, backend string) (*definition, err
 	if err != nil {
 		return nil, inputError{err}
 	}
-	return p.Models[chosen].bind(given, cmp.Or(backend, cpu))
+	d, err := p.Models[chosen].bind(given, cmp.Or(backend, cpu))
+	if err != nil {
+		return nil, err
+	}
+	d.config.Notes = d.notes()
+	return d, nil
 }
 
 // define fills a struct that is, or embeds, the world file at common.
@@ -62,6 +67,7 @@ func define[P, F any](model Model[P], given *settings.Given, file *F, common *wo
 	if err := settings.Apply(file, given); err != nil {
 		return nil, inputError{err}
 	}
+	common.Config.Model, common.Migration = model.Name, model.Migration
 	return &definition{
 		model: model.Name, backend: cpu, config: common.Config, ticks: *common.Ticks,
 		values: valuesOf(file), defaults: defaults,

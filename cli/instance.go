@@ -35,8 +35,14 @@ func (m Model[P]) attacher(params P) func(*atoll.Engine, atoll.Config) instance 
 	}
 }
 
-func (m modelInstance[P]) setUp() error {
-	if err := m.model.Setup(m.run); err != nil {
+func (m modelInstance[P]) setUp() (err error) {
+	if m.model.Declare != nil {
+		err = m.model.Declare(m.run.World)
+	}
+	if err == nil {
+		err = m.model.Setup(m.run)
+	}
+	if err != nil {
 		return fmt.Errorf("set up %s: %w", m.model.Name, err)
 	}
 	return nil

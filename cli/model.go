@@ -15,7 +15,7 @@ import (
 // [github.com/atoll/atoll/diagnostics.BadSetting] from it is reported
 // at the line that set the key.
 //
-// A run calls Setup, then Generate or Read, then ticks, then Write and
+// A run calls Declare and Setup, then Generate or Read, then ticks, then Write and
 // Metrics. All are called from one goroutine, while no tick runs, so they may
 // use the world freely; Write and Metrics are inside an [atoll.Engine.View].
 // A sweep has several runs at once, so they must keep nothing in package
@@ -27,11 +27,18 @@ type Model[P any] struct {
 	// Defaults holds the parameters that nothing else sets.
 	Defaults P
 
+	// Migration fits the snapshots of earlier versions of the model to this one.
+	Migration ecs.Migration
+
+	// Declare makes known the components and resources that no system names, so
+	// that a snapshot of them can be loaded. It serves every backend.
+	Declare func(w *ecs.World) error
+
 	// Setup adds the model's systems and resources.
 	Setup func(run *Run[P]) error
 
 	// Generate spawns the first entities from the parameters and the seed. It
-	// is called when there is no --input.
+	// is called when there is neither --input nor --load.
 	Generate func(run *Run[P]) error
 
 	// Read spawns the first entities from the bytes of the --input file. Its

@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/atoll/atoll/internal/atomicfile"
 )
 
 // An output is a file that a run writes at its end.
@@ -17,12 +19,16 @@ type output struct {
 }
 
 // A takenFile is one that a command reads or writes already.
-type takenFile struct{ by, path string }
+type takenFile struct {
+	by, path string
+	// successor is the flag that may replace it, as it writes the same format.
+	successor string
+}
 
 // claim returns the output for a flag, unless its path is bad or taken.
 func claim(flag, path string, taken []takenFile, stdout io.Writer) (*output, error) {
 	for _, other := range taken {
-		if samePath(path, other.path) {
+		if flag != other.successor && samePath(path, other.path) {
 			return nil, badInput("%s %s: this would overwrite %s", flag, path, other.by)
 		}
 	}
@@ -35,7 +41,7 @@ func claim(flag, path string, taken []takenFile, stdout io.Writer) (*output, err
 
 func (s *Simulation) claim(flag, path string) (*output, error) {
 	out, err := claim(flag, path, s.taken, s.in.stdout)
-	s.taken = append(s.taken, takenFile{"the file of " + flag, path})
+	s.taken = append(s.taken, takenFile{by: "the file of " + flag, path: path})
 	return out, err
 }
 
@@ -72,7 +78,7 @@ func newOutput(path string, stdout io.Writer) (*output, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot write in the folder %s: %w", folder, withoutPath(err))
 	}
-	return &output{path, replace}, errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return &output{path, atomicfile.Write}, errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
 func (o *output) write(write func(io.Writer) error) error {

@@ -26,12 +26,16 @@ type Program struct {
 	Models      []AnyModel
 	Commands    []AnyCommand   // beside "run" and the others that every program has
 	Extensions  []AnyExtension // more flags for "run"
+	Formats     []Format       // more kinds of file for "inspect"
 }
 
 // commands is the grammar of the command line.
 type commands struct {
-	Run   runCommand   `cmd:"" help:"Run the model that a world file names, as fast as possible."`
-	Sweep sweepCommand `cmd:"" help:"Run every combination of some settings and seeds, in parallel, into one CSV table."`
+	Run     runCommand     `cmd:"" help:"Run the model that a world file names, as fast as possible."`
+	Sweep   sweepCommand   `cmd:"" help:"Run every combination of some settings and seeds, in parallel, into one CSV table."`
+	Verify  verifyCommand  `cmd:"" help:"Check that a world has one result, on any number of shards and across snapshots."`
+	Inspect inspectCommand `cmd:"" help:"Say what a snapshot, a log or another file holds, without running it."`
+	Diff    diffCommand    `cmd:"" help:"Name the first entity and field in which two snapshots differ."`
 }
 
 // An invocation is what every command works with.
@@ -89,6 +93,9 @@ func recoverInto(err *error) {
 func (in invocation) conclude(err error) (status int) {
 	if err == nil {
 		return statusDone
+	}
+	if errors.Is(err, errAnswered) {
+		return statusFailed
 	}
 	// A panic's stack comes first, so that the message stays in sight.
 	for record, _ := errors.AsType[*diagnostics.Record](err); record != nil; record = record.Parent() {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -23,6 +24,8 @@ type runCommand struct {
 	Flags  worldFlags `embed:""`
 	Shards *string    `placeholder:"N" help:"How many shards; 0 is one for each CPU."`
 	Out    fileName   `placeholder:"FILE.csv" help:"Write the entities to this file after the last tick."`
+	Save   fileName   `placeholder:"FILE" help:"Write a snapshot of the world after the last tick, or at Ctrl-C."`
+	Load   fileName   `placeholder:"FILE" help:"Go on from a snapshot, with the settings that it was saved with."`
 	JSON   bool       `help:"Print the summary as one JSON object."`
 
 	kong.Plugins // the flags of extensions
@@ -38,7 +41,7 @@ func (c *runCommand) extend(extensions []AnyExtension) {
 
 // Run is called by kong.
 func (c *runCommand) Run(ctx context.Context, in invocation) error {
-	d, err := in.define(c.Flags.sources(c.Shards), c.Flags.Settings.Backend)
+	d, saved, err := c.define(in)
 	if err != nil {
 		return err
 	}
@@ -46,19 +49,49 @@ func (c *runCommand) Run(ctx context.Context, in invocation) error {
 		if err := c.addOutputs(s); err != nil {
 			return err
 		}
-		if err := s.model.setUp(); err != nil {
+		if err := c.build(context.WithoutCancel(ctx), s, saved); err != nil {
 			return err
 		}
-		if err := c.Flags.populate(s.model); err != nil {
-			return err
+		if c.Save != "" && d.ticks > 0 { // A type that cannot be saved must not cost the whole run.
+			if err := s.Engine.Save(context.WithoutCancel(ctx), io.Discard); err != nil {
+				return fmt.Errorf("--save: %w", err)
+			}
 		}
 		return c.play(ctx, s, d.ticks)
 	})
 }
 
+// define also returns the bytes of --load, whose settings it has taken in.
+func (c *runCommand) define(in invocation) (*definition, *bytes.Buffer, error) {
+	from, backend := c.Flags.sources(c.Shards), c.Flags.Settings.Backend
+	d, err := in.define(from, backend)
+	switch {
+	case err != nil || c.Load == "":
+		return d, nil, err
+	case c.Flags.Input != "":
+		return nil, nil, badInput("--input and --load both give the first entities; leave one out")
+	}
+	var saved bytes.Buffer
+	snapshot, err := readSnapshotFile(string(c.Load), &saved)
+	if err != nil {
+		return nil, nil, err
+	}
+	d, err = in.redefine(d, from, backend, snapshot.Label(), string(c.Load))
+	return d, &saved, err
+}
+
 // addOutputs finds a bad path before the run rather than after it.
 func (c *runCommand) addOutputs(s *Simulation) error {
-	s.taken = []takenFile{{"the world file", string(c.Flags.World)}}
+	s.taken = []takenFile{
+		{"the world file", string(c.Flags.World), ""},
+		{"the file of --input", string(c.Flags.Input), "--out"},
+		{"the file of --load", string(c.Load), "--save"},
+	}
+	if c.Save != "" {
+		if err := s.Output("--save", string(c.Save), s.Engine.Save); err != nil {
+			return err
+		}
+	}
 	if c.Out == "" {
 		return nil
 	}
@@ -68,6 +101,21 @@ func (c *runCommand) addOutputs(s *Simulation) error {
 	return s.Output("--out", string(c.Out), func(ctx context.Context, out io.Writer) error {
 		return s.Engine.View(ctx, func(*ecs.World) error { return s.model.write(out) })
 	})
+}
+
+// build gives the engine its systems and its first state.
+func (c *runCommand) build(ctx context.Context, s *Simulation, saved *bytes.Buffer) error {
+	if err := s.model.setUp(); err != nil {
+		return err
+	}
+	if saved == nil {
+		return c.Flags.populate(s.model)
+	}
+	if err := s.Engine.Load(ctx, saved); err != nil {
+		return badInput("%s: %w", c.Load, err)
+	}
+	*saved = bytes.Buffer{} // The run may be long, and the snapshot large.
+	return nil
 }
 
 // play takes a world that is built to its results.

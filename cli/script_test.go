@@ -34,7 +34,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "remember": remember},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus, "remember": remember, "damage": damage},
 	})
 }
 
@@ -54,6 +54,26 @@ func remember(ts *testscript.TestScript, _ bool, arguments []string) {
 		ts.Fatalf("no match for %s", arguments[0])
 	}
 	ts.Setenv(arguments[1], match[1])
+}
+
+// damage is the script command "damage FROM TO cut|flip|grow OFFSET". It makes a
+// damaged copy of a file. A negative offset counts from the end.
+func damage(ts *testscript.TestScript, _ bool, arguments []string) {
+	data := []byte(ts.ReadFile(arguments[0]))
+	offset, err := strconv.Atoi(arguments[3])
+	ts.Check(err)
+	if offset < 0 {
+		offset += len(data)
+	}
+	switch arguments[2] {
+	case "cut":
+		data = data[:offset]
+	case "flip":
+		data[offset] ^= 0x40
+	case "grow":
+		data = append(data, data[offset:]...)
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(arguments[1]), data, 0o600))
 }
 
 type count struct{ Value float64 }
@@ -89,6 +109,9 @@ var counters = cli.Model[counterParams]{
 				counts[i].Value += t.Step
 			}
 		})
+		if run.Params.Fault == "map" {
+			add = addInAnyOrder()
+		}
 		return errors.Join(run.Params.fail("setup"), run.Engine.Add(misbehave(run.Params.Fault), add))
 	},
 	Generate: func(run *counterRun) error {
@@ -135,6 +158,17 @@ func values(w *ecs.World) (values []float64) {
 		values = append(values, c.Value)
 	}
 	return values
+}
+
+func addInAnyOrder() ecs.System {
+	terms := map[string]float64{"a": 1, "b": 2, "c": 3}
+	return ecs.Each1("add", func(_ *ecs.Tick, counts ecs.Write[count]) {
+		for i := range counts {
+			for _, term := range terms {
+				counts[i].Value = counts[i].Value/2 + term
+			}
+		}
+	})
 }
 
 // misbehave acts at the start of the third tick.

@@ -50,7 +50,7 @@ func (c *sweepCommand) Run(ctx context.Context, in invocation) error {
 	}
 	out := standardOutput(in.stdout)
 	if c.Out != "" {
-		taken := []takenFile{{"the world file", string(c.Flags.World)}, {"the file of --input", string(c.Flags.Input)}}
+		taken := []takenFile{{by: "the world file", path: string(c.Flags.World)}, {by: "the file of --input", path: string(c.Flags.Input)}}
 		if out, err = claim("--out", string(c.Out), taken, in.stdout); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 // Atoll runs the models that ship with the framework, and inspects files.
 //
 //	atoll run examples/nbody/world.toml
+//	atoll verify examples/life/world.toml --ticks 50
 //	atoll inspect guest.wasm
 //
 // "atoll run --help" lists the flags. Package cli gives the same command line
@@ -19,7 +20,8 @@ var program = cli.Program{
 	Name:        "atoll",
 	Description: "Run a simulation on all cores, with the same result on any number of them.",
 	Models:      []cli.AnyModel{life.Model(), nbody.Model().On(wasm.Backend(), wgsl.Backend())},
-	Commands:    []cli.AnyCommand{inspect, doctor},
+	Commands:    []cli.AnyCommand{doctor},
+	Formats:     []cli.Format{moduleFormat},
 }
 
 func main() { program.Main() }

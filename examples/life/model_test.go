@@ -1,7 +1,6 @@
 package life
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,38 +10,11 @@ import (
 
 	"github.com/atoll/atoll/cli"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/examples/internal/clitest"
 	"github.com/atoll/atoll/internal/debug"
 )
 
-type summary struct {
-	Checksum string
-	Metrics  struct{ Population int }
-}
-
-func execute(t *testing.T, flags ...string) (status int, stdout, stderr string) {
-	t.Helper()
-	var out, errs strings.Builder
-	program := cli.Program{Name: "atoll", Models: []cli.AnyModel{Model()}}
-	status = program.Execute(t.Context(), append([]string{"run", "world.toml", "--json"}, flags...), &out, &errs)
-	return status, out.String(), errs.String()
-}
-
-func run(t *testing.T, flags ...string) (s summary) {
-	t.Helper()
-	status, stdout, stderr := execute(t, flags...)
-	if status != 0 {
-		t.Fatalf("%q: exit status %d: %s", flags, status, stderr)
-	}
-	must(t, json.Unmarshal([]byte(stdout), &s))
-	return s
-}
-
-func contents(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	must(t, err)
-	return string(data)
-}
+var command = clitest.World{Model: Model(), File: "world.toml"}
 
 func saved(t *testing.T, text string) string {
 	t.Helper()
@@ -57,7 +29,7 @@ func TestPopulationsMatchAnIndependentProgram(t *testing.T) {
 	if _, err := os.Stat(folder); err != nil {
 		t.Skip("no reference data:", err)
 	}
-	for _, row := range strings.Split(strings.TrimSpace(contents(t, folder+"expected.tsv")), "\n")[1:] {
+	for _, row := range strings.Split(strings.TrimSpace(clitest.Contents(t, folder+"expected.tsv")), "\n")[1:] {
 		var (
 			file             string
 			generation, want int
@@ -70,13 +42,13 @@ func TestPopulationsMatchAnIndependentProgram(t *testing.T) {
 			if brief && generation > 2000 {
 				t.Skip("a long run")
 			}
-			if got := run(t, "--input", folder+file, "--ticks", fmt.Sprint(generation)).Metrics.Population; got != want {
-				t.Errorf("the command gives %d cells, want %d", got, want)
+			if got := command.Run(t, "--input", folder+file, "--ticks", fmt.Sprint(generation)).Metrics["population"]; got != float64(want) {
+				t.Errorf("the command gives %v cells, want %d", got, want)
 			}
 			if brief && generation*want > 50_000 {
 				return
 			}
-			p, err := ReadRLE(strings.NewReader(contents(t, folder+file)))
+			p, err := ReadRLE(strings.NewReader(clitest.Contents(t, folder+file)))
 			must(t, err)
 			sameOnAnyShards(t, ecs.Config{}, p, generation, want)
 			sameOnAnyShards(t, ecs.Config{RangeSize: 16, Inline: -1}, p, generation, want)
@@ -104,22 +76,22 @@ func sameOnAnyShards(t *testing.T, config ecs.Config, p Pattern, generation, pop
 }
 
 func TestTheSeedChoosesTheSoup(t *testing.T) {
-	soup := func(flags ...string) summary {
-		return run(t, append(flags, "--set", "params.side=40", "--set", "ecs.range_size=16", "--set", "ecs.inline=-1s", "--ticks", "30")...)
+	soup := func(flags ...string) cli.Summary {
+		return command.Run(t, append(flags, "--set", "params.side=40", "--set", "ecs.range_size=16", "--set", "ecs.inline=-1s", "--ticks", "30")...)
 	}
 	one := soup("--shards", "1")
-	if again := soup("--shards", "7"); again != one || one.Metrics.Population == 0 {
+	if again := soup("--shards", "7"); again.Checksum != one.Checksum || one.Entities == 0 {
 		t.Errorf("1 shard gives %v, and 7 give %v", one, again)
 	}
-	if other, torus := soup("--set", "seed=b"), soup("--set", "params.torus=true"); other == one || torus.Metrics == one.Metrics {
+	if other, torus := soup("--set", "seed=b"), soup("--set", "params.torus=true"); other.Checksum == one.Checksum || torus.Entities == one.Entities {
 		t.Errorf("the soup gives %v, another seed %v and a torus %v", one, other, torus)
 	}
 }
 
 func TestOutListsTheCells(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "cells.csv")
-	run(t, "--input", saved(t, "3o!"), "--ticks", "1", "--out", out)
-	rows := strings.Fields(contents(t, out))
+	command.Run(t, "--input", saved(t, "3o!"), "--ticks", "1", "--out", out)
+	rows := strings.Fields(clitest.Contents(t, out))
 	if slices.Sort(rows[1:]); !slices.Equal(rows, []string{"x,y", "1,-1", "1,0", "1,1"}) {
 		t.Errorf("a blinker became %q", rows)
 	}
@@ -132,8 +104,10 @@ func TestBadInputIsRefused(t *testing.T) {
 		"params.side: must be from 1 to 4096, not 4097":   {"--set", "params.side=4097"},
 		"params.density: must be from 0 to 1, not 50":     {"--set", "params.density=50"},
 	} {
-		if status, _, stderr := execute(t, flags...); status != 2 || !strings.Contains(stderr, want) {
-			t.Errorf("%q: exit status %d and %q, want 2 and %q", flags, status, stderr, want)
-		}
+		command.Refuses(t, want, flags...)
 	}
+}
+
+func TestASnapshotFromAmd64Opens(t *testing.T) {
+	command.OpensGolden(t, "testdata/amd64.snap", "--set", "params.side=16", "--set", "ecs.range_size=16")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/atoll/atoll/cli"
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/ecs"
 )
 
 // Params is the [params] section of a world file.
@@ -27,6 +28,7 @@ func Model() cli.Model[Params] {
 	return cli.Model[Params]{
 		Name:     "nbody",
 		Defaults: Params{Bodies: 4096},
+		Declare:  func(w *ecs.World) error { return ecs.Declare(w, ecs.Component[ID]{}) },
 		Setup: func(run *cli.Run[Params]) error {
 			return run.Engine.Add(Systems()...)
 		},

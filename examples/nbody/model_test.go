@@ -1,7 +1,6 @@
 package nbody
 
 import (
-	"encoding/json"
 	"math"
 	"os"
 	"path/filepath"
@@ -9,39 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/examples/internal/clitest"
 )
 
-type summary struct {
-	Entities int
-	Checksum string
-	Metrics  struct{ Energy float64 }
-}
-
-func execute(t *testing.T, flags ...string) (status int, stdout, stderr string) {
-	t.Helper()
-	var out, errs strings.Builder
-	program := cli.Program{Name: "atoll", Models: []cli.AnyModel{Model()}}
-	status = program.Execute(t.Context(), append([]string{"run", "world.toml", "--json"}, flags...), &out, &errs)
-	return status, out.String(), errs.String()
-}
-
-func run(t *testing.T, flags ...string) (s summary) {
-	t.Helper()
-	status, stdout, stderr := execute(t, flags...)
-	if status != 0 {
-		t.Fatalf("%q: exit status %d: %s", flags, status, stderr)
-	}
-	must(t, json.Unmarshal([]byte(stdout), &s))
-	return s
-}
-
-func contents(t *testing.T, path string) string {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	must(t, err)
-	return string(data)
-}
+var command = clitest.World{Model: Model(), File: "world.toml"}
 
 // reference returns the path of a third-party file, which is kept beside the
 // repository rather than in it.
@@ -55,7 +25,7 @@ func reference(t *testing.T, name string) string {
 }
 
 func TestEnergiesMatchAnIndependentProgram(t *testing.T) {
-	lines := strings.Split(strings.TrimSpace(contents(t, reference(t, "expected.tsv"))), "\n")
+	lines := strings.Split(strings.TrimSpace(clitest.Contents(t, reference(t, "expected.tsv"))), "\n")
 	for _, line := range lines[1:] {
 		cells := strings.Fields(line)
 		file, ticks, step := cells[0], cells[1], cells[2]
@@ -65,7 +35,7 @@ func TestEnergiesMatchAnIndependentProgram(t *testing.T) {
 			}
 			want, err := strconv.ParseFloat(cells[3], 64)
 			must(t, err)
-			got := run(t, "--input", reference(t, file), "--ticks", ticks, "--set", "clock.step="+step).Metrics.Energy
+			got := command.Run(t, "--input", reference(t, file), "--ticks", ticks, "--set", "clock.step="+step).Metrics["energy"]
 			if math.Abs(got-want) > 1e-14 {
 				t.Errorf("energy is %.15f, want %.15f", got, want)
 			}
@@ -76,17 +46,17 @@ func TestEnergiesMatchAnIndependentProgram(t *testing.T) {
 func TestARunContinuesExactlyFromItsOutput(t *testing.T) {
 	folder := t.TempDir()
 	straight, resumed := filepath.Join(folder, "straight.csv"), filepath.Join(folder, "resumed.csv")
-	want := run(t, "--set", "params.bodies=203", "--ticks", "20", "--out", straight)
-	run(t, "--set", "params.bodies=203", "--ticks", "9", "--shards", "1", "--out", resumed)
-	got := run(t, "--input", resumed, "--ticks", "11", "--shards", "3", "--out", resumed)
-	if got.Entities != 203 || got.Metrics != want.Metrics || contents(t, resumed) != contents(t, straight) {
+	want := command.Run(t, "--set", "params.bodies=203", "--ticks", "20", "--out", straight)
+	command.Run(t, "--set", "params.bodies=203", "--ticks", "9", "--shards", "1", "--out", resumed)
+	got := command.Run(t, "--input", resumed, "--ticks", "11", "--shards", "3", "--out", resumed)
+	if got.Entities != 203 || got.Metrics["energy"] != want.Metrics["energy"] || clitest.Contents(t, resumed) != clitest.Contents(t, straight) {
 		t.Errorf("9 ticks and then 11 give %v and its table, want %v and its", got, want)
 	}
 }
 
 func TestTheSeedChoosesTheSphere(t *testing.T) {
 	checksum := func(seed string) string {
-		return run(t, "--set", "params.bodies=8", "--set", "seed="+seed, "--ticks", "0").Checksum
+		return command.Run(t, "--set", "params.bodies=8", "--set", "seed="+seed, "--ticks", "0").Checksum
 	}
 	if one, again, other := checksum("a"), checksum("a"), checksum("b"); one != again || one == other {
 		t.Errorf("seeds a, a and b give %s, %s and %s", one, again, other)
@@ -101,8 +71,10 @@ func TestBadInputIsRefused(t *testing.T) {
 		"must be from 1 to 1048576, not 0":               {"--set", "params.bodies=0"},
 		"not 1048577":                                    {"--set", "params.bodies=1048577"},
 	} {
-		if status, _, stderr := execute(t, flags...); status != 2 || !strings.Contains(stderr, want) {
-			t.Errorf("%q: exit status %d and %q, want 2 and %q", flags, status, stderr, want)
-		}
+		command.Refuses(t, want, flags...)
 	}
+}
+
+func TestASnapshotFromAmd64Opens(t *testing.T) {
+	command.OpensGolden(t, "testdata/amd64.snap", "--set", "params.bodies=20", "--set", "ecs.range_size=16")
 }

@@ -10,6 +10,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/examples/internal/clitest"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -84,7 +85,7 @@ func TestRangeSizeLeavesTheOrbitsAlone(t *testing.T) {
 // The Computer Language Benchmarks Game publishes these energies, for steps of a
 // whole kick and then a drift.
 func TestPublishedEnergiesOfTheOuterPlanets(t *testing.T) {
-	rows, err := ReadTable(strings.NewReader(contents(t, reference(t, "jovian.txt"))))
+	rows, err := ReadTable(strings.NewReader(clitest.Contents(t, reference(t, "jovian.txt"))))
 	must(t, err)
 	w := newWorld(t, ecs.Config{}, rows,
 		ecs.Each2("kick", halfKick), ecs.Each2("kick again", halfKick), ecs.Each2("drift", drift), ecs.Each("gravity", gravity))

@@ -1,7 +1,6 @@
 package wgsl_test
 
 import (
-	"encoding/json"
 	"math"
 	"os"
 	"path/filepath"
@@ -10,37 +9,28 @@ import (
 	"testing"
 
 	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/examples/internal/clitest"
 	"github.com/atoll/atoll/examples/nbody"
 	"github.com/atoll/atoll/examples/nbody/wgsl"
 	"github.com/atoll/atoll/gpu/gputest"
 )
 
-var program = cli.Program{Name: "atoll", Models: []cli.AnyModel{nbody.Model().On(wgsl.Backend())}}
+var command = clitest.World{Model: nbody.Model().On(wgsl.Backend()), File: "../world.toml"}
 
 type result struct {
-	Checksum string
-	Metrics  struct{ Energy float64 }
-	rows     []nbody.Row
+	cli.Summary
+	rows []nbody.Row
 }
 
-func run(t *testing.T, arguments ...string) (r result) {
+func run(t *testing.T, flags ...string) result {
 	t.Helper()
-	var stdout, stderr strings.Builder
 	out := filepath.Join(t.TempDir(), "out.csv")
-	if program.Execute(t.Context(), append([]string{"run", "../world.toml", "--json", "--out", out}, arguments...), &stdout, &stderr) != 0 {
-		t.Fatal(stderr.String())
-	}
-	table, err := os.ReadFile(out)
-	if err == nil {
-		r.rows, err = nbody.ReadTable(strings.NewReader(string(table)))
-	}
-	if err == nil {
-		err = json.Unmarshal([]byte(stdout.String()), &r)
-	}
+	summary := command.Run(t, append(flags, "--out", out)...)
+	rows, err := nbody.ReadTable(strings.NewReader(clitest.Contents(t, out)))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return r
+	return result{summary, rows}
 }
 
 func TestTheGPURepeatsAndStaysNearTheCPU(t *testing.T) {
@@ -64,8 +54,8 @@ func TestTheGPURepeatsAndStaysNearTheCPU(t *testing.T) {
 				distances = append(distances, row.Body.Position.Minus(cpu.rows[i].Body.Position).Length())
 			}
 			slices.Sort(distances)
-			if median := distances[len(distances)/2]; !(median < 1e-5) || !(math.Abs(first.Metrics.Energy-cpu.Metrics.Energy) < 1e-5) {
-				t.Errorf("the median body is %g from the CPU's; the energies are %v and %v", median, first.Metrics.Energy, cpu.Metrics.Energy)
+			if median := distances[len(distances)/2]; !(median < 1e-5) || !(math.Abs(first.Metrics["energy"]-cpu.Metrics["energy"]) < 1e-5) {
+				t.Errorf("the median body is %g from the CPU's; the energies are %v and %v", median, first.Metrics["energy"], cpu.Metrics["energy"])
 			} else {
 				t.Logf("the median body is %g from the CPU's", median)
 			}
@@ -74,12 +64,9 @@ func TestTheGPURepeatsAndStaysNearTheCPU(t *testing.T) {
 }
 
 func TestAMissingLibraryIsAClearError(t *testing.T) {
-	var out strings.Builder
-	arguments := []string{"run", "../world.toml", "--ticks", "0", "--set", "backend.library=/no/libwgpu_native.so", "--backend"}
-	if status := program.Execute(t.Context(), append(arguments, "gpu"), &out, &out); status != 1 || !strings.Contains(out.String(), "/no/libwgpu_native.so") {
-		t.Errorf("got status %d and %q", status, out.String())
+	arguments := []string{"run", command.File, "--ticks", "0", "--set", "backend.library=/no/libwgpu_native.so", "--backend"}
+	if status, _, stderr := command.Execute(t, append(arguments, "gpu")...); status != 1 || !strings.Contains(stderr, "/no/libwgpu_native.so") {
+		t.Errorf("got status %d and %q", status, stderr)
 	}
-	if status := program.Execute(t.Context(), append(arguments, "cpu"), &out, &out); status != 0 {
-		t.Errorf("on the CPU, got status %d and %q", status, out.String())
-	}
+	command.Must(t, append(arguments, "cpu")...)
 }
