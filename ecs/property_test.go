@@ -12,7 +12,8 @@ import (
 )
 
 // TestRandomPrograms runs random systems, with random changes between ticks,
-// beside the naive model, and on one shard against many. A failure repeats with
+// beside the naive model, and on one shard against many, where the world is also
+// wrecked and restored now and then. A failure repeats with
 // -run 'TestRandomPrograms/seed_N$'.
 func TestRandomPrograms(t *testing.T) {
 	seeds := uint64(32)
@@ -76,6 +77,9 @@ func runTrial(t *testing.T, seed uint64, config ecs.Config) string {
 		for range tr.random.IntN(10) {
 			tr.change()
 		}
+		if config.Shards > 1 && len(tr.gates) == 0 {
+			tr.interrupt()
+		}
 		tr.compare()
 		tr.tick()
 		checksums = append(checksums, must(tr.world.Checksum()))
@@ -93,6 +97,28 @@ func runTrial(t *testing.T, seed uint64, config ecs.Config) string {
 	}
 	tr.compareFinalized()
 	return fmt.Sprint(checksums, tr.finalized)
+}
+
+// interrupt wrecks the world, and brings it back from a State or a snapshot.
+func (tr *trial) interrupt() {
+	t, w, finalized := tr.t, tr.world, len(tr.finalized)
+	state, file := capture(t, w), save(t, w)
+	for i, e := range slices.Collect(w.Entities()) {
+		if i%(1+tr.ticks%3) == 0 {
+			w.Despawn(e)
+		}
+	}
+	must(ecs.SpawnAll(w, make([]evenEntity, tr.ticks%5*tr.rangeSize)))
+	if tr.ticks%4 < 2 {
+		check(t, w.Shrink())
+	}
+	if tr.ticks%2 == 0 {
+		check(t, w.Restore(t.Context(), state))
+	} else {
+		check(t, loadInto(t, w, file, ecs.Migration{}))
+	}
+	tr.finalized = tr.finalized[:finalized]
+	equal(t, "snapshot after a restore", string(save(t, w)), string(file))
 }
 
 // tick takes the world through one tick, and then the model.
