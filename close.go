@@ -14,9 +14,10 @@ import (
 const lastWord = 100 * time.Millisecond
 
 // Close refuses further use, ends Run, and waits for the tick under way. If
-// inputs are still queued, it runs one last tick for them. Then it closes the
-// world, and the actor system unless that is shared. Calling it again waits for
-// the same result.
+// inputs are still queued, it runs one last tick for them. Then it ends a
+// recording, takes a last checkpoint if there is a journal, and closes the world,
+// and the actor system unless that is shared. Calling it again waits for the
+// same result.
 //
 // Close returns when ctx ends, with an error that names what is stuck; the rest
 // of the work is done as soon as that lets go. A ctx that has ended already
@@ -57,7 +58,7 @@ func (e *Engine) shutDown() {
 		<-e.turn.granted
 	}
 
-	err := e.deliverLastInputs()
+	err := errors.Join(e.deliverLastInputs(), e.closeLogs())
 	e.turn.release()
 	e.closeErr = errors.Join(err, e.world.Close(e.overdue), e.closeOwnSystem(e.overdue))
 	close(e.closed)
@@ -73,7 +74,7 @@ func (e *Engine) deliverLastInputs() error {
 	if unseen == 0 {
 		return nil
 	}
-	err := e.world.Err()
+	err := e.halted()
 	if err == nil {
 		err = e.tick(e.overdue)
 	}

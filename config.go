@@ -43,6 +43,8 @@ type Config struct {
 	ECS    ecs.Config    `toml:"ecs"`
 	Actors actors.Config `toml:"actors"`
 
+	Journal JournalConfig `toml:"journal"`
+
 	// System, if set, is an actor system to run in, which many engines may
 	// share. Actors is then unused, and Close leaves the system running.
 	System *actors.System `toml:"-"`
@@ -76,5 +78,6 @@ func (c Config) withDefaults() Config {
 	c.StuckAfter = cmp.Or(c.StuckAfter, 5*time.Second)
 	c.StopTimeout = cmp.Or(c.StopTimeout, 30*time.Second)
 	c.System = cmp.Or(c.System, c.ECS.Actors)
+	c.Journal = c.Journal.withDefaults()
 	return c
 }

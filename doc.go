@@ -22,4 +22,12 @@
 // A tick that fails halts its world: Run or Step returns a [diagnostics.Record]
 // with the system, the tick and the cause, and so does every later call. The
 // process, and other engines in the same actor system, go on.
+//
+// # Recovery
+//
+// With a [JournalConfig] and a call of [Engine.Recover], the engine logs each
+// tick's inputs and takes checkpoints. A process that is killed then comes back
+// with all that [Submit] acknowledged. A tick that fails is tried again from the
+// journal, and an input that fails it again is set aside. [Engine.Record] and
+// [Engine.Replay] keep and repeat one run in one file.
 package atoll

@@ -8,7 +8,9 @@ import (
 	"sync/atomic"
 
 	"github.com/atoll/atoll/actors"
+	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/ticklog"
 	"github.com/atoll/atoll/random"
 	"github.com/atoll/atoll/timing"
 )
@@ -22,9 +24,6 @@ type Engine struct {
 	world   *ecs.World
 	clock   *timing.Clock
 
-	// seed starts as Config.Seed, and follows the snapshots that are loaded.
-	seed atomic.Pointer[string]
-
 	// driver is held by the one Step or Run under way.
 	driver sync.Mutex
 	// turn is held by whoever uses the world.
@@ -36,6 +35,14 @@ type Engine struct {
 
 	// inputs keeps Send apart from the start of Close.
 	inputs sync.RWMutex
+	acks   acks
+
+	journal atomic.Pointer[journal] // set by Recover
+	// These belong to whoever holds the turn.
+	recording *ticklog.Writer
+	tape      *ecs.Tape           // set while there is a journal or a recording
+	logged    uint64              // the last tick that they have
+	verdict   *diagnostics.Record // why the world has halted, if it does not know all
 
 	closing      context.Context // done once Close has been called
 	startClosing context.CancelFunc
@@ -48,7 +55,7 @@ type Engine struct {
 // New returns an engine with an empty world. The caller must Close it.
 func New(config Config) (*Engine, error) {
 	config = config.withDefaults()
-	if err := cmp.Or(config.Validate(), config.Clock.Validate(), config.ECS.Validate()); err != nil {
+	if err := cmp.Or(config.Validate(), config.Clock.Validate(), config.ECS.Validate(), config.Journal.Validate()); err != nil {
 		return nil, err
 	}
 	e := &Engine{
@@ -58,7 +65,6 @@ func New(config Config) (*Engine, error) {
 		turn:    turn{granted: make(chan struct{}, 1)},
 		closed:  make(chan struct{}),
 	}
-	e.setSeed(config.Seed)
 	e.closing, e.startClosing = context.WithCancel(context.Background())
 	e.overdue, e.giveUp = context.WithCancel(context.Background())
 
@@ -91,15 +97,8 @@ func (e *Engine) Actors() *actors.System { return e.system }
 func (e *Engine) Clock() *timing.Clock { return e.clock }
 
 // Seed returns the seed made from [Config.Seed], from which a model draws all
-// its random numbers. Loading a snapshot replaces it with the saved one.
-func (e *Engine) Seed() random.Seed { return random.NewSeed(e.seedText()) }
-
-func (e *Engine) seedText() string    { return *e.seed.Load() }
-func (e *Engine) setSeed(text string) { e.seed.Store(&text) }
-
-// mayRewind refuses to put the world in a state that its log does not lead to.
-// The caller holds the turn.
-func (e *Engine) mayRewind() error { return nil }
+// its random numbers.
+func (e *Engine) Seed() random.Seed { return random.NewSeed(e.config.Seed) }
 
 // Add appends systems to the schedule, as [ecs.World.Add] does. It waits for a
 // tick under way to end.
@@ -112,7 +111,8 @@ func (e *Engine) Add(systems ...ecs.System) error {
 // a slow read delays the next tick. ctx bounds the wait for a turn.
 //
 // The world must not be kept after read returns. A halted world is not shown:
-// View returns the error that halted it.
+// View returns the error that halted it. No log holds what read changes, except
+// that it may [ecs.Drain] events.
 func (e *Engine) View(ctx context.Context, read func(*ecs.World) error) error {
 	if err := e.acquire(ctx); err != nil {
 		return err
@@ -120,7 +120,9 @@ func (e *Engine) View(ctx context.Context, read func(*ecs.World) error) error {
 	defer e.turn.release()
 	e.viewEdges.Add(1)
 	defer e.viewEdges.Add(1)
-	return lend(e.world, read)
+	err := lend(e.world, read)
+	_ = e.halted() // If read has halted the world, those who wait must hear of it.
+	return err
 }
 
 // Step runs one tick on the caller's goroutine, whatever the clock's mode.
@@ -143,17 +145,6 @@ func (e *Engine) Step(ctx context.Context) error {
 	return e.tick(ctx)
 }
 
-// tick is the one place where the world advances. The caller holds the turn.
-func (e *Engine) tick(ctx context.Context) error {
-	e.tickEdges.Add(1)
-	defer e.tickEdges.Add(1)
-	err := e.world.Step(ctx, e.seconds)
-	if err != nil && e.world.Err() == nil {
-		return timing.Refuse(err)
-	}
-	return err
-}
-
 // Send queues an input for the systems made by [ecs.OnInput]. Any goroutine may
 // call it, and it never waits for a tick. An input that it accepts reaches
 // exactly one tick, at the latest during [Engine.Close].
@@ -163,8 +154,15 @@ func (e *Engine) tick(ctx context.Context) error {
 func Send[T any](e *Engine, input T) error {
 	e.inputs.RLock()
 	defer e.inputs.RUnlock()
+	if err := e.takesInputs(); err != nil {
+		return err
+	}
+	return ecs.Send(e.world, input)
+}
+
+func (e *Engine) takesInputs() error {
 	if e.closing.Err() != nil {
 		return e.errClosed()
 	}
-	return ecs.Send(e.world, input)
+	return e.journal.Load().err()
 }

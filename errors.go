@@ -16,11 +16,29 @@ const (
 	CodeStuck diagnostics.Code = "atoll.stuck"
 	// CodeInputsLost counts the accepted inputs that no tick will see.
 	CodeInputsLost diagnostics.Code = "atoll.inputs_lost"
+	// CodeJournal is a store or a recording that cannot be written or read, or a
+	// call that the journal rules out.
+	CodeJournal diagnostics.Code = "atoll.journal"
+	// CodeLocked is a directory that another engine has open.
+	CodeLocked diagnostics.Code = "atoll.locked"
+	// CodeLog is a log that is damaged, has a gap, is of a newer format or does
+	// not fit the world.
+	CodeLog diagnostics.Code = "atoll.log"
+	// CodeDiverged names the first tick at which a replay and its log disagree.
+	CodeDiverged diagnostics.Code = "atoll.diverged"
+	// CodeRestarted is reported when a tick that failed is tried again.
+	CodeRestarted diagnostics.Code = "atoll.restarted"
+	// CodeSetAside is an input that was not applied, because it fails its tick.
+	CodeSetAside diagnostics.Code = "atoll.set_aside"
 )
 
 // failure makes an error record whose template may use $engine$.
 func (e *Engine) failure(code diagnostics.Code, template string, data ...diagnostics.Field) *diagnostics.Record {
 	return diagnostics.Error(code, template, append(data, diagnostics.With("engine", e.config.Name))...).From(e.config.Name)
+}
+
+func (e *Engine) warning(code diagnostics.Code, template string, data ...diagnostics.Field) *diagnostics.Record {
+	return diagnostics.Warn(code, template, append(data, diagnostics.With("engine", e.config.Name))...).From(e.config.Name)
 }
 
 func (e *Engine) errClosed() error {

@@ -13,7 +13,8 @@ import (
 
 // Run has the clock actor run ticks until ctx is done or the engine is closed.
 // Then it lets the tick under way finish, and returns nil. It may be called
-// again. If a tick fails, Run returns that tick's error.
+// again. If the world halts, Run returns why; a tick that fails and is restarted
+// from the journal does not end it.
 //
 // A tick that outlasts [Config.StuckAfter] is reported, with the names of its
 // running systems, and goes on: nothing can stop a Go function from outside. A
@@ -115,6 +116,8 @@ func (e *Engine) errStuck() *diagnostics.Record {
 		where = strings.Join(quoted, " and ")
 	case e.ticking():
 		where = "a tick"
+	case e.viewEdges.Load()%2 == 0 && e.journal.Load() != nil:
+		where = "a write to its journal"
 	}
 	return e.failure(CodeStuck, `engine "$engine$" is still in $where$`,
 		diagnostics.With("where", where), diagnostics.With("systems", running))

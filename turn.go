@@ -53,7 +53,7 @@ func (e *Engine) acquire(ctx context.Context) error {
 	if err := e.acquireHalted(ctx); err != nil {
 		return err
 	}
-	err := e.world.Err()
+	err := e.halted()
 	if err != nil {
 		e.turn.release()
 	}
@@ -104,16 +104,21 @@ func (e *Engine) awaitTurn(ctx context.Context) error {
 		case <-e.closing.Done():
 			return e.errClosed()
 		case <-timer.C:
-			// A system actor that waits here cannot take its part in the tick.
-			// The second look tells that from a tick that is just passing by.
-			suspect := inActor() && e.waitsForActor()
-			if nested() || suspect && suspected {
+			if e.holdsUp(&suspected) {
 				return e.errNested()
 			}
-			suspected = suspect
 			timer.Reset(patience)
 		}
 	}
+}
+
+// holdsUp reports whether this goroutine, which has long waited for the engine,
+// is what the engine waits for. A system actor that waits cannot take its part
+// in the tick; a second look tells that from a tick that is just passing by.
+func (e *Engine) holdsUp(suspected *bool) bool {
+	before := *suspected
+	*suspected = inActor() && e.waitsForActor()
+	return nested() || before && *suspected
 }
 
 // lend exists to be a frame on the stack that nested can find.

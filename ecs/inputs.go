@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"errors"
 	"sync"
 	"sync/atomic"
 	"unsafe"
@@ -14,24 +15,48 @@ import (
 // world from then on.
 //
 // It fails if no system takes a T, if [Config.InputLimit] inputs are waiting,
-// or if the world has halted or is closed.
+// or if the world has halted or is closed. While the world has a [Tape], it also
+// fails if the input cannot be encoded, or past [MaxInputBytes].
 func Send[T any](w *World, input T) error {
+	_, err := Enqueue(w, input)
+	return err
+}
+
+// Enqueue is [Send] that returns the input's number. Numbers count from 1 in the
+// order sent, so a tick has taken the input once [World.Taken] reaches it.
+func Enqueue[T any](w *World, input T) (number uint64, err error) {
 	in := &w.inputs
+	if in.replaying.Load() && inSystem() {
+		return 0, nil // It was sent when this tick first ran.
+	}
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
 	queue := in.byType[layout.Of[T]()]
 	switch {
 	case in.refusal != nil:
-		return in.refusal
+		return 0, in.refusal
 	case queue == nil:
-		return problem(CodeSchedule, "no system takes an input of type $type$; add one with OnInput", layout.Of[T]())
-	case int(in.waiting.Load()) >= w.config.InputLimit:
-		return pastLimit("inputs wait for a tick", "input_limit", w.config.InputLimit)
+		return 0, problem(CodeSchedule, "no system takes an input of type $type$; add one with OnInput", layout.Of[T]())
+	case len(in.order) >= w.config.InputLimit:
+		return 0, pastLimit("inputs wait for a tick", "input_limit", w.config.InputLimit)
+	}
+	number = in.taken + uint64(len(in.order)) + 1
+	if in.tape != nil {
+		*(*T)(queue.scratch) = input
+		err := in.tape.noteSent(queue, queue.scratch, number)
+		if *(*T)(queue.scratch) = *new(T); err != nil {
+			return 0, err
+		}
 	}
 	queue.waiting.Append(unsafe.Pointer(&input))
+	in.order = append(in.order, queue)
 	in.waiting.Add(1)
-	return nil
+	return number, nil
 }
+
+// Taken returns the number of inputs that ticks have taken from the queue. A
+// restore does not set it back.
+func (w *World) Taken() uint64 { return w.inputs.taken }
 
 // Waiting returns the number of inputs that no tick has taken yet. Any
 // goroutine may call it.
@@ -64,30 +89,49 @@ func OnInput[T any](name string, run func(t *Tick, w *World, input T), options .
 
 // inputs is the one door into a world from other goroutines.
 type inputs struct {
-	waiting atomic.Int32
-	mutex   sync.Mutex
-	byType  map[*layout.Type]*inputQueue
-	queues  []*inputQueue
-	refusal error
+	waiting   atomic.Int32
+	replaying atomic.Bool
+
+	mutex    sync.Mutex
+	byType   map[*layout.Type]*inputQueue
+	declared map[*layout.Type]Input
+	queues   []*inputQueue
+	order    []*inputQueue // where each waiting input is, in the order sent
+	taken    uint64
+	refusal  error
+	tape     *Tape
+
 	current bool // this tick has inputs
+	given   bool // they come from a log, not from the queue
 }
 
-type inputQueue struct{ waiting, current memory.Vector }
+type inputQueue struct {
+	waiting, current memory.Vector
+	scratch          unsafe.Pointer // one value, which keeps Send's off the heap
+	Input
+	typ     *layout.Type
+	schema  *layout.Schema // once it has been checked
+	decoder decoder
+}
 
 func (in *inputs) queueFor(typ *layout.Type) *inputQueue {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
 	if in.byType[typ] == nil {
 		empty := memory.Vector{Shape: memory.ShapeOf(typ.Go())}
-		put(&in.byType, typ, &inputQueue{empty, empty})
-		in.queues = append(in.queues, in.byType[typ])
+		queue := &inputQueue{waiting: empty, current: empty, scratch: empty.Shape.Make(1), Input: in.declared[typ], typ: typ}
+		if queue.Name == "" {
+			queue.Name = typ.String()
+		}
+		put(&in.byType, typ, queue)
+		in.queues = append(in.queues, queue)
 	}
 	return in.byType[typ]
 }
 
 // advance hands the waiting inputs to the tick that starts.
 func (in *inputs) advance() {
-	if !in.current && in.waiting.Load() == 0 {
+	if in.given || !in.current && in.waiting.Load() == 0 {
 		return
 	}
 	in.mutex.Lock()
@@ -96,6 +140,11 @@ func (in *inputs) advance() {
 		queue.current.Reset()
 		queue.waiting, queue.current = queue.current, queue.waiting
 	}
+	if in.tape != nil {
+		in.tape.advance()
+	}
+	in.taken += uint64(len(in.order))
+	in.order = in.order[:0]
 	in.current = in.waiting.Swap(0) > 0
 }
 
@@ -103,8 +152,10 @@ func (in *inputs) advance() {
 func (in *inputs) close(refusal error) int {
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	in.refusal = refusal
-	return int(in.waiting.Load())
+	if in.tape == nil || !in.tape.patient || !errors.Is(refusal, CodeHalted) {
+		in.refusal = refusal
+	}
+	return len(in.order)
 }
 
 // reopen takes inputs again after a restore.

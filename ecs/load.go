@@ -27,40 +27,84 @@ type LoadFailed[T any] struct{ Reason string }
 // has begun another load of a T, or if the world has closed. A stale result goes
 // to the finalizer of T, as does a value that the result replaces. The context
 // of work ends when the world closes.
+//
+// A replay takes the result from the log, and does not run work. After a restore
+// or a replay, an entity that is still Loading gets the result of its work if
+// this world has been given that work, and a LoadFailed otherwise.
 func Load[T any](w *World, e Entity, work func(context.Context) (T, error)) error {
 	return w.change(func() error {
 		c, err := w.componentFor(layout.Of[T]())
 		if err != nil {
 			return err
 		}
-		l := &w.loads
-		if l.running == MaxLoads {
+		ls := &w.loads
+		// Work that a restore has dropped counts until it heeds its context.
+		if len(ls.open) >= MaxLoads || ls.running >= 2*MaxLoads {
 			return problem(CodeLimit, "$limit$ loads are already under way", MaxLoads)
 		}
-		marker := Loading[T]{l.tickets + 1}
+		marker := Loading[T]{ls.tickets + 1}
 		if err := Set(w, e, marker); err != nil {
 			return err
 		}
 		Remove[LoadFailed[T]](w, e)
-		l.start(&load[T]{entity: e, component: c, marker: marker, work: work, err: errExited})
+		ls.tickets++
+		ls.begin(&load[T]{loadState{entity: e, ticket: marker.ticket, component: c, err: errExited}, work, *new(T)}, w.inputs.given)
 		return nil
 	})
 }
 
-type load[T any] struct {
+// loadState is the part of a load that is the same for every type.
+type loadState struct {
 	entity    Entity
+	ticket    uint64
 	component *component
-	marker    Loading[T]
-	work      func(context.Context) (T, error)
-	value     T
+	cancel    context.CancelFunc // nil until the work has started
 	err       error
+}
+
+func (l *loadState) state() *loadState { return l }
+
+type load[T any] struct {
+	loadState
+	work  func(context.Context) (T, error)
+	value T
 }
 
 // anyLoad is a load of any type.
 type anyLoad interface {
+	state() *loadState
+	marker() *layout.Type
+	result() layout.Column
 	run(context.Context)
+	// awaited reports whether the entity still waits for this load.
+	awaited(*World) bool
 	land(*World) error
 	release()
+}
+
+// loadMarker is a Loading of any type. It stands for loads whose work is unknown.
+type loadMarker interface {
+	// standIn returns the load that an entity waits for. Its ticket is 0 if
+	// there is none.
+	standIn(*World, Entity) (anyLoad, error)
+	filter() Filter
+}
+
+func (Loading[T]) filter() Filter { return With[Loading[T]]{} }
+
+func (Loading[T]) standIn(w *World, e Entity) (anyLoad, error) {
+	c, err := w.componentFor(layout.Of[T]())
+	if err != nil {
+		return nil, err
+	}
+	marker, _ := Get[Loading[T]](w, e)
+	return &load[T]{loadState: loadState{entity: e, ticket: marker.ticket, component: c}, value: *(*T)(c.newDefault())}, nil
+}
+
+func (*load[T]) marker() *layout.Type { return layout.Of[Loading[T]]() }
+
+func (l *load[T]) result() layout.Column {
+	return layout.ColumnAt(l.component.typ, unsafe.Pointer(&l.value), 1)
 }
 
 func (l *load[T]) run(ctx context.Context) {
@@ -72,12 +116,13 @@ func (l *load[T]) run(ctx context.Context) {
 	l.value, l.err = l.work(ctx)
 }
 
+func (l *load[T]) awaited(w *World) bool {
+	marker, ok := Get[Loading[T]](w, l.entity)
+	return ok && marker.ticket == l.ticket
+}
+
 func (l *load[T]) land(w *World) error {
 	e := l.entity
-	if marker, _ := Get[Loading[T]](w, e); marker != l.marker {
-		l.release()
-		return nil
-	}
 	Remove[Loading[T]](w, e)
 	if l.err == nil {
 		Remove[T](w, e)
@@ -101,55 +146,3 @@ func (l *load[T]) release() {
 		l.component.finalize(l.entity, unsafe.Pointer(&l.value))
 	}
 }
-
-// loads is the work that a world has under way outside its ticks.
-type loads struct {
-	tickets uint64
-	running int // started and not landed
-	ctx     context.Context
-	cancel  context.CancelFunc
-	// finished has room for every load, so none ever waits to hand in its result.
-	finished chan anyLoad
-}
-
-func (ls *loads) start(l anyLoad) {
-	if ls.finished == nil {
-		ls.finished = make(chan anyLoad, MaxLoads)
-		ls.ctx, ls.cancel = context.WithCancel(context.Background())
-	}
-	ls.tickets++
-	ls.running++
-	go func() {
-		defer func() { ls.finished <- l }()
-		l.run(ls.ctx)
-	}()
-}
-
-// land takes in the results that are there as a tick starts.
-func (ls *loads) land(w *World) error {
-	for range len(ls.finished) {
-		ls.running--
-		if err := (<-ls.finished).land(w); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (ls *loads) close(ctx context.Context) error {
-	if ls.running > 0 {
-		ls.cancel()
-	}
-	for ; ls.running > 0; ls.running-- {
-		select {
-		case l := <-ls.finished:
-			l.release()
-		case <-ctx.Done():
-			return problem(CodeClosed, "$count$ loads have not ended", ls.running).CausedBy(context.Cause(ctx))
-		}
-	}
-	return nil
-}
-
-// restored follows a restore to a state that had given out so many tickets.
-func (ls *loads) restored(tickets uint64) { ls.tickets = tickets }

@@ -1,0 +1,74 @@
+package atoll
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/atoll/atoll/diagnostics"
+)
+
+// JournalConfig says where and how an engine keeps its snapshots and its log.
+// With neither Dir nor Store it keeps none.
+type JournalConfig struct {
+	// Dir is the directory to keep them in, which is made if need be.
+	Dir string `toml:"dir"`
+
+	// Store, if set, is used in place of Dir. The engine does not close it.
+	Store Store `toml:"-"`
+
+	// Durable acknowledges a tick once it is synced, and so survives a power cut.
+	// Otherwise it is acknowledged once written, and survives the process.
+	Durable bool `toml:"durable"`
+
+	// CheckpointTicks is the ticks from one snapshot to the next. Default 3,600.
+	CheckpointTicks int `toml:"checkpoint_ticks"`
+
+	// ChecksumTicks is the ticks from one logged checksum to the next, also in a
+	// recording. Default 600. If it is negative none is logged, and a recovery
+	// does not compare those that were.
+	ChecksumTicks int `toml:"checksum_ticks"`
+
+	// Keep is how many snapshots are kept, with the log since the oldest. Default 2.
+	Keep int `toml:"keep"`
+
+	// Restarts is how often a tick that fails is tried again before the world
+	// halts. Default 3. If it is negative, the first failure halts the world.
+	Restarts int `toml:"restarts"`
+
+	// Backlog is the bytes of log that may wait for the store before ticks wait
+	// too. Default 16 MiB.
+	Backlog int `toml:"backlog"`
+
+	// Linger is how long ticks without inputs may wait to be written together,
+	// unless someone awaits them. Default 100 ms.
+	Linger time.Duration `toml:"linger"`
+}
+
+// Validate reports the first setting that is out of range.
+func (c JournalConfig) Validate() error {
+	for _, setting := range []struct {
+		key   string
+		value int
+	}{{"checkpoint_ticks", c.CheckpointTicks}, {"keep", c.Keep}, {"backlog", c.Backlog}} {
+		if setting.value < 0 {
+			return diagnostics.BadSetting(setting.key, fmt.Sprintf("must be at least 1, or 0 for the default, not %d", setting.value))
+		}
+	}
+	if c.Durable && !c.hasStore() {
+		return diagnostics.BadSetting("durable", "needs a dir to keep the log in")
+	}
+	return checkWait("linger", c.Linger)
+}
+
+func (c JournalConfig) hasStore() bool { return c.Dir != "" || c.Store != nil }
+
+func (c JournalConfig) withDefaults() JournalConfig {
+	c.CheckpointTicks = cmp.Or(c.CheckpointTicks, 3600)
+	c.ChecksumTicks = cmp.Or(c.ChecksumTicks, 600)
+	c.Keep = cmp.Or(c.Keep, 2)
+	c.Restarts = cmp.Or(c.Restarts, 3)
+	c.Backlog = cmp.Or(c.Backlog, 16<<20)
+	c.Linger = cmp.Or(c.Linger, 100*time.Millisecond)
+	return c
+}
