@@ -36,6 +36,15 @@ func OnKernel(name string, kernel layout.Kernel, options ...Option) System {
 	}}
 }
 
+// ForgetfulKernel is a kernel that could keep state against the rules, as a guest
+// can. In [World.Audit] on several shards, one span of each call is run with that
+// state wiped, so that the result differs from one shard's whatever the timing.
+type ForgetfulKernel interface {
+	layout.Kernel
+	// Forget has the next call run a span as if nothing had run before it.
+	Forget(span int)
+}
+
 // kernelCall is a kernel's part in a tick.
 type kernelCall struct {
 	kernelPorts
@@ -75,6 +84,11 @@ func (k *kernelCall) run(ctx context.Context) error {
 	k.starts = append(k.starts, len(k.call.Spans))
 	for i := range k.call.Spans {
 		k.call.Spans[i].Columns = k.columns[i*len(k.ports):][:len(k.ports):len(k.ports)]
+	}
+	if spans := uint64(len(k.call.Spans)); w.auditor != nil && k.call.Workers > 1 && spans > 0 {
+		if kernel, ok := k.kernel.(ForgetfulKernel); ok {
+			kernel.Forget(int(k.call.Tick % spans))
+		}
 	}
 	k.kernel.Run(ctx, &k.call, k.finish)
 	if err := k.await(ctx); err != nil {

@@ -1,6 +1,7 @@
 package ecs_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"testing"
@@ -159,5 +160,21 @@ func TestBadEffectsOfAKernel(t *testing.T) {
 	refused(t, w.Step(t.Context(), 1), ecs.CodeSchedule, `"lonely"`, "an Inbox for ecs_test.bite")
 	if err := w.Add(ecs.Each1("endure", func(*ecs.Tick, ecs.Inbox[bite]) {})); err != nil || len(must(w.Plan())) == 0 {
 		t.Errorf("a receiver does not mend the world: %v", err)
+	}
+}
+
+func TestASpanKnowsItsRange(t *testing.T) {
+	var ranges []int
+	w := newWorld(t, ecs.Config{Shards: 2, RangeSize: 16}, ecs.OnKernel("note", kernel{
+		[]layout.Port{layout.PortOf[Health](layout.Read)},
+		func(call *layout.Call, done func(error)) {
+			for _, span := range call.Spans {
+				ranges = append(ranges, span.Range)
+			}
+			done(nil)
+		},
+	}))
+	if err := errors.Join(ecs.SpawnN(w, 40, Health(1)), w.Step(t.Context(), 1)); err != nil || !slices.Equal(ranges, []int{0, 1, 2}) {
+		t.Errorf("the spans are of the ranges %v: %v", ranges, err)
 	}
 }

@@ -25,6 +25,7 @@ type Kernel struct {
 	// The pool's mutex guards the rest.
 	first, running *version // in its world, if it has one
 	offIn          *version // the version that it was switched off in
+	freshAt        int      // for the next job of its world
 	spare          []*job
 }
 
@@ -40,7 +41,7 @@ func (p *Pool) Kernel(ctx context.Context, contract Contract) (*Kernel, error) {
 	if len(p.kernels) == MaxKernels {
 		return nil, diagnostics.Error(CodeLimit, "a pool has at most $limit$ kernels", diagnostics.With("limit", MaxKernels))
 	}
-	k := &Kernel{pool: p, name: contract.Name, index: len(p.kernels), ports: ports}
+	k := &Kernel{pool: p, name: contract.Name, index: len(p.kernels), ports: ports, freshAt: noSpan}
 	p.mu.Lock()
 	v, closed := p.latest, p.closed
 	p.mu.Unlock()
@@ -132,9 +133,9 @@ func (k *Kernel) begin(call *layout.Call) (*job, error) {
 	if p.closed {
 		return nil, closedError("pool")
 	}
-	v := p.latest
+	v, freshAt := p.latest, noSpan
 	if call.Tick != 0 && k.running != nil {
-		v = k.running
+		v, freshAt, k.freshAt = k.running, k.freshAt, noSpan
 	} else if v.unrecorded {
 		v.unrecorded = false
 		p.record(v.reloadRecord())
@@ -147,7 +148,7 @@ func (k *Kernel) begin(call *layout.Call) (*job, error) {
 	}
 	j := k.spare[len(k.spare)-1]
 	k.spare = k.spare[:len(k.spare)-1]
-	j.call, j.version = call, v.hold()
+	j.call, j.version, j.freshAt = call, v.hold(), freshAt
 	return j, nil
 }
 
@@ -173,9 +174,13 @@ func (k *Kernel) end(j *job, err error) error {
 		return failure
 	}
 	k.offIn = v
-	p.record(diagnostics.Error(CodeSwitchedOff, `kernel "$kernel$" is switched off until a reload`,
-		diagnostics.With("kernel", k.name), diagnostics.With("hash", v.hash)).CausedBy(failure).At(tick))
+	p.record(k.offRecord(v).CausedBy(failure).At(tick))
 	return nil
+}
+
+func (k *Kernel) offRecord(v *version) *diagnostics.Record {
+	return diagnostics.Error(CodeSwitchedOff, `kernel "$kernel$" is switched off until a reload`,
+		diagnostics.With("kernel", k.name), diagnostics.With("hash", v.hash))
 }
 
 // isFault reports whether a failure is the guest's own, and so comes in every

@@ -13,12 +13,15 @@ import (
 // coldFrom is the bytes of rows from which a call does not stay in the cache.
 const coldFrom = 8 << 20
 
+const noSpan = -1
+
 // A job is one call of a kernel, as its workers share it. Its memory is reused.
 type job struct {
 	kernel  *Kernel
 	version *version
 	call    *layout.Call
 	ctx     context.Context
+	freshAt int // the span that gets a new instance, or noSpan
 
 	// The plan of a guest's block: the frame, and then each port's column. It is
 	// the same on every worker.

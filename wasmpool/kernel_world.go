@@ -1,6 +1,7 @@
 package wasmpool
 
-// The exported methods here make a Kernel an ecs.ReloadableKernel.
+// The exported methods here make a Kernel an ecs.ReloadableKernel and an
+// ecs.ForgetfulKernel.
 
 import (
 	"context"
@@ -29,13 +30,15 @@ func (k *Kernel) Join(system string, send func(systems []string, hash string) er
 	k.set(k.first, false)
 }
 
-// Switch is for the kernel's world. It runs the module with that hash from the
-// given tick on.
-func (k *Kernel) Switch(ctx context.Context, tick uint64, hash string) error {
+// Switch is for the kernel's world. From the given tick on, the kernel runs the
+// module with that hash, or is off.
+func (k *Kernel) Switch(ctx context.Context, tick uint64, hash string, off bool) error {
 	p := k.pool
 	return k.withVersion(ctx, hash, func(v *version) {
-		k.set(v, false)
-		if this := (change{tick, hash}); p.switched != this { // once for all kernels
+		k.set(v, off)
+		if this := (change{tick, hash}); off {
+			p.record(k.offRecord(v).At(tick))
+		} else if p.switched != this { // once for all kernels
 			p.switched = this
 			p.record(v.reloadRecord().At(tick))
 		}
@@ -67,6 +70,13 @@ func (k *Kernel) Resume(ctx context.Context, hash string, off bool) error {
 	p.config.Actors.Report(diagnostics.Warn(CodeNoModule, `kernel "$kernel$" was saved with the module $hash$, and goes on with $module$`,
 		diagnostics.With("kernel", k.name), diagnostics.With("hash", hash), diagnostics.With("module", k.running.module.Name())).From("wasmpool"))
 	return nil
+}
+
+// Forget is for the kernel's world. Its next call runs a span in a new instance.
+func (k *Kernel) Forget(span int) {
+	k.pool.mu.Lock()
+	defer k.pool.mu.Unlock()
+	k.freshAt = span
 }
 
 // change is a reload as a world sees it.

@@ -11,7 +11,10 @@ import (
 	"github.com/atoll/atoll/wasmpool/guests"
 )
 
-var _ ecs.ReloadableKernel = (*wasmpool.Kernel)(nil)
+var (
+	_ ecs.ReloadableKernel = (*wasmpool.Kernel)(nil)
+	_ ecs.ForgetfulKernel  = (*wasmpool.Kernel)(nil)
+)
 
 func TestAReloadTakesEffectInTheNextTickForAllKernels(t *testing.T) {
 	pool := openPool(t, guests.C, wasmpool.PoolConfig{Workers: 2})

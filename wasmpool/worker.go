@@ -64,6 +64,12 @@ func (w *worker) work(j *job) {
 		return
 	}
 	for ; ok; n, ok = j.take() {
+		if n == j.freshAt {
+			w.dismiss()
+			if err = w.prepare(j); err != nil {
+				return
+			}
+		}
 		w.spans.Add(1)
 		if err = w.guest.runSpan(j, n); err != nil {
 			return

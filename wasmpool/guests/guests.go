@@ -25,6 +25,7 @@ import (
 //go:generate cc -o testdata/faults.wasm testdata/faults.c
 //go:generate cc -o testdata/counts_ticks.wasm testdata/stateful.c
 //go:generate cc -DCOUNTS -o testdata/counts_calls.wasm testdata/stateful.c
+//go:generate cc -DSPANS -o testdata/counts_spans.wasm testdata/stateful.c
 //go:generate npx --yes --package assemblyscript@0.28.20 asc assemblyscript/kernels.ts -O3 --noAssert --runtime stub --use abort= -o assemblyscript/kernels.wasm
 
 var (

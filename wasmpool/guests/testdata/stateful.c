@@ -10,6 +10,13 @@ void move(const move_frame *frame) {
 	calls++;
 	for (uint32_t i = 0; i < frame->rows; i++) frame->position[i].X += calls < 8 ? 1 : 2;
 }
+#elif defined(SPANS)
+// It counts the calls of one tick, so no snapshot loses anything.
+void move(const move_frame *frame) {
+	static uint64_t tick, calls;
+	calls = tick == frame->tick ? calls + 1 : 0, tick = frame->tick;
+	for (uint32_t i = 0; i < frame->rows; i++) frame->position[i].X += (float)calls;
+}
 #else
 // It counts ticks, so every instance that is in use gives the same result.
 void move(const move_frame *frame) {
