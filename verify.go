@@ -120,7 +120,7 @@ func (t Trial) withDefaults() (Trial, error) {
 		t.Shards = t.Shards[1:]
 	}
 	t.Ticks = cmp.Or(t.Ticks, 100)
-	t.Config.ECS.Inline = -1
+	t.Config.ECS.Inline, t.Config.Journal = -1, JournalConfig{}
 	return t, nil
 }
 

@@ -11,7 +11,8 @@ import (
 	"github.com/atoll/atoll/ecs"
 )
 
-// A Divergence is the first place at which two runs of a [Trial] differ.
+// A Divergence is the first place at which two runs of a [Trial] differ. As an
+// error it has the code [CodeDiverged].
 type Divergence struct {
 	// Tick counts from 1. It is 0 if the runs differ before their first.
 	Tick uint64
@@ -40,6 +41,9 @@ func (d *Divergence) Error() string {
 	}
 	return fmt.Sprintf("%s differs from the run on 1 shard %s: %s; look for %s", d.Run, where, what, d.Suspect)
 }
+
+// Unwrap returns [CodeDiverged].
+func (d *Divergence) Unwrap() error { return CodeDiverged }
 
 // A runKind is how a run differs from the reference.
 type runKind int

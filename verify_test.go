@@ -119,7 +119,7 @@ func TestVerifyNamesTheFirstDivergence(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, err := atoll.Verify(t.Context(), purseTrial(200, c.system))
 			d, ok := errors.AsType[*atoll.Divergence](err)
-			if !ok {
+			if !ok || !errors.Is(err, atoll.CodeDiverged) {
 				t.Fatalf("got %v, want a divergence", err)
 			}
 			if d.Tick != c.tick || d.System != "borrow" || !strings.Contains(d.Run, c.run) ||

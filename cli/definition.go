@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/diagnostics"
@@ -76,11 +77,11 @@ func define[P, F any](model Model[P], given *settings.Given, file *F, common *wo
 	}, nil
 }
 
-// job returns the definition as plain data.
+// job returns the definition as plain data, without the journal, which is this run's own.
 func (d *definition) job() Job {
 	job := Job{Backend: d.backend}
 	for _, key := range slices.Sorted(maps.Keys(d.values)) {
-		if value := d.values[key]; value != d.defaults[key] {
+		if value := d.values[key]; value != d.defaults[key] && !strings.HasPrefix(key, "journal.") {
 			job.Settings = append(job.Settings, key+"="+value)
 		}
 	}

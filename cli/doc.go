@@ -1,5 +1,6 @@
 // Package cli gives any model Atoll's command line: a world file, overrides,
-// input and output files, a checksum, metrics and exit statuses.
+// input and output files, a checksum, metrics and exit statuses; snapshots, logs
+// and their replay; sweeps, and a check that the model has one result.
 //
 // Describe the simulation as a [Model], and hand it to a [Program]:
 //
@@ -11,5 +12,5 @@
 // the flags, and docs/config.md the world file.
 //
 // A Program and its models are never changed, so several goroutines may call
-// [Program.Execute] at once. Each call has an engine of its own.
+// [Program.Execute] at once. Each call has engines of its own.
 package cli

@@ -36,7 +36,7 @@ type inspectCommand struct {
 func (c *inspectCommand) Run(in invocation) error {
 	var description Description
 	err := readFile(string(c.File), func(file *bufio.Reader) error {
-		format, err := recognize(file, append([]Format{snapshotFormat}, in.Formats...))
+		format, err := recognize(file, append([]Format{snapshotFormat, logFormat}, in.Formats...))
 		if err == nil {
 			description, err = format.Read(file)
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/internal/settings"
 )
 
@@ -29,6 +30,7 @@ func (p Program) Run(ctx context.Context, job Job) (summary Summary, err error) 
 	if err != nil {
 		return Summary{}, err
 	}
+	d.config.Journal = atoll.JournalConfig{}
 	err = invocation{p, io.Discard, io.Discard}.simulate(ctx, d, func(s *Simulation) error {
 		if err := s.model.setUp(); err != nil {
 			return err

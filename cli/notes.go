@@ -60,9 +60,17 @@ func withSaved(from settings.Sources, saved values, path string) settings.Source
 	return from
 }
 
+// A savedWorld is a snapshot or a journal to go on from.
+type savedWorld struct {
+	path  string
+	label ecs.Label
+	fixed func(key string) bool // whether a setting must stay as it is
+}
+
 // redefine returns the definition under which a saved world goes on, and says
 // where that is not the fresh one, or not the saved one.
-func (in invocation) redefine(fresh *definition, from settings.Sources, backend string, label ecs.Label, path string) (*definition, error) {
+func (in invocation) redefine(fresh *definition, from settings.Sources, backend string, world savedWorld) (*definition, error) {
+	path, label := world.path, world.label
 	if label.Model != fresh.model {
 		return nil, badInput("%s: holds a world of the model %q, not of %q", path, label.Model, fresh.model)
 	}
@@ -80,8 +88,8 @@ func (in invocation) redefine(fresh *definition, from settings.Sources, backend 
 	asked, now := fresh.carried(), d.carried()
 	for _, key := range slices.Sorted(maps.Keys(saved)) {
 		switch was, is := saved[key], now[key]; {
-		case is != was && (key == "clock.step" || key == "ecs.range_size"):
-			return nil, badInput("%s: was saved with %s = %s, which cannot change to %s; leave that setting out", path, key, Printable(was), is)
+		case is != was && world.fixed(key):
+			return nil, badInput("%s: was saved with %s = %s, which cannot change to %s; leave that setting out", path, key, Printable(was), Printable(is))
 		case is != was:
 			in.notify("%s: %s changes from %s to %s", path, key, Printable(was), Printable(is))
 		case is != asked[key]:

@@ -34,6 +34,7 @@ type commands struct {
 	Run     runCommand     `cmd:"" help:"Run the model that a world file names, as fast as possible."`
 	Sweep   sweepCommand   `cmd:"" help:"Run every combination of some settings and seeds, in parallel, into one CSV table."`
 	Verify  verifyCommand  `cmd:"" help:"Check that a world has one result, on any number of shards and across snapshots."`
+	Replay  replayCommand  `cmd:"" help:"Run a recording again, and compare its checksums."`
 	Inspect inspectCommand `cmd:"" help:"Say what a snapshot, a log or another file holds, without running it."`
 	Diff    diffCommand    `cmd:"" help:"Name the first entity and field in which two snapshots differ."`
 }

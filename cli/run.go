@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -26,6 +25,7 @@ type runCommand struct {
 	Out    fileName   `placeholder:"FILE.csv" help:"Write the entities to this file after the last tick."`
 	Save   fileName   `placeholder:"FILE" help:"Write a snapshot of the world after the last tick, or at Ctrl-C."`
 	Load   fileName   `placeholder:"FILE" help:"Go on from a snapshot, with the settings that it was saved with."`
+	Record fileName   `placeholder:"FILE" help:"Write a log of the run, which the command replay verifies."`
 	JSON   bool       `help:"Print the summary as one JSON object."`
 
 	kong.Plugins // the flags of extensions
@@ -41,43 +41,31 @@ func (c *runCommand) extend(extensions []AnyExtension) {
 
 // Run is called by kong.
 func (c *runCommand) Run(ctx context.Context, in invocation) error {
-	d, saved, err := c.define(in)
+	d, from, err := c.define(in)
 	if err != nil {
 		return err
 	}
 	return in.simulate(ctx, d, func(s *Simulation) error {
+		whole := context.WithoutCancel(ctx)
 		if err := c.addOutputs(s); err != nil {
 			return err
 		}
-		if err := c.build(context.WithoutCancel(ctx), s, saved); err != nil {
+		if err := c.build(whole, s, from); err != nil {
 			return err
 		}
-		if c.Save != "" && d.ticks > 0 { // A type that cannot be saved must not cost the whole run.
-			if err := s.Engine.Save(context.WithoutCancel(ctx), io.Discard); err != nil {
+		ticks := c.ticksToRun(s)
+		if c.Save != "" && ticks > 0 { // A type that cannot be saved must not cost the whole run.
+			if err := s.Engine.Save(whole, io.Discard); err != nil {
 				return fmt.Errorf("--save: %w", err)
 			}
 		}
-		return c.play(ctx, s, d.ticks)
+		if c.Record != "" {
+			if err := s.record(whole, string(c.Record)); err != nil {
+				return err
+			}
+		}
+		return c.play(ctx, s, ticks)
 	})
-}
-
-// define also returns the bytes of --load, whose settings it has taken in.
-func (c *runCommand) define(in invocation) (*definition, *bytes.Buffer, error) {
-	from, backend := c.Flags.sources(c.Shards), c.Flags.Settings.Backend
-	d, err := in.define(from, backend)
-	switch {
-	case err != nil || c.Load == "":
-		return d, nil, err
-	case c.Flags.Input != "":
-		return nil, nil, badInput("--input and --load both give the first entities; leave one out")
-	}
-	var saved bytes.Buffer
-	snapshot, err := readSnapshotFile(string(c.Load), &saved)
-	if err != nil {
-		return nil, nil, err
-	}
-	d, err = in.redefine(d, from, backend, snapshot.Label(), string(c.Load))
-	return d, &saved, err
 }
 
 // addOutputs finds a bad path before the run rather than after it.
@@ -92,6 +80,11 @@ func (c *runCommand) addOutputs(s *Simulation) error {
 			return err
 		}
 	}
+	if c.Record != "" {
+		if _, err := s.claim("--record", string(c.Record)); err != nil {
+			return err
+		}
+	}
 	if c.Out == "" {
 		return nil
 	}
@@ -101,21 +94,6 @@ func (c *runCommand) addOutputs(s *Simulation) error {
 	return s.Output("--out", string(c.Out), func(ctx context.Context, out io.Writer) error {
 		return s.Engine.View(ctx, func(*ecs.World) error { return s.model.write(out) })
 	})
-}
-
-// build gives the engine its systems and its first state.
-func (c *runCommand) build(ctx context.Context, s *Simulation, saved *bytes.Buffer) error {
-	if err := s.model.setUp(); err != nil {
-		return err
-	}
-	if saved == nil {
-		return c.Flags.populate(s.model)
-	}
-	if err := s.Engine.Load(ctx, saved); err != nil {
-		return badInput("%s: %w", c.Load, err)
-	}
-	*saved = bytes.Buffer{} // The run may be long, and the snapshot large.
-	return nil
 }
 
 // play takes a world that is built to its results.

@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -112,7 +113,7 @@ var counters = cli.Model[counterParams]{
 		if run.Params.Fault == "map" {
 			add = addInAnyOrder()
 		}
-		return errors.Join(run.Params.fail("setup"), run.Engine.Add(misbehave(run.Params.Fault), add))
+		return errors.Join(run.Params.fail("setup"), run.Engine.Add(misbehave(cmp.Or(os.Getenv("FAULT"), run.Params.Fault)), add))
 	},
 	Generate: func(run *counterRun) error {
 		if run.Params.Fault == "generate" {
@@ -187,6 +188,9 @@ func misbehave(fault string) ecs.System {
 			defer signal.Stop(seen)
 			raise(os.Interrupt)
 			<-seen
+		case "kill":
+			raise(os.Kill)
+			select {}
 		case "hang":
 			for {
 				raise(syscall.SIGTERM) // An interrupt is ignored if the test runs in the background.

@@ -11,9 +11,6 @@ import (
 	"github.com/atoll/atoll/ecs"
 )
 
-// closeTimeout is how long the engine's actors get to stop after a run.
-const closeTimeout = 10 * time.Second
-
 // A Simulation is a run as an [Extension] sees it, whatever its model. Its
 // methods are for the extension's Start and hooks, which are all called from one
 // goroutine while no tick runs. Other goroutines may use Engine and Metrics.
@@ -89,7 +86,7 @@ func (in invocation) simulate(ctx context.Context, d *definition, use func(*Simu
 	}
 	s := &Simulation{Engine: engine, definition: d, model: d.attach(engine, d.config), in: in}
 	defer func() {
-		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+		closing, cancel := context.WithTimeout(context.WithoutCancel(ctx), engine.Config().StopTimeout)
 		defer cancel()
 		err = errors.Join(err, unwind(closing, s.cleanups), engine.Close(closing), s.model.release(closing))
 	}()

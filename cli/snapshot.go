@@ -59,7 +59,11 @@ func (d snapshotDescription) Describe(table io.Writer) {
 
 func describeLabel(table io.Writer, label ecs.Label) {
 	fmt.Fprintf(table, "model\t%s, version %d\nseed\t%s\nclock.step\t%v\n", Printable(label.Model), label.Version, Printable(label.Seed), label.Step)
-	for _, key := range slices.Sorted(maps.Keys(label.Notes)) {
-		fmt.Fprintf(table, "%s\t%s\n", Printable(key), Printable(label.Notes[key]))
+	describeNotes(table, label.Notes)
+}
+
+func describeNotes(table io.Writer, notes map[string]string) {
+	for _, key := range slices.Sorted(maps.Keys(notes)) {
+		fmt.Fprintf(table, "%s\t%s\n", Printable(key), Printable(notes[key]))
 	}
 }
