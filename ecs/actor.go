@@ -27,7 +27,7 @@ func OnActor[A, Q any](name string, actor *actors.Ref[A], update func(A, *Tick, 
 		if actor == nil {
 			s.failf("its actor is nil")
 		}
-		turn.system = s
+		turn.system, s.onActor = s, true
 		var link *actors.Link[struct{}]
 		s.delegate = func(ctx context.Context) (err error) {
 			if link == nil {

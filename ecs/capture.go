@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -14,6 +15,10 @@ import (
 // copyCost is roughly what capturing or restoring one entity takes.
 const copyCost = 2 * time.Nanosecond
 
+// largeWorld is the number of entities from which a copy is past the size of a
+// core's cache, and would only push the world out of it.
+const largeWorld = 1 << 16
+
 // Capture copies the world into a State, between ticks. The shards share the
 // work, and columns on a device are fetched. ctx is for the functions given to
 // [Keep].
@@ -25,13 +30,14 @@ func (w *World) Capture(ctx context.Context, into *State) error {
 	if w.failure != nil {
 		return w.failure
 	}
-	if err := w.idle("Capture"); err != nil {
+	if err := cmp.Or(w.idle("Capture"), w.gathered()); err != nil {
 		return err
 	}
 	if w.acquireAll(); w.failure != nil {
 		return w.failure
 	}
 	into.origin, into.tick, into.tickets, into.sharers = w.keeping.identity(), w.tick, w.loads.tickets, w.placement.sharers
+	into.large = w.live >= largeWorld
 	w.captureKinds(into)
 	w.captureMarks(into)
 	into.ranges = lengthen(into.ranges[:cap(into.ranges)], len(w.ranges))[:len(w.ranges)]
@@ -142,7 +148,7 @@ func (capturing) runOn(_ *shard, r *entityRange) error {
 	} else if h != nil {
 		saved.group = h.group + 1
 	}
-	saved.records, saved.tables, saved.mail = append(saved.records[:0], r.usedRecords()...), saved.tables[:0], saved.mail[:0]
+	saved.records, saved.tables, saved.mail = copyOf(s, saved.records, r.usedRecords()), saved.tables[:0], saved.mail[:0]
 	for _, list := range [...][]*table{r.tables, r.sets} {
 		for _, t := range list {
 			if len(t.slots) > 0 {
@@ -168,7 +174,7 @@ func (r *entityRange) usedRecords() []record {
 }
 
 func (s *State) captureTable(saved *tableState, t *table) {
-	saved.family, saved.origin, saved.slots = inSet, t.origin, append(saved.slots[:0], t.slots...)
+	saved.family, saved.origin, saved.slots = inSet, t.origin, copyOf(s, saved.slots, t.slots)
 	if t.archetype != nil {
 		saved.family = t.archetype.number
 	}
@@ -191,7 +197,21 @@ func (c *columnState) take(s *State, kind int, shape *memory.Shape, data unsafe.
 		c.values = memory.Vector{Shape: shape}
 	}
 	c.kind, c.added, c.changed = kind, c.added[:0], c.changed[:0]
-	refill(&c.values, s.kinds[kind].typ, data, n)
+	if typ := s.kinds[kind].typ; s.large && typ.Plain() {
+		c.values.Len = 0
+		memory.Stream(layout.ColumnAt(typ, c.values.Extend(n), n).Bytes(), layout.ColumnAt(typ, data, n).Bytes())
+	} else {
+		refill(&c.values, typ, data, n)
+	}
+}
+
+func copyOf[T record | uint16](s *State, spare, list []T) []T {
+	if !s.large {
+		return append(spare[:0], list...)
+	}
+	spare = slices.Grow(spare[:0], len(list))[:len(list)]
+	memory.Stream(layout.ColumnOf(spare).Bytes(), layout.ColumnOf(list).Bytes())
+	return spare
 }
 
 // refill replaces the values of a vector with copies that share nothing with

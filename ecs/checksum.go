@@ -31,6 +31,9 @@ func (w *World) Checksum() (Checksum, error) {
 	if w.failure != nil {
 		return Checksum{}, w.failure
 	}
+	if err := w.gathered(); err != nil {
+		return Checksum{}, err
+	}
 	d := digest{hash: xxh3.New()}
 	d.addWorld(w)
 	return d.sum()

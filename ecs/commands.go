@@ -88,7 +88,7 @@ func (r Relater[R]) Relate(source, target Target, value R) {
 	handle, pending := o.resolve(target)
 	*(*Entity)(unsafe.Add(stored, offset)) = handle
 	if pending {
-		o.patches = append(o.patches, patch{r.port, uint32(o.buffers[r.port].Len - 1), uint32(handle), offset})
+		o.patches = append(o.patches, patch{r.port, uint32(o.buffers[r.port].Len - 1), uint32(handle), uint32(offset)})
 	}
 }
 

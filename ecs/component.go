@@ -58,6 +58,9 @@ func Declare[T any](w *World, options Component[T]) error {
 			return err
 		}
 	}
+	if options.Finalize != nil && w.spread != nil {
+		return errFinalizer(typ.String())
+	}
 	if w.typed[typ] != nil {
 		return problem(CodeComponent, "$type$ is already in use; declare it once, before its first use", typ)
 	}

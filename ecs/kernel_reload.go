@@ -118,11 +118,14 @@ func (r *reloading) run(ctx context.Context) error {
 		}
 	}
 	_, wasOff := r.kernel.Status()
-	if err := r.call(ctx); err != nil || wasOff || w.inputs.tape == nil || w.inputs.given {
+	if err := r.call(ctx); err != nil || wasOff {
 		return err
 	}
 	code, off := r.kernel.Status()
-	if !off {
+	if off && w.spread != nil {
+		return problem(CodeHalted, "its kernel has switched itself off, which the world's other nodes cannot follow")
+	}
+	if !off || w.inputs.tape == nil || w.inputs.given {
 		return nil
 	}
 	schema, err := r.switchOffs.typ.Schema()

@@ -32,6 +32,9 @@ type LoadFailed[T any] struct{ Reason string }
 // or a replay, an entity that is still Loading gets the result of its work if
 // this world has been given that work, and a LoadFailed otherwise.
 func Load[T any](w *World, e Entity, work func(context.Context) (T, error)) error {
+	if w.spread != nil {
+		return errSpreadLoad
+	}
 	return w.change(func() error {
 		c, err := w.componentFor(layout.Of[T]())
 		if err != nil {

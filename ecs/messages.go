@@ -158,6 +158,12 @@ func (r *entityRange) openMail(inbox *component) {
 func (r *entityRange) closeMail(inbox *component) {
 	if box := at(r.mail, inbox.id); box != nil && len(box.to) > 0 {
 		r.setOf[inbox.id].empty()
+		r.dropMail(inbox)
+	}
+}
+
+func (r *entityRange) dropMail(inbox *component) {
+	if box := at(r.mail, inbox.id); box != nil {
 		box.usage.note(len(box.to))
 		box.to = box.to[:0]
 		box.messages.Reset()

@@ -47,19 +47,23 @@ func (d *declaration) addPort(offset uintptr, p port) {
 type outbox struct {
 	system   *system
 	round    uint32
-	count    int // effects of all sorts
 	commands []command
 	runs     []run
 	spawns   []spawnRun
 	buffers  []memory.Vector // by port
 
-	spawned uint32
-	// pending is set if anything refers to a spawn, whose handle born will hold.
-	pending bool
+	tally
 	born    []Entity
 	patches []patch
 
 	usage usage // effects in one tick
+}
+
+type tally struct {
+	count   int // effects of all sorts
+	spawned uint32
+	// pending is set if anything refers to a spawn, whose handle born will hold.
+	pending bool
 }
 
 type operation uint8
@@ -93,7 +97,7 @@ type spawnRun struct {
 type patch struct {
 	port          uint16
 	value, number uint32
-	offset        uintptr
+	offset        uint32
 }
 
 // claimRoom counts one more effect, and returns the outbox for it.
@@ -112,15 +116,17 @@ func (r *runner) openOutbox() *outbox {
 	return r.outbox
 }
 
-func (r *runner) findOutbox() {
-	o := &r.system.outboxes[r.tick.home.index]
+func (r *runner) findOutbox() { r.outbox = r.system.outboxFor(r.tick.home) }
+
+func (s *system) outboxFor(r *entityRange) *outbox {
+	o := &s.outboxes[r.index]
 	if *o == nil {
-		*o = &outbox{system: r.system, buffers: make([]memory.Vector, len(r.system.ports))}
-		for i, p := range r.system.ports {
+		*o = &outbox{system: s, buffers: make([]memory.Vector, len(s.ports))}
+		for i, p := range s.ports {
 			(*o).buffers[i].Shape = p.shape
 		}
 	}
-	r.outbox = *o
+	return *o
 }
 
 func (e effect) buffer() *memory.Vector { return &e.runner.openOutbox().buffers[e.port] }
@@ -177,7 +183,7 @@ func (o *outbox) split(shift uint32) {
 func (o *outbox) reset() {
 	o.usage.note(o.count)
 	o.round++
-	o.count, o.spawned, o.pending = 0, 0, false
+	o.tally = tally{}
 	o.commands, o.runs, o.spawns, o.patches = o.commands[:0], o.runs[:0], o.spawns[:0], o.patches[:0]
 	for i := range o.buffers {
 		if o.buffers[i].Len > 0 {

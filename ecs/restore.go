@@ -32,6 +32,7 @@ func (w *World) restore(ctx context.Context, s *State, adopt bool) error {
 		w.forgetFailure()
 	}
 	w.forgetDevices()
+	w.spread.caughtUp()
 	w.tick, w.live = s.tick, live
 	w.keeping.state, w.keeping.adopt = s, adopt
 	w.restoreMarks(s)

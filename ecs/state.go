@@ -16,6 +16,7 @@ type State struct {
 	rangeSize int // zero while the State is empty
 	tickets   uint64
 	sharers   int
+	large     bool
 
 	kinds    []kind
 	families []family

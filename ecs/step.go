@@ -101,6 +101,11 @@ func (w *World) runStage(ctx context.Context, st *stage) error {
 		caller.enter(nil, nil)
 		return w.audited(s)
 	}
+	if w.spread != nil {
+		if err := w.shareLookups(ctx, st); err != nil {
+			return err
+		}
+	}
 	w.busy |= sealed
 	for _, s := range st.systems {
 		// Conditions and indexes are the user's code, and may fail.
@@ -113,6 +118,11 @@ func (w *World) runStage(ctx context.Context, st *stage) error {
 		return err
 	}
 	w.busy &^= sealed
+	if w.spread != nil {
+		if err := w.shareEffects(ctx, st); err != nil {
+			return err
+		}
+	}
 	return w.sync(st)
 }
 

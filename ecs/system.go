@@ -128,6 +128,7 @@ type system struct {
 	// delegate, if set, runs the system on all ranges in place of the shards.
 	delegate func(context.Context) error
 	resident bool // it is a kernel that keeps columns on a device
+	onActor  bool
 
 	runners  []*runner // by shard
 	outboxes []*outbox // by range
@@ -161,6 +162,9 @@ func (s *system) check() {
 		s.failf("runs without rows, so it takes no column or filter; use Each")
 	case s.takesInputs && s.period > 1:
 		s.failf("would miss the inputs of the ticks that Every skips")
+	}
+	if s.world.spread != nil {
+		s.fail(s.spreadable())
 	}
 	if name, ok := overlap(s.writes, s.lookups); ok {
 		s.failf("writes $component$ and also looks it up; write to a second component and copy it in a later system", name)
@@ -219,6 +223,12 @@ func (s *system) runner(shard int) *runner {
 // run takes one range through the system.
 func (r *runner) run(home *entityRange) {
 	r.outbox = nil
+	if !r.world.owns(home) {
+		for _, inbox := range r.system.receives {
+			home.dropMail(inbox)
+		}
+		return
+	}
 	if r.system.mode != eachSpan {
 		r.tick.home = home
 		r.call()

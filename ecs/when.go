@@ -43,8 +43,10 @@ func (t *timing) timed() bool {
 	return len(t.before)+len(t.after)+len(t.conditions) > 0 || t.period > 0
 }
 
+func (t *timing) isDueByPeriod(tick uint64) bool { return t.period <= 1 || tick%t.period == 0 }
+
 func (t *timing) isDue(tick uint64) bool {
-	if t.period > 1 && tick%t.period != 0 {
+	if !t.isDueByPeriod(tick) {
 		return false
 	}
 	for _, holds := range t.conditions {

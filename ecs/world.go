@@ -45,6 +45,7 @@ type World struct {
 	observers observers
 	loads     loads
 	keeping   keeping
+	spread    *spread // nil on one machine
 	auditor   func(system string, sum Checksum)
 	tick      uint64
 	step      float64

@@ -1,0 +1,128 @@
+package ecs
+
+import (
+	"encoding/binary"
+	"errors"
+	"unsafe"
+
+	"github.com/atoll/atoll/layout"
+)
+
+// crossing is one node's part of a round, being written or read. The same code
+// does both, so the two cannot disagree. It keeps the first error.
+type crossing struct {
+	sending bool
+	data    []byte
+	err     error
+	ranks   []rank
+}
+
+var errOutOfStep = errors.New("it has sent other data than was due")
+
+// number sends n, or returns the one that was sent.
+func (x *crossing) number(n uint64) uint64 {
+	if x.sending {
+		x.data = binary.AppendUvarint(x.data, n)
+		return n
+	}
+	n, size := binary.Uvarint(x.data)
+	if size <= 0 || x.err != nil {
+		x.fail()
+		return 0
+	}
+	x.data = x.data[size:]
+	return n
+}
+
+func (x *crossing) fail() {
+	if x.err == nil {
+		x.err = errOutOfStep
+	}
+}
+
+// agree checks a number that all nodes know.
+func (x *crossing) agree(n uint64) {
+	if x.number(n) != n {
+		x.fail()
+	}
+}
+
+// count is number for a length, which the world's limits bound.
+func (x *crossing) count(n int) int {
+	sent := x.number(uint64(n))
+	if sent > maxCount {
+		x.fail()
+		return 0
+	}
+	return int(sent)
+}
+
+func (x *crossing) values(values layout.Column) {
+	switch {
+	case x.err != nil:
+	case x.sending:
+		x.data, x.err = values.Encode(x.data)
+	default:
+		x.data, x.err = values.Decode(x.data)
+	}
+}
+
+func crossList[T any](x *crossing, list *[]T) {
+	if n := x.count(len(*list)); !x.sending {
+		*list = lengthen((*list)[:0], min(n, len(x.data)+1))
+	}
+	x.values(layout.ColumnOf(*list))
+}
+
+// column leaves out an empty one, as nodes drop their empty tables at other times.
+func (x *crossing) column(col *column, rows int, ranking *State) {
+	if rows == 0 {
+		return
+	}
+	x.agree(uint64(rows))
+	x.values(layout.ColumnAt(col.component.typ, col.data, rows))
+	if ranking == nil || !ranking.kinds[col.component.id].changed {
+		return
+	}
+	// Queries between ticks make the nodes' stamps differ, but not their ranks.
+	x.ranks = ranking.appendRanks(x.ranks[:0], col.tracker.changed, rows)
+	x.values(layout.ColumnOf(x.ranks))
+	for row := 0; !x.sending && row < rows; row++ {
+		col.tracker.changed.set(row, ranking.stampOf(x.ranks[row]))
+	}
+}
+
+// stampOf returns the earliest stamp with a rank.
+func (s *State) stampOf(r rank) uint64 {
+	if r == 0 {
+		return 0
+	}
+	return at(s.times, int(r)-1) + 1
+}
+
+func (x *crossing) outbox(s *system, r *entityRange) {
+	var present uint64
+	if s.outboxes[r.index] != nil {
+		present = 1
+	}
+	if x.number(present) == 0 {
+		return
+	}
+	o := s.outboxFor(r)
+	x.values(layout.ColumnAt(layout.Of[tally](), unsafe.Pointer(&o.tally), 1))
+	crossList(x, &o.commands)
+	crossList(x, &o.runs)
+	crossList(x, &o.spawns)
+	crossList(x, &o.patches)
+	for i := range o.buffers {
+		buffer := &o.buffers[i]
+		n := x.count(buffer.Len)
+		if n == 0 || buffer.Shape == nil {
+			continue
+		}
+		if !x.sending {
+			buffer.Extend(n)
+		}
+		x.values(layout.ColumnAt(layout.For(buffer.Shape.Type()), buffer.Data, n))
+	}
+}

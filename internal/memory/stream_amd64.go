@@ -1,0 +1,6 @@
+//go:build !purego
+
+package memory
+
+//go:noescape
+func streamLines(dst, src []byte)
