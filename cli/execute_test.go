@@ -110,3 +110,17 @@ func TestFlagsReachTheEngine(t *testing.T) {
 		}
 	}
 }
+
+func TestSweepsAndTrialsLeaveNothingRunning(t *testing.T) {
+	execute(t.Context(), t, balloons) // The signal package keeps a goroutine.
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
+	program := cli.Program{Name: "sim", Models: []cli.AnyModel{balloons}}
+	for _, line := range []string{
+		"sweep testdata/balloons.toml --seeds 1..8 --jobs 4 --shards 3 --set ecs.range_size=16 --set ecs.inline=-1s",
+		"verify testdata/balloons.toml",
+	} {
+		if status := program.Execute(t.Context(), strings.Fields(line), io.Discard, t.Output()); status != 0 {
+			t.Errorf("%s: status %d", line, status)
+		}
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"context"
 	"io"
 
+	"github.com/asynkron/protoactor-go/actor"
+
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/internal/settings"
 )
@@ -24,13 +26,17 @@ type Job struct {
 
 // Run does a job in an engine of its own, with no journal. The environment has
 // no say in it. A panic in the model is an error, and so is the end of ctx.
-func (p Program) Run(ctx context.Context, job Job) (summary Summary, err error) {
+func (p Program) Run(ctx context.Context, job Job) (Summary, error) { return p.runIn(ctx, job, nil) }
+
+// runIn spawns in a Proto.Actor system, unless that is nil. Making one takes
+// longer than a small run does.
+func (p Program) runIn(ctx context.Context, job Job, host *actor.ActorSystem) (summary Summary, err error) {
 	defer recoverInto(&err)
 	d, err := p.define(settings.Sources{Overrides: job.Settings}, job.Backend)
 	if err != nil {
 		return Summary{}, err
 	}
-	d.config.Journal = atoll.JournalConfig{}
+	d.config.Journal, d.config.Actors.Join = atoll.JournalConfig{}, host
 	err = invocation{p, io.Discard, io.Discard}.simulate(ctx, d, func(s *Simulation) error {
 		if err := s.model.setUp(); err != nil {
 			return err

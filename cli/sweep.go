@@ -15,6 +15,8 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/atoll/atoll/actors"
 )
 
 // maxJobs is the most runs of a sweep that go on at once.
@@ -60,14 +62,18 @@ func (c *sweepCommand) Run(ctx context.Context, in invocation) error {
 		return err
 	}
 
+	host, err := actors.NewSystem(d.config.Actors)
+	if err != nil {
+		return err
+	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	outcomes := c.runAll(ctx, in, base, axes)
+	outcomes := c.runAll(ctx, in, base, axes, host)
 	err = out.write(func(w io.Writer) error { return writeSweep(w, axes, d.metrics, outcomes) })
-	return errors.Join(err, sweepFailure(axes, outcomes))
+	return errors.Join(err, sweepFailure(axes, outcomes), host.Close(context.WithoutCancel(ctx)))
 }
 
-func (c *sweepCommand) runAll(ctx context.Context, in invocation, base Job, axes grid) []outcome {
+func (c *sweepCommand) runAll(ctx context.Context, in invocation, base Job, axes grid, host *actors.System) []outcome {
 	outcomes := make([]outcome, axes.size())
 	bar := newProgress(in.stderr, uint64(len(outcomes)), "runs")
 	defer bar.clear()
@@ -82,7 +88,7 @@ func (c *sweepCommand) runAll(ctx context.Context, in invocation, base Job, axes
 			if o.err = ctx.Err(); o.err == nil {
 				job := base
 				job.Settings = slices.Concat(base.Settings, axes.settings(i))
-				o.summary, o.err = in.Program.Run(ctx, job)
+				o.summary, o.err = in.runIn(ctx, job, host.Proto())
 			}
 			if o.err != nil && errors.Is(o.err, ctx.Err()) {
 				o.err = errInterrupted
