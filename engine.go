@@ -101,9 +101,9 @@ func (e *Engine) Clock() *timing.Clock { return e.clock }
 func (e *Engine) Seed() random.Seed { return random.NewSeed(e.config.Seed) }
 
 // Add appends systems to the schedule, as [ecs.World.Add] does. It waits for a
-// tick under way to end.
+// tick under way to end. With a journal it is an [Engine.Edit].
 func (e *Engine) Add(systems ...ecs.System) error {
-	return e.View(context.Background(), func(w *ecs.World) error { return w.Add(systems...) })
+	return e.Edit(context.Background(), func(w *ecs.World) error { return w.Add(systems...) })
 }
 
 // View calls read with the world between two ticks, and returns its error.
@@ -112,12 +112,34 @@ func (e *Engine) Add(systems ...ecs.System) error {
 //
 // The world must not be kept after read returns. A halted world is not shown:
 // View returns the error that halted it. No log holds what read changes, except
-// that it may [ecs.Drain] events.
+// that it may [ecs.Drain] events; see [Engine.Edit].
 func (e *Engine) View(ctx context.Context, read func(*ecs.World) error) error {
 	if err := e.acquire(ctx); err != nil {
 		return err
 	}
 	defer e.turn.release()
+	return e.show(read)
+}
+
+// Edit is [Engine.View] for a change that is not an input. If there is a
+// journal, ticks then wait until a checkpoint with the change is safe. That is
+// so even if change fails, since it may have done a part.
+func (e *Engine) Edit(ctx context.Context, change func(*ecs.World) error) error {
+	if err := e.acquire(ctx); err != nil {
+		return err
+	}
+	defer e.turn.release()
+	err := e.show(change)
+	if j := e.journal.Load(); j != nil && e.world.Err() == nil {
+		if unsaved := j.saveEdit(); unsaved != nil {
+			e.halt(unsaved)
+			return errors.Join(err, e.halted())
+		}
+	}
+	return err
+}
+
+func (e *Engine) show(read func(*ecs.World) error) error {
 	e.viewEdges.Add(1)
 	defer e.viewEdges.Add(1)
 	err := lend(e.world, read)

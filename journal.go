@@ -26,6 +26,9 @@ type journal struct {
 	failure atomic.Pointer[diagnostics.Record]
 	// captured is the tick of the last checkpoint begun.
 	captured uint64
+	// edited is set from an Edit to the next tick. That gets a checksum, so a
+	// fall back to a snapshot without the change does not go unnoticed.
+	edited bool
 
 	// idle holds the memory for a checkpoint while none is under way. Who takes
 	// it is alone in reading and pruning the store, and may use damaged.
@@ -48,6 +51,14 @@ func (e *Engine) Checkpoint(ctx context.Context) error {
 	stored, err := j.checkpoint(ctx)
 	e.turn.release()
 	return await(ctx, stored, err)
+}
+
+// saveEdit waits for a checkpoint, since no tick may be logged on top of a
+// change that the store lacks.
+func (j *journal) saveEdit() error {
+	j.edited = true
+	stored, err := j.checkpoint(j.engine.overdue)
+	return await(j.engine.overdue, stored, err)
 }
 
 // await returns err or, if that is nil, what result brings.
@@ -179,6 +190,7 @@ func (j *journal) err() error {
 // add logs a tick that has succeeded, and begins a checkpoint if one is due and
 // the last has ended.
 func (j *journal) add(ctx context.Context, record *ticklog.Record) error {
+	j.edited = false
 	segment := j.segment.Load()
 	if err := segment.Add(record); err != nil {
 		return err

@@ -28,17 +28,21 @@ type Recovery struct {
 //
 // Call it once, after the systems have been added and before the first tick,
 // which an engine with a store refuses until then. With no store it does nothing.
-// If it fails, the store still holds what it held, and it may be called again.
+// If it fails, the world and the store hold what they held, and it may be called again.
 func (e *Engine) Recover(ctx context.Context) (Recovery, error) {
 	if !e.config.Journal.hasStore() {
 		return Recovery{}, nil
 	}
-	if err := e.acquireHalted(ctx); err != nil {
+	if err := e.acquire(ctx); err != nil {
 		return Recovery{}, err
 	}
 	defer e.turn.release()
 	if e.tape != nil {
 		return Recovery{}, e.failure(CodeJournal, `engine "$engine$" is already logging; call Recover once, and before Record`)
+	}
+	var fresh ecs.State
+	if err := e.world.Capture(ctx, &fresh); err != nil {
+		return Recovery{}, err
 	}
 	j := &journal{
 		engine: e, config: e.config.Journal, store: e.config.Journal.Store,
@@ -65,7 +69,7 @@ func (e *Engine) Recover(ctx context.Context) (Recovery, error) {
 	}
 	if err != nil {
 		_ = j.close(false) // It can only repeat err.
-		return recovery, err
+		return recovery, errors.Join(err, e.world.Restore(context.WithoutCancel(ctx), &fresh))
 	}
 	e.tape.Supervise(j.config.Restarts > 0)
 	e.journal.Store(j)
@@ -184,4 +188,3 @@ func (j *journal) replaySegment(ctx context.Context, name string, done *Replayed
 	_, err = j.engine.play(ctx, reader, j.config.ChecksumTicks > 0, done)
 	return err
 }
-

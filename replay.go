@@ -82,6 +82,7 @@ func (e *Engine) Replay(ctx context.Context, l *Log) (done Replayed, err error) 
 	l.reader, done.Tick = nil, e.world.Tick()
 	ended, err := e.play(ctx, reader, true, &done)
 	done.Torn = err == nil && !ended
+	e.acks.ran(done.Tick, 0, true)
 	return done, err
 }
 

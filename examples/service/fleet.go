@@ -42,23 +42,49 @@ type fleet struct {
 	launches atomic.Int64
 }
 
-func newFleet(config atoll.Config) (*fleet, error) {
+func newFleet(ctx context.Context, config atoll.Config) (*fleet, error) {
+	config.Model = "fleet"
 	engine, err := atoll.New(config)
 	if err != nil {
 		return nil, err
 	}
-	ref, err := actors.Spawn(engine.Actors(), "fence", func() *fence { return new(fence) })
-	if err == nil {
-		err = engine.Add(
+	f := &fleet{engine: engine}
+	if err := f.setUp(ctx); err != nil {
+		return nil, errors.Join(err, engine.Close(context.WithoutCancel(ctx)))
+	}
+	return f, nil
+}
+
+// setUp builds the model, and then brings back the last run, if there is a journal.
+func (f *fleet) setUp(ctx context.Context) (err error) {
+	if f.fence, err = actors.Spawn(f.engine.Actors(), "fence", func() *fence { return new(fence) }); err != nil {
+		return err
+	}
+	world := f.engine.World()
+	err = errors.Join(
+		ecs.Declare(world, ecs.Component[Name]{}), // A snapshot has it, and no system names it.
+		ecs.Keep(world, "fence", f.report, f.resume),
+		f.engine.Add(
 			ecs.OnInput("launch", launch),
 			ecs.Each2("fly", fly),
-			ecs.OnActor("fence", ref, (*fence).check),
-		)
-	}
+			ecs.OnActor("fence", f.fence, (*fence).check),
+		),
+	)
 	if err != nil {
-		return nil, errors.Join(err, engine.Close(context.Background()))
+		return err
 	}
-	return &fleet{engine: engine, fence: ref}, nil
+	_, err = f.engine.Recover(ctx)
+	f.launches.Store(int64(world.Len()))
+	return err
+}
+
+func (f *fleet) report(ctx context.Context) (Report, error) {
+	return actors.Ask(ctx, f.fence, (*fence).tell, struct{}{})
+}
+
+func (f *fleet) resume(ctx context.Context, report Report) error {
+	_, err := actors.Ask(ctx, f.fence, (*fence).resume, report)
+	return err
 }
 
 func launch(t *ecs.Tick, w *ecs.World, in Launch) {
@@ -109,3 +135,8 @@ func (f *fence) EndTick(*ecs.Tick) {
 }
 
 func (f *fence) tell(*actors.Context, struct{}) (Report, error) { return f.report, nil }
+
+func (f *fence) resume(_ *actors.Context, report Report) (struct{}, error) {
+	f.report = report
+	return struct{}{}, nil
+}

@@ -8,7 +8,6 @@ import (
 	"net/http"
 
 	"github.com/atoll/atoll"
-	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/ecs"
 )
 
@@ -26,7 +25,8 @@ func (f *fleet) routes() http.Handler {
 	return http.NewCrossOriginProtection().Handler(http.MaxBytesHandler(mux, maxBodyBytes))
 }
 
-// postDrone sends an input, which the next tick applies.
+// postDrone sends an input, which the next tick applies. If asked to, it waits
+// until that tick is safe.
 func (f *fleet) postDrone(w http.ResponseWriter, r *http.Request) {
 	in, err := readLaunch(r)
 	if err != nil {
@@ -38,12 +38,18 @@ func (f *fleet) postDrone(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("the fleet is full at %d drones", maxDrones), http.StatusConflict)
 		return
 	}
-	if err := atoll.Send(f.engine, in); err != nil {
+	receipt, err := atoll.Post(f.engine, in)
+	if err != nil {
 		f.launches.Add(-1)
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)
 		return
 	}
-	w.WriteHeader(http.StatusAccepted)
+	if !r.URL.Query().Has("wait") {
+		w.WriteHeader(http.StatusAccepted)
+		return
+	}
+	tick, err := receipt.Wait(r.Context())
+	reply(w, map[string]uint64{"tick": tick}, err)
 }
 
 // readLaunch refuses bad input here, where the sender can be told of it.
@@ -88,7 +94,7 @@ func (f *fleet) getDrones(w http.ResponseWriter, r *http.Request) {
 
 // getFence asks the custom actor.
 func (f *fleet) getFence(w http.ResponseWriter, r *http.Request) {
-	report, err := actors.Ask(r.Context(), f.fence, (*fence).tell, struct{}{})
+	report, err := f.report(r.Context())
 	reply(w, report, err)
 }
 

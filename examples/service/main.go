@@ -10,6 +10,9 @@
 // The three handlers show the three ways in: an input, a view of the world, and
 // a question to an actor. ATOLL_* variables set up the engine, as in
 // ATOLL_CLOCK_RATE=20. Ctrl-C shuts it down without losing an accepted launch.
+//
+// With ATOLL_JOURNAL_DIR=fleet the drones are still there at the next start. A
+// launch posted to /drones?wait is answered once even kill -9 cannot lose it.
 package main
 
 import (
@@ -57,7 +60,7 @@ func run(address string) error {
 	defer listener.Close()
 	log.Printf("serving on http://%s", listener.Addr())
 
-	fleet, err := newFleet(config)
+	fleet, err := newFleet(ctx, config)
 	if err != nil {
 		return err
 	}

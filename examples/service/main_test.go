@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -44,14 +45,17 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func startService(t *testing.T) *service {
+func startService(t *testing.T) *service { return startServiceIn(t, "") }
+
+func startServiceIn(t *testing.T, journal string) *service {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	check(t, err)
 	s := &service{t: t, url: "http://" + listener.Addr().String()}
 	s.client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
-	s.fleet, err = newFleet(atoll.Config{
-		Clock:  timing.Config{Rate: 8, Fake: &s.fake},
-		Actors: actors.Config{Logger: new(zerolog.Nop())},
+	s.fleet, err = newFleet(t.Context(), atoll.Config{
+		Journal: atoll.JournalConfig{Dir: journal},
+		Clock:   timing.Config{Rate: 8, Fake: &s.fake},
+		Actors:  actors.Config{Logger: new(zerolog.Nop())},
 	})
 	check(t, err)
 
@@ -65,8 +69,10 @@ func startService(t *testing.T) *service {
 }
 
 // launch returns the status and the body, or 0 and why there were none.
-func (s *service) launch(body string) (int, string) {
-	response, err := s.client.Post(s.url+"/drones", "application/json", strings.NewReader(body))
+func (s *service) launch(body string) (int, string) { return s.post("/drones", body) }
+
+func (s *service) post(path, body string) (int, string) {
+	response, err := s.client.Post(s.url+path, "application/json", strings.NewReader(body))
 	if err != nil {
 		return 0, err.Error()
 	}
@@ -104,6 +110,35 @@ func TestDronesFlyAndTheFenceSeesThem(t *testing.T) {
 	}
 	s.cancel()
 	check(t, s.wait())
+}
+
+func TestAnAcknowledgedLaunchSurvivesACrash(t *testing.T) {
+	dir, image := t.TempDir(), t.TempDir()
+	s := startServiceIn(t, dir)
+	answer := make(chan string)
+	go func() {
+		_, text := s.post("/drones?wait", `{"name": "kite", "vx": 80}`)
+		answer <- text
+	}()
+	for s.engine.World().Waiting() == 0 {
+		time.Sleep(time.Millisecond)
+	}
+	check(t, s.fake.Advance(t.Context(), 2*time.Second))
+	if text := <-answer; text != `{"tick":1}`+"\n" {
+		t.Fatal(text)
+	}
+	check(t, s.engine.AwaitSafe(t.Context(), 16))
+	check(t, os.CopyFS(image, os.DirFS(dir)))
+	s.cancel()
+	check(t, s.wait())
+
+	for _, journal := range []string{image, dir} { // from the log, and from the last snapshot
+		s = startServiceIn(t, journal)
+		drones, report := get[[]Sighting](s, "/drones"), get[Report](s, "/fence")
+		if !slices.Equal(drones, []Sighting{{"kite", 160, 0}}) || report != (Report{Outside: 1, Alarms: 1}) {
+			t.Errorf("came back with %v and %+v", drones, report)
+		}
+	}
 }
 
 func TestBadLaunchesAreRefused(t *testing.T) {
