@@ -1,0 +1,102 @@
+package game
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/atoll/atoll/linalg"
+	"github.com/atoll/atoll/serve/replica"
+)
+
+// dialers bounds the handshakes under way, which a listener's queue must hold.
+const dialers = 64
+
+var botNames = []string{"Manta", "Nautilus", "Wrasse", "Moray", "Urchin", "Tang", "Grouper", "Conch", "Remora", "Goby"}
+
+// A Swarm is bots that each send a move for every frame that they get.
+type Swarm struct {
+	clients []*replica.Client
+	frames  atomic.Uint64
+}
+
+// Release lets so many bots loose in each of the rooms at the URLs, and returns
+// when all have joined. The caller must Close the swarm.
+func Release(ctx context.Context, urls []string, each int) (*Swarm, error) {
+	s := &Swarm{clients: make([]*replica.Client, len(urls)*each)}
+	group, dialing := errgroup.WithContext(ctx)
+	group.SetLimit(dialers)
+	for i := range s.clients {
+		group.Go(func() (err error) {
+			b := bot{swarm: s}
+			if s.clients[i], err = replica.Dial(dialing, urls[i/each], replica.ClientConfig{OnFrame: b.play}); err != nil {
+				return err
+			}
+			return replica.Send(s.clients[i], Profile{botNames[i%each%len(botNames)], uint16(i % each * 137 % 360)})
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, errors.Join(err, s.Close(ctx))
+	}
+	return s, nil
+}
+
+// Frames returns how many messages the bots have received.
+func (s *Swarm) Frames() uint64 { return s.frames.Load() }
+
+// Probe has a random bot stand still, and returns how long the acknowledgement took.
+func (s *Swarm) Probe(ctx context.Context) (time.Duration, error) {
+	start := time.Now()
+	_, err := replica.Submit(ctx, s.clients[rand.N(len(s.clients))], Move{})
+	return time.Since(start), err
+}
+
+// Close has all bots leave.
+func (s *Swarm) Close(ctx context.Context) error {
+	var group errgroup.Group
+	for _, c := range s.clients {
+		if c != nil {
+			group.Go(func() error { return c.Close(ctx) })
+		}
+	}
+	return group.Wait()
+}
+
+type bot struct {
+	swarm    *Swarm
+	goal     linalg.Vec2
+	patience int // frames until it looks for another goal
+}
+
+func (b *bot) play(c *replica.Client) {
+	b.swarm.frames.Add(1)
+	position, ok := replica.Predict(c, Position.After)
+	if !ok {
+		return
+	}
+	if b.patience--; b.patience < 0 || near(position.Vec2, b.goal, stride) {
+		b.goal, b.patience = choose(c, position.Vec2), 2*Rate
+	}
+	way := b.goal.Minus(position.Vec2)
+	way = way.Times(70 / max(way.Length(), 1)) // A little slower than a person.
+	// A move that the client refuses, as when it is closing, is not missed.
+	_ = replica.Send(c, Move{int8(way.X), int8(way.Y)})
+}
+
+// choose returns a gem in sight, or else one of the nearer pellets.
+func choose(c *replica.Client, from linalg.Vec2) (goal linalg.Vec2) {
+	for _, gem := range replica.All[Gem](c) {
+		return gem.Vec2
+	}
+	best := float32(0)
+	for _, pellet := range replica.All[Pellet](c) {
+		if appeal := rand.Float32() / (100 + pellet.Minus(from).Length()); appeal > best {
+			goal, best = pellet.Vec2, appeal
+		}
+	}
+	return goal
+}

@@ -1,0 +1,100 @@
+// Arena is a small multiplayer game in a browser, and a load tool for it.
+//
+//	go run ./examples/arena
+//	go run ./examples/arena -load ws://127.0.0.1:8080/rooms/ -rooms 100 -bots 10
+//
+// The first serves the game, with some bots in the room "lagoon". The second
+// fills rooms of a server with bots for a while, and says how it holds up.
+package main
+
+import (
+	"context"
+	"embed"
+	"errors"
+	"flag"
+	"io/fs"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/examples/arena/game"
+	"github.com/atoll/atoll/serve/replica"
+	"github.com/atoll/atoll/timing"
+)
+
+const shutdownTimeout = 10 * time.Second
+
+//go:embed page
+var files embed.FS
+
+func main() {
+	var (
+		address  = flag.String("listen", "127.0.0.1:8080", "the address to serve on")
+		bots     = flag.Int("bots", 6, "the bots in the first room; with -load, in each")
+		target   = flag.String("load", "", "serve nothing, and send bots to the rooms under this `URL`")
+		rooms    = flag.Int("rooms", 10, "with -load, the rooms to fill")
+		duration = flag.Duration("for", 30*time.Second, "with -load, how long to play")
+	)
+	flag.Parse()
+	if err := run(*address, *target, *rooms, *bots, *duration); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(address, target string, rooms, bots int, duration time.Duration) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if bots < 0 {
+		return errors.New("-bots cannot be negative")
+	}
+	if target != "" {
+		return load(ctx, os.Stdout, target, rooms, bots, duration)
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	log.Printf("play at http://%s", listener.Addr())
+	return serve(ctx, listener, bots)
+}
+
+// serve runs until ctx ends or the listener fails.
+func serve(ctx context.Context, listener net.Listener, bots int) error {
+	page, err := fs.Sub(files, "page")
+	if err != nil {
+		return err
+	}
+	rooms, err := replica.NewHandler(
+		replica.Config{Authenticate: replica.Anyone, MaxMembers: 50},
+		replica.Local(atoll.Config{Clock: timing.Config{Rate: game.Rate}}, game.Setup),
+	)
+	if err != nil {
+		return err
+	}
+	mux := http.NewServeMux()
+	mux.Handle("GET /rooms/", rooms)
+	mux.Handle("GET /", http.FileServerFS(page))
+	server := &http.Server{Handler: mux, ReadHeaderTimeout: 5 * time.Second}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+
+	swarm, err := game.Release(ctx, []string{"ws://" + listener.Addr().String() + "/rooms/lagoon"}, bots)
+	if err == nil {
+		select {
+		case <-ctx.Done():
+		case err = <-failed:
+		}
+	}
+	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
+	defer cancel()
+	if swarm != nil {
+		err = errors.Join(err, swarm.Close(deadline))
+	}
+	return errors.Join(err, server.Shutdown(deadline), rooms.Close(deadline))
+}

@@ -1,0 +1,267 @@
+package replica
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/atoll/atoll/serve/replica/internal/wire"
+)
+
+const (
+	firstBackoff, lastBackoff = 50 * time.Millisecond, time.Second
+	// maxMoves bounds the servers that may send a client on, one after another.
+	maxMoves = 4
+	// A client confirms frames after so many, or so long, unless an input does.
+	confirmFrames   = wire.FrameWindow / 4
+	confirmInterval = 250 * time.Millisecond
+)
+
+// A line is the state of a client's current connection.
+type line struct {
+	welcomed        bool
+	written         uint64 // the number of the last input
+	seen, confirmed uint64 // frames
+	confirmedAt     time.Time
+}
+
+// run keeps the client connected, and returns what ends it.
+func (c *Client) run(ctx context.Context) error {
+	backoff := firstBackoff
+	for attempt := 0; ; attempt++ {
+		welcomed, err := c.follow(ctx, c.urls[attempt%len(c.urls)])
+		c.mu.Lock()
+		left, joined := c.leaving && len(c.pending) == 0, c.session != 0
+		c.mu.Unlock()
+		switch {
+		case left || ctx.Err() != nil:
+			return errClientClosed()
+		case errors.Is(err, CodeRefused) || errors.Is(err, CodeModel):
+			return err
+		case !joined && attempt == len(c.urls)-1:
+			return failure(CodeUnavailable, "the room cannot be joined").CausedBy(err)
+		case welcomed:
+			backoff = firstBackoff
+		case (attempt+1)%len(c.urls) != 0:
+			continue
+		}
+		select {
+		case <-time.After(backoff/2 + rand.N(backoff/2)):
+			backoff = min(2*backoff, lastBackoff)
+		case <-ctx.Done():
+		}
+	}
+}
+
+// follow connects to an address, and on to wherever the room has moved.
+func (c *Client) follow(ctx context.Context, address string) (welcomed bool, err error) {
+	for range maxMoves + 1 {
+		welcomed, err = c.connect(ctx, address)
+		moved, ok := errors.AsType[*Moved](err)
+		if !ok {
+			break
+		}
+		from, _ := url.Parse(address) // It has been dialled.
+		to, parseErr := url.Parse(moved.URL)
+		if parseErr != nil {
+			return welcomed, parseErr
+		}
+		if to.RawQuery == "" {
+			to.RawQuery = from.RawQuery
+		}
+		address = to.String()
+	}
+	return welcomed, err
+}
+
+// connect is the life of one connection.
+func (c *Client) connect(ctx context.Context, address string) (welcomed bool, err error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	silence := time.AfterFunc(c.config.Timeout, hangUp)
+	defer silence.Stop()
+
+	//nolint:bodyclose // Dial closes it.
+	ws, response, err := websocket.Dial(ctx, address, &websocket.DialOptions{
+		HTTPClient: c.config.HTTPClient, HTTPHeader: c.config.Header, Subprotocols: []string{wire.Subprotocol},
+	})
+	if err != nil {
+		if response != nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {
+			return false, failure(CodeRefused, "the server answered %s", response.Status)
+		}
+		return false, err
+	}
+	written := make(chan struct{})
+	go func() {
+		defer close(written)
+		defer ws.CloseNow()
+		c.write(ctx, ws)
+	}()
+	err = c.read(ws, silence)
+	hangUp()
+	<-written
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	welcomed, c.line = c.welcomed, line{}
+	c.announce()
+	return welcomed, err
+}
+
+func (c *Client) write(ctx context.Context, ws *websocket.Conn) {
+	defer context.AfterFunc(ctx, func() { _ = ws.CloseNow() })() // It ends a write that is stuck.
+	c.mu.Lock()
+	request := wire.Request{Kind: wire.Hello, Token: c.token, Acked: c.acked}
+	c.mu.Unlock()
+	var message []byte
+	for {
+		if request.Kind != 0 {
+			message = request.Append(message[:0])
+			if ws.Write(context.Background(), websocket.MessageBinary, message) != nil || request.Kind == wire.Leave {
+				<-ctx.Done() // The reader may yet find a goodbye.
+				return
+			}
+		} else {
+			select {
+			case <-c.nudges:
+			case <-ctx.Done():
+				return
+			}
+		}
+		request = c.nextRequest()
+	}
+}
+
+// nextRequest returns what to write now, or the zero request.
+func (c *Client) nextRequest() (request wire.Request) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case !c.welcomed:
+		return request
+	case c.mayWriteInput():
+		input := c.pending[c.written-c.acked]
+		c.written++
+		request = wire.Request{Kind: wire.Input, Sequence: c.written, Type: uint64(find(c.catalog.Inputs, input.name)), Value: input.data}
+	case c.mayLeave():
+		request.Kind = wire.Leave
+	case c.mustConfirm():
+		request.Kind = wire.Seen
+	default:
+		return request
+	}
+	request.Seen, c.confirmed, c.confirmedAt = c.seen, c.seen, c.arrival
+	return request
+}
+
+func (c *Client) mayWriteInput() bool {
+	return c.written-c.acked < uint64(min(len(c.pending), wire.InputWindow))
+}
+
+func (c *Client) mayLeave() bool { return c.leaving && len(c.pending) == 0 }
+
+func (c *Client) mustConfirm() bool {
+	return c.seen-c.confirmed >= confirmFrames || c.arrival.Sub(c.confirmedAt) >= confirmInterval
+}
+
+func (c *Client) read(ws *websocket.Conn, silence *time.Timer) (err error) {
+	var parser wire.Parser
+	for in := newInbox(ws, maxMessageBytes); err == nil; {
+		var message []byte
+		if message, err = in.next(); err != nil {
+			break
+		}
+		silence.Reset(c.config.Timeout)
+		// A message that was cut short must not leave half a frame in the copy.
+		if err = parser.Parse(message, discard{}); err == nil {
+			err = c.receive(&parser, message)
+		}
+		if err == nil && c.config.OnFrame != nil {
+			c.config.OnFrame(c)
+		}
+	}
+	return err
+}
+
+func (c *Client) receive(parser *wire.Parser, message []byte) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	defer c.announce()
+	if c.err != nil {
+		return c.err
+	}
+	c.arrival = time.Now()
+	err := parser.Parse(message, receiver{c})
+	if c.mayWriteInput() || c.mayLeave() || c.mustConfirm() {
+		c.nudge()
+	}
+	return err
+}
+
+// A receiver applies records to a client whose mutex is held.
+type receiver struct{ c *Client }
+
+func (r receiver) Welcome(w wire.Welcome) error {
+	c := r.c
+	var catalog catalog
+	if err := json.Unmarshal(w.Catalog, &catalog); err != nil || !(catalog.Step > 0) {
+		return failure(CodeProtocol, "the room's catalog cannot be read").CausedBy(err)
+	}
+	if c.session != w.Session {
+		c.abandonPending(failure(CodeSessionLost, "the room has forgotten the session"))
+	}
+	for _, input := range c.pending {
+		was, now := find(c.catalog.Inputs, input.name), find(catalog.Inputs, input.name)
+		if now < 0 || !catalog.Inputs[now].Schema.Equal(c.catalog.Inputs[was].Schema) {
+			return failure(CodeModel, "the room's input %s has changed while one was unacknowledged", input.name)
+		}
+	}
+	c.session, c.self, c.catalog = w.Session, entityOf(w.Index, w.Generation), catalog
+	c.welcomed, c.written = true, c.acked
+	c.reset(catalog, c.config.Delay)
+	return nil
+}
+
+func (r receiver) Frame(f wire.Frame) error {
+	c := r.c
+	if !c.welcomed || len(f.Receipts) > len(c.pending) {
+		return failure(CodeProtocol, "a frame comes before the welcome, or acknowledges inputs that were never sent")
+	}
+	for i, tick := range f.Receipts {
+		if waiter := c.pending[i].receipt; waiter != nil {
+			waiter <- receipt{tick: tick}
+		}
+	}
+	c.pending = slices.Delete(c.pending, 0, len(f.Receipts))
+	c.acked += uint64(len(f.Receipts))
+	c.written, c.applied, c.seen = max(c.written, c.acked), f.Applied, c.seen+1
+	c.begin(f.Tick, f.Full)
+	return nil
+}
+
+func (r receiver) Entry(e wire.Entry) error { return r.c.apply(e) }
+
+func (receiver) Goodbye(g wire.Goodbye) error {
+	switch g.Advice {
+	case wire.Move:
+		return &Moved{g.Text}
+	case wire.Stop:
+		return failure(CodeRefused, "the server says: %s", g.Text)
+	default:
+		return failure(CodeUnavailable, "the server says: %s", g.Text)
+	}
+}
+
+type discard struct{}
+
+func (discard) Welcome(wire.Welcome) error { return nil }
+func (discard) Frame(wire.Frame) error     { return nil }
+func (discard) Entry(wire.Entry) error     { return nil }
+func (discard) Goodbye(wire.Goodbye) error { return nil }

@@ -1,0 +1,256 @@
+package replica
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/binary"
+	"errors"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/serve/replica/internal/wire"
+)
+
+const (
+	// linger is how long a client has to read a goodbye and hang up.
+	linger = time.Second
+	// envelopeBytes is more than a request adds to an input.
+	envelopeBytes = 64
+	// slabBytes is how much memory for inputs is allocated at once.
+	slabBytes = 256
+)
+
+// A conn is the server's end of a connection. One goroutine reads it, another
+// drains its outbox, and its room fills that.
+type conn struct {
+	handler *Handler
+	ws      *websocket.Conn
+	id      string
+	link    uint64 // names the connection in the world; random, as servers change
+	key     sessionKey
+	out     outbox
+	hangUp  *time.Timer
+
+	dismissed  atomic.Bool
+	member     atomic.Uint64 // an entity, from the welcome on
+	acked      atomic.Uint64
+	sent, seen atomic.Uint64 // frames
+
+	viewer                  // belongs to the room
+	posted []*atoll.Receipt // under the room's mutex
+
+	// These belong to the reader.
+	room      *room
+	in        inbox
+	slab      []byte
+	resumedAt uint64 // the last input acknowledged before this connection
+	sequence  uint64
+	checks    []func([]byte) error // by type of input
+	paidTo    time.Time            // when the messages so far would have arrived at the full rate
+}
+
+func newConn(h *Handler, ws *websocket.Conn, id string) *conn {
+	var random [8]byte
+	_, _ = rand.Read(random[:]) // It never fails.
+	return &conn{
+		handler: h, ws: ws, id: id,
+		link:   binary.LittleEndian.Uint64(random[:])%wire.MaxNumber + 1,
+		in:     newInbox(ws, h.config.MaxInputBytes+envelopeBytes),
+		out:    outbox{ready: make(chan struct{}, 1)},
+		hangUp: time.AfterFunc(h.config.Timeout, func() { _ = ws.CloseNow() }), // Nothing is left to try.
+	}
+}
+
+func (c *conn) serve(name string) {
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		if c.out.drain(c.ws) != nil {
+			c.hangUp.Reset(0)
+		}
+	}()
+	stop := context.AfterFunc(c.handler.closing, func() { c.dismiss(wire.Retry, "the server is closing") })
+	defer stop()
+
+	err := guard(func() error { return c.converse(name) })
+	if c.room != nil {
+		c.room.forget(c)
+	}
+	if errors.Is(err, diagnostics.CodePanic) {
+		c.report(err)
+		c.dismiss(wire.Stop, "the input cannot be read")
+	} else if errors.Is(err, CodeProtocol) {
+		c.report(err)
+		c.dismiss(wire.Stop, err.Error())
+	}
+	// Closing with unread data could reset the connection, and lose the goodbye.
+	if c.dismissed.Load() {
+		c.in.discard()
+	}
+	c.out.seal(nil)
+	_ = c.ws.CloseNow() // It may be closed already.
+	<-drained
+	c.hangUp.Stop()
+}
+
+func (c *conn) report(err error) {
+	if c.room != nil {
+		c.room.engine.Actors().Report(diagnostics.Warn(CodeProtocol, `a client "$id$" sent a bad message and was dropped`,
+			diagnostics.With("id", c.id)).CausedBy(err).From(c.room.name))
+	}
+}
+
+// dismiss says goodbye. Any goroutine may call it, and only the first call counts.
+func (c *conn) dismiss(advice wire.Advice, text string) {
+	if c.dismissed.CompareAndSwap(false, true) && c.out.seal(wire.Goodbye{Advice: advice, Text: text}.Append(nil)) {
+		c.hangUp.Reset(linger)
+	}
+}
+
+// behind reports whether the client should get no frame now.
+func (c *conn) behind() bool {
+	unseen := c.sent.Load() - c.seen.Load()
+	if !c.synced { // A full state waits until there is room for the deltas after it.
+		return unseen > wire.FrameWindow/2 || c.out.backlog() > 0
+	}
+	return unseen >= wire.FrameWindow || c.out.backlog() > c.handler.config.BacklogBytes
+}
+
+// converse reads requests until the socket fails, one is bad, or the connection
+// is dismissed.
+func (c *conn) converse(name string) error {
+	if c.ws.Subprotocol() != wire.Subprotocol {
+		return failure(CodeProtocol, "this server speaks the subprotocol %s only", wire.Subprotocol)
+	}
+	hello, err := c.read()
+	if err != nil {
+		return err
+	}
+	if hello.Kind != wire.Hello {
+		return failure(CodeProtocol, "the first message must be a hello")
+	}
+	// From here on, the room looks out for silence.
+	if c.hangUp.Stop(); c.dismissed.Load() {
+		c.hangUp.Reset(linger)
+	}
+	hash := sha256.Sum256(append(hello.Token[:], c.id...))
+	c.key, c.resumedAt, c.sequence = sessionKey(hash[:]), hello.Acked, hello.Acked
+	c.acked.Store(hello.Acked)
+	for c.enter(name); !c.dismissed.Load() && err == nil; {
+		var request wire.Request
+		if request, err = c.read(); err == nil {
+			err = c.handle(request)
+		}
+	}
+	return err
+}
+
+// enter puts the connection into a room, or dismisses it.
+func (c *conn) enter(name string) {
+	for !c.dismissed.Load() {
+		r := c.handler.room(name)
+		if r == nil {
+			c.dismiss(wire.Retry, "the server takes no more rooms")
+			return
+		}
+		if <-r.opened; r.refusal != nil {
+			c.dismiss(r.refusal.Advice, r.refusal.Text)
+			return
+		}
+		if r.admit(c) {
+			c.room, c.checks = r, make([]func([]byte) error, len(r.model.catalog.Inputs))
+			return
+		}
+		<-r.gone
+	}
+}
+
+func (c *conn) read() (wire.Request, error) {
+	c.pace()
+	message, err := c.in.next()
+	if err != nil {
+		return wire.Request{}, err
+	}
+	request, err := wire.ParseRequest(message)
+	if err != nil {
+		return request, failure(CodeProtocol, "a request cannot be read").CausedBy(err)
+	}
+	return request, nil
+}
+
+// pace holds a client to the message rate, which pushes back through TCP.
+func (c *conn) pace() {
+	now := time.Now()
+	if c.paidTo.Before(now) {
+		c.paidTo = now
+	}
+	c.paidTo = c.paidTo.Add(time.Second / time.Duration(c.handler.config.MessageRate))
+	time.Sleep(c.paidTo.Sub(now) - time.Second)
+}
+
+func (c *conn) handle(request wire.Request) error {
+	member := ecs.Entity(c.member.Load())
+	switch {
+	case request.Kind == wire.Hello || member == 0:
+		return failure(CodeProtocol, "a client says hello once, and then waits for the welcome")
+	case request.Kind == wire.Leave:
+		_ = c.room.send(command{Kind: leaveCommand, Link: c.link, Member: member}) // Or else its grace will end.
+		c.dismiss(wire.Stop, "you have left")
+		return nil
+	case request.Seen < c.seen.Load() || request.Seen > c.sent.Load():
+		return failure(CodeProtocol, "the client claims to have seen %d frames of %d", request.Seen, c.sent.Load())
+	}
+	if c.seen.Store(request.Seen); request.Kind == wire.Seen {
+		return nil
+	}
+	name, err := c.vet(request)
+	if err != nil {
+		return err
+	}
+	if c.room.sendInput(c, command{Kind: inputCommand, Link: c.link, Member: member, Sequence: c.sequence, Name: name, Data: c.keep(request.Value)}) != nil {
+		c.dismiss(wire.Retry, "the room takes no inputs now")
+	}
+	return nil
+}
+
+// vet checks an input, and returns the name of its type.
+func (c *conn) vet(input wire.Request) (string, error) {
+	last, acked := c.sequence, c.acked.Load()
+	c.sequence = input.Sequence
+	switch limit := c.handler.config.MaxInputBytes; {
+	// A client that resumes may skip the inputs that it finds acknowledged.
+	case input.Sequence <= last || input.Sequence > max(last, acked)+1:
+		return "", failure(CodeProtocol, "input %d came after input %d", input.Sequence, last)
+	case input.Sequence > acked+wire.InputWindow:
+		return "", failure(CodeProtocol, "more than %d inputs are unacknowledged", wire.InputWindow)
+	case input.Type >= uint64(len(c.checks)):
+		return "", failure(CodeProtocol, "the room has no input of type %d", input.Type)
+	case len(input.Value) > limit:
+		return "", failure(CodeProtocol, "an input of %d bytes is past the limit of %d", len(input.Value), limit)
+	}
+	model := c.room.model
+	name := model.catalog.Inputs[input.Type].Name
+	if c.checks[input.Type] == nil {
+		c.checks[input.Type] = model.inputs[name].newCheck()
+	}
+	if err := c.checks[input.Type](input.Value); err != nil {
+		return "", failure(CodeProtocol, "input %d is not a valid %s", input.Sequence, name).CausedBy(err)
+	}
+	return name, nil
+}
+
+// keep returns a copy that the world may own.
+func (c *conn) keep(value []byte) []byte {
+	if cap(c.slab)-len(c.slab) < len(value) {
+		c.slab = make([]byte, 0, max(slabBytes, len(value)))
+	}
+	c.slab = append(c.slab, value...)
+	return slices.Clip(c.slab[len(c.slab)-len(value):])
+}

@@ -1,0 +1,160 @@
+package replica
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/serve/replica/internal/wire"
+)
+
+// A publisher is what a room's goroutine keeps from one publish to the next.
+type publisher struct {
+	round   uint64 // counts publishes
+	tick    uint64
+	safe    uint64 // the last tick that a crash cannot undo
+	members int    // who may come back
+	catalog []byte
+	// The sections that are the same for all clients. full is made on demand.
+	delta, full []byte
+	frame       []byte
+	receipts    []uint64
+}
+
+// A viewer is what the publisher knows of one connection.
+type viewer struct {
+	joined   bool   // a tick has taken its join
+	found    uint64 // the last round in which a member had it
+	welcomed bool
+	synced   bool       // it has had every frame since a full one
+	held     []indexSet // by component, for those with a rule
+
+	seenBefore uint64
+	silence    time.Duration
+}
+
+// publish sends the world to every connection that can take it. It runs between
+// ticks, so a tick that failed is never sent, and it never waits for a client.
+func (r *room) publish(w *ecs.World) (err error) {
+	r.round++
+	r.delta, r.full = r.delta[:0], nil
+	for _, m := range r.model.mirrors {
+		if err := m.refresh(w); err != nil {
+			return err
+		}
+		if m.visible == nil {
+			r.delta = m.appendDelta(r.delta)
+		}
+	}
+	if r.catalog == nil && len(r.joined) > 0 { // A tick has run, so the step is known.
+		catalog := r.model.catalog
+		catalog.Step, catalog.MaxInputBytes = r.model.step, r.handler.config.MaxInputBytes
+		if r.catalog, err = json.Marshal(catalog); err != nil {
+			return err
+		}
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, c := range r.conns {
+		if c.failedTick() {
+			_ = r.send(command{Kind: leaveCommand, Link: c.link, Member: ecs.Entity(c.member.Load())}) // Or else its grace will end.
+			r.dismiss(c, wire.Stop, "what you sent made the room fail")
+		}
+	}
+	if r.restored {
+		// Inputs in flight may have been undone. Resuming sends them again.
+		r.dismissAll("the world was restored")
+	}
+	for _, link := range r.joined {
+		if c := r.conns[link]; c != nil {
+			c.joined = true
+		}
+	}
+	advanced := r.restored || r.tick != w.Tick()
+	r.joined, r.restored, r.tick, r.safe = r.joined[:0], false, w.Tick(), r.engine.SafeTick()
+	r.visitMembers(w, advanced)
+	for _, c := range r.conns {
+		if c.joined && c.found != r.round {
+			r.dismiss(c, wire.Stop, "you are no longer in the room")
+		}
+	}
+	return nil
+}
+
+func (r *room) visitMembers(w *ecs.World, advanced bool) {
+	r.members = 0
+	for span, columns := range r.model.members.Spans() {
+		r.members += span.Len()
+		for i := range columns.Sessions {
+			s := &columns.Sessions[i]
+			if s.Link&seated != 0 {
+				r.members--
+			} else if c := r.conns[s.Link]; c != nil {
+				c.found = r.round
+				r.update(c, w, span.Entity(i), s)
+			} else if s.Link != 0 && advanced {
+				// Its connection broke, or was to another server. If the engine
+				// refuses the command, the next publish finds the same.
+				_ = r.send(command{Kind: awayCommand, Link: s.Link, Member: span.Entity(i), Limit: uint64(r.handler.config.Grace.Milliseconds())})
+			}
+		}
+	}
+}
+
+// update sends one client its frame.
+func (r *room) update(c *conn, w *ecs.World, member ecs.Entity, s *session) {
+	acked := c.acked.Load()
+	switch {
+	case s.Applied-acked > wire.InputWindow:
+		r.dismiss(c, wire.Stop, "the session has more inputs than this client can have sent")
+		return
+	case !c.welcomed && s.LinkedAt > r.safe:
+		return
+	case c.behind():
+		if c.synced {
+			c.synced = false
+			r.handler.resyncs.Add(1)
+		}
+		return
+	}
+	b := r.frame[:0]
+	if !c.welcomed {
+		c.welcomed, c.held = true, make([]indexSet, len(r.model.mirrors))
+		c.member.Store(uint64(member))
+		b = wire.Welcome{Session: s.First, Index: member.Index(), Generation: member.Generation(), Catalog: r.catalog}.Append(b)
+	}
+	r.receipts = r.receipts[:0]
+	for ; acked < s.Applied && s.Ticks[(acked+1)%wire.InputWindow] <= r.safe; acked++ {
+		r.receipts = append(r.receipts, s.Ticks[(acked+1)%wire.InputWindow])
+	}
+	c.acked.Store(acked)
+	frame := wire.Frame{Full: !c.synced, Tick: r.tick, Applied: s.Applied, Receipts: r.receipts}
+	b = append(frame.Append(b), r.common(frame.Full)...)
+	for i, m := range r.model.mirrors {
+		if m.visible != nil {
+			if frame.Full {
+				clear(c.held[i])
+			}
+			b = m.appendVisible(b, w, member, &c.held[i])
+		}
+	}
+	r.frame, c.synced = wire.EndFrame(b), true
+	c.sent.Add(1)
+	c.out.put(r.frame)
+}
+
+// common returns the sections that every client gets.
+func (r *room) common(full bool) []byte {
+	if !full {
+		return r.delta
+	}
+	if r.full == nil {
+		for _, m := range r.model.mirrors {
+			if m.visible == nil {
+				r.full = m.appendFull(r.full)
+			}
+		}
+	}
+	return r.full
+}
