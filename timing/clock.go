@@ -142,6 +142,18 @@ func (c *Clock) SetScale(scale float64) error {
 	return nil
 }
 
+// SetMode changes [Config.Mode] from now on.
+func (c *Clock) SetMode(mode Mode) error {
+	if err := (Config{Mode: mode}).Validate(); err != nil {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.config.Mode = mode
+	c.replan()
+	return nil
+}
+
 // Step asks a paused or Manual clock for n more steps; [Clock.Settle] waits for
 // them. Steps asked for before a run wait for it, and those left when a run
 // ends are forgotten.

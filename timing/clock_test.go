@@ -273,3 +273,16 @@ func TestSteadyStepAllocatesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestSetModeOwesNothingForTheTimeBefore(t *testing.T) {
+	r := newRig(t, timing.Config{Mode: timing.Manual, Fake: new(timing.Fake)})
+	r.start(func(context.Context) error { return nil })
+	r.expect(time.Second, 0)
+	check(t, r.SetMode(timing.RealTime))
+	r.expect(time.Second, 60)
+	check(t, r.SetMode(timing.Manual))
+	r.expect(time.Second, 60)
+	if err := r.SetMode(timing.Manual + 1); !errors.Is(err, diagnostics.CodeBadSetting) {
+		t.Errorf("a mode that does not exist: got %v", err)
+	}
+}

@@ -21,6 +21,7 @@ var program = cli.Program{
 	Description: "Run a simulation on all cores, with the same result on any number of them.",
 	Models:      []cli.AnyModel{life.Model(), nbody.Model().On(wasm.Backend(), wgsl.Backend())},
 	Commands:    []cli.AnyCommand{doctor},
+	Extensions:  []cli.AnyExtension{liveInspector},
 	Formats:     []cli.Format{moduleFormat},
 }
 
