@@ -18,7 +18,9 @@ import (
 // An Engine owns one world and runs its ticks. Any goroutine may call its
 // methods.
 type Engine struct {
+	// config has no Journal, so that an engine made from it never shares the store.
 	config  Config
+	logging JournalConfig
 	seconds float64
 	system  *actors.System
 	world   *ecs.World
@@ -65,6 +67,7 @@ func New(config Config) (*Engine, error) {
 		turn:    turn{granted: make(chan struct{}, 1)},
 		closed:  make(chan struct{}),
 	}
+	e.logging, e.config.Journal = config.Journal, JournalConfig{}
 	e.closing, e.startClosing = context.WithCancel(context.Background())
 	e.overdue, e.giveUp = context.WithCancel(context.Background())
 

@@ -17,6 +17,7 @@ import (
 )
 
 func TestRecoveryGoesOnAsIfNothingHadHappened(t *testing.T) {
+	t.Parallel()
 	straight := bankEngine(t, atoll.JournalConfig{})
 	trade(t, straight, 40)
 
@@ -41,6 +42,7 @@ func TestRecoveryGoesOnAsIfNothingHadHappened(t *testing.T) {
 }
 
 func TestCloseAppliesLastInputsAndLeavesNothingToReplay(t *testing.T) {
+	t.Parallel()
 	journal := atoll.JournalConfig{Dir: t.TempDir()}
 	engine, _ := openBank(t, journal)
 	receipt, err := atoll.Post(engine, deposit{ID: 7})
@@ -60,6 +62,7 @@ func TestCloseAppliesLastInputsAndLeavesNothingToReplay(t *testing.T) {
 }
 
 func TestJournalRulesOutWhatItCouldNotRepeat(t *testing.T) {
+	t.Parallel()
 	engine := bankEngine(t, atoll.JournalConfig{Dir: t.TempDir()})
 	expect(t, engine.Step(t.Context()), atoll.CodeJournal, "call Recover")
 	expect(t, engine.Checkpoint(t.Context()), atoll.CodeJournal, "call Recover")
@@ -71,6 +74,9 @@ func TestJournalRulesOutWhatItCouldNotRepeat(t *testing.T) {
 	var state ecs.State
 	check(t, engine.Capture(t.Context(), &state))
 	expect(t, engine.Restore(t.Context(), &state), atoll.CodeJournal, "Fork")
+	fork, err := engine.Fork(t.Context(), func(e *atoll.Engine) error { return e.Add(bankSystems()...) })
+	check(t, err)
+	check(t, errors.Join(fork.Step(t.Context()), fork.Restore(t.Context(), &state), fork.Close(t.Context())))
 	check(t, engine.World().Step(t.Context(), 1))
 	expect(t, engine.Step(t.Context()), atoll.CodeJournal, "without its engine")
 
@@ -85,6 +91,7 @@ func TestJournalRulesOutWhatItCouldNotRepeat(t *testing.T) {
 }
 
 func TestAnEditSurvivesRestartsAndCrashes(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	engine, _ := openBank(t, atoll.JournalConfig{Dir: dir})
 	trade(t, engine, 3)
@@ -123,6 +130,7 @@ func (all edits) apply(t *testing.T, files []string) {
 }
 
 func TestRecoveryFromDamage(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	engine, _ := openBank(t, atoll.JournalConfig{Dir: dir})
 	trade(t, engine, 5)
@@ -181,6 +189,7 @@ func TestRecoveryFromDamage(t *testing.T) {
 }
 
 func TestCheckpointsRunOffTheTickOneAtATimeAndArePruned(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	var gate sync.RWMutex
 	var puts atomic.Int32
@@ -210,6 +219,7 @@ func TestCheckpointsRunOffTheTickOneAtATimeAndArePruned(t *testing.T) {
 }
 
 func TestDurableAcknowledgesAfterOneSyncForManyTicks(t *testing.T) {
+	t.Parallel()
 	entered, leave := make(chan bool, 100), make(chan struct{})
 	store := newHookedStore(t, t.TempDir(), func(name string, sync bool) error {
 		if isLog(name) {
@@ -249,6 +259,7 @@ func TestDurableAcknowledgesAfterOneSyncForManyTicks(t *testing.T) {
 }
 
 func TestAFullBacklogHoldsTicksBack(t *testing.T) {
+	t.Parallel()
 	leave := make(chan struct{})
 	store := newHookedStore(t, t.TempDir(), func(name string, _ bool) error {
 		if isLog(name) {
@@ -275,6 +286,7 @@ func TestAFullBacklogHoldsTicksBack(t *testing.T) {
 var errDiskFull = errors.New("no space left")
 
 func TestAWriteThatFailsHaltsAndLosesNothingAcknowledged(t *testing.T) {
+	t.Parallel()
 	for failing := range int32(12) {
 		dir := t.TempDir()
 		var writes atomic.Int32
@@ -329,6 +341,7 @@ func checkSurvivors(t *testing.T, dir string, acknowledged map[int]uint64) atoll
 }
 
 func TestSubmitWithoutAJournal(t *testing.T) {
+	t.Parallel()
 	engine := bankEngine(t, atoll.JournalConfig{})
 	result := start(t.Context(), engine)
 	tick, err := atoll.Submit(t.Context(), engine, deposit{ID: 1})
@@ -375,6 +388,7 @@ func TestALoggedTickAllocatesNothing(t *testing.T) {
 }
 
 func TestDirKeepsToItself(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	for _, name := range []string{".gitignore", "notes.txt"} {
 		check(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))

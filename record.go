@@ -36,7 +36,7 @@ func (e *Engine) Record(ctx context.Context, out io.Writer) (stop func(context.C
 
 	// The writer also writes the start, so that Close waits for all use of out.
 	started, first := make(chan error, 1), &state
-	go writer.Run(e.config.Journal.Linger, func(data []byte, _ uint64, _ bool) (err error) {
+	go writer.Run(e.logging.Linger, func(data []byte, _ uint64, _ bool) (err error) {
 		if first != nil {
 			err = e.recordingFailed(writePreface(out, first, label))
 			first = nil
@@ -71,7 +71,7 @@ func (e *Engine) startRecording(ctx context.Context, state *ecs.State) (_ *tickl
 	if err := e.startTape(); err != nil {
 		return nil, label, err
 	}
-	e.recording = ticklog.NewWriter(state.Tick(), e.config.Journal.Backlog)
+	e.recording = ticklog.NewWriter(state.Tick(), e.logging.Backlog)
 	return e.recording, e.label(), nil
 }
 

@@ -30,7 +30,7 @@ type Recovery struct {
 // which an engine with a store refuses until then. With no store it does nothing.
 // If it fails, the world and the store hold what they held, and it may be called again.
 func (e *Engine) Recover(ctx context.Context) (Recovery, error) {
-	if !e.config.Journal.hasStore() {
+	if !e.logging.hasStore() {
 		return Recovery{}, nil
 	}
 	if err := e.acquire(ctx); err != nil {
@@ -45,7 +45,7 @@ func (e *Engine) Recover(ctx context.Context) (Recovery, error) {
 		return Recovery{}, err
 	}
 	j := &journal{
-		engine: e, config: e.config.Journal, store: e.config.Journal.Store,
+		engine: e, config: e.logging, store: e.logging.Store,
 		idle: make(chan *ecs.State, 1), damaged: map[string]bool{},
 	}
 	if j.store == nil {

@@ -45,6 +45,7 @@ func recordOf(t testing.TB, engine *atoll.Engine, run func()) []byte {
 }
 
 func TestReplayRepeatsARunOnOtherShards(t *testing.T) {
+	t.Parallel()
 	engine := bankEngine(t, atoll.JournalConfig{ChecksumTicks: 10})
 	trade(t, engine, 5)
 	check(t, atoll.Send(engine, deposit{ID: -1, Memo: []byte("sent before the recording")}))
@@ -67,6 +68,7 @@ func TestReplayRepeatsARunOnOtherShards(t *testing.T) {
 }
 
 func TestReplayNamesTheTickThatDiverges(t *testing.T) {
+	t.Parallel()
 	engine := bankEngine(t, atoll.JournalConfig{ChecksumTicks: 2})
 	recording := recordOf(t, engine, func() {
 		trade(t, engine, 4)
@@ -85,6 +87,7 @@ func TestReplayNamesTheTickThatDiverges(t *testing.T) {
 }
 
 func TestARecordingCutOrFlippedAnywhere(t *testing.T) {
+	t.Parallel()
 	engine := bankEngine(t, atoll.JournalConfig{})
 	recording := recordOf(t, engine, func() { trade(t, engine, 3) })
 	var reached uint64
@@ -116,6 +119,7 @@ func (w *limitedWriter) Write(data []byte) (int, error) {
 }
 
 func TestARecordingThatFailsLeavesTheWorldRunning(t *testing.T) {
+	t.Parallel()
 	engine := bankEngine(t, atoll.JournalConfig{Backlog: 64})
 	_, err := engine.Record(t.Context(), &limitedWriter{10})
 	expect(t, err, errDiskFull)
@@ -128,6 +132,7 @@ func TestARecordingThatFailsLeavesTheWorldRunning(t *testing.T) {
 }
 
 func TestCloseEndsARecording(t *testing.T) {
+	t.Parallel()
 	engine := bankEngine(t, atoll.JournalConfig{})
 	recording := recordOf(t, engine, func() {
 		check(t, errors.Join(atoll.Send(engine, deposit{ID: 1}), engine.Close(t.Context())))
@@ -138,6 +143,7 @@ func TestCloseEndsARecording(t *testing.T) {
 }
 
 func TestOldInputsFitANewType(t *testing.T) {
+	t.Parallel()
 	type order struct {
 		Count int16
 		Name  string
@@ -228,6 +234,7 @@ func fetchAll(t testing.TB, engine *atoll.Engine, names ...string) {
 }
 
 func TestLoadsAcrossACrash(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	journal := atoll.JournalConfig{Dir: dir, ChecksumTicks: 1, CheckpointTicks: 1 << 30}
 	engine := new(courier).engine(t, journal)
@@ -265,6 +272,7 @@ func TestLoadsAcrossACrash(t *testing.T) {
 }
 
 func TestAResultThatFailsItsTickIsSetAside(t *testing.T) {
+	t.Parallel()
 	engine := new(courier).engine(t, atoll.JournalConfig{Dir: t.TempDir()},
 		ecs.Each1("unpack", func(_ *ecs.Tick, parcels ecs.Read[parcel]) {
 			for _, p := range parcels {
@@ -283,6 +291,7 @@ const goldenLog = "testdata/format1.log"
 
 // The golden log has every kind of frame and arrival.
 func TestGoldenLog(t *testing.T) {
+	t.Parallel()
 	if *rewriteLog {
 		engine := new(courier).engine(t, atoll.JournalConfig{ChecksumTicks: 4})
 		trade(t, engine, 2)

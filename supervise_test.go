@@ -14,6 +14,7 @@ import (
 )
 
 func TestAPassingFailureCostsNothing(t *testing.T) {
+	t.Parallel()
 	straight := bankEngine(t, atoll.JournalConfig{})
 	trade(t, straight, 10)
 
@@ -35,6 +36,7 @@ func TestAPassingFailureCostsNothing(t *testing.T) {
 }
 
 func TestCulpritsAreSetAsideAndTheRestApplyOnce(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	engine, _ := openBank(t, atoll.JournalConfig{Dir: dir, ChecksumTicks: 1})
 	var recording bytes.Buffer
@@ -87,6 +89,7 @@ func TestCulpritsAreSetAsideAndTheRestApplyOnce(t *testing.T) {
 }
 
 func TestOfTwoInputsThatClashTheLaterIsSetAside(t *testing.T) {
+	t.Parallel()
 	type claim struct{ Seat int }
 	engine, _ := openBank(t, atoll.JournalConfig{Dir: t.TempDir()}, ecs.OnInput("claim", func(t *ecs.Tick, w *ecs.World, c claim) {
 		if held, _ := ecs.GetResource[claim](w); held == c {
@@ -105,6 +108,7 @@ func TestOfTwoInputsThatClashTheLaterIsSetAside(t *testing.T) {
 }
 
 func TestATickThatNoInputFailsHaltsAfterItsRestarts(t *testing.T) {
+	t.Parallel()
 	for restarts, want := range map[int]int{-1: 1, 2: 3, 0: 4} {
 		dir, runs := t.TempDir(), 0
 		engine, _ := openBank(t, atoll.JournalConfig{Dir: dir, Restarts: restarts}, ecs.Serial("broken", func(_ *ecs.Tick, w *ecs.World) {
@@ -130,6 +134,7 @@ func TestATickThatNoInputFailsHaltsAfterItsRestarts(t *testing.T) {
 }
 
 func TestRunAndSubmitGoOnThroughRestarts(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	engine, _ := openBank(t, atoll.JournalConfig{Dir: dir, CheckpointTicks: 200, ChecksumTicks: 50})
 	ctx, cancel := context.WithCancel(t.Context())
@@ -160,6 +165,7 @@ func TestRunAndSubmitGoOnThroughRestarts(t *testing.T) {
 }
 
 func TestDrainedEventsAreNotADivergenceAndDoNotComeTwiceInARestart(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	engine, _ := openBank(t, atoll.JournalConfig{Dir: dir, ChecksumTicks: 1})
 	var recording bytes.Buffer
@@ -192,6 +198,7 @@ func TestDrainedEventsAreNotADivergenceAndDoNotComeTwiceInARestart(t *testing.T)
 }
 
 func TestWhatASystemSendsIsNotSentAgainInAReplay(t *testing.T) {
+	t.Parallel()
 	var engine *atoll.Engine
 	echo := ecs.OnInput("echo", func(t *ecs.Tick, _ *ecs.World, in deposit) {
 		if in.ID > 0 {

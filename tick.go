@@ -27,7 +27,7 @@ func (e *Engine) tick(ctx context.Context) error {
 
 func (e *Engine) advance(ctx context.Context) error {
 	j := e.journal.Load()
-	if j == nil && e.config.Journal.hasStore() {
+	if j == nil && e.logging.hasStore() {
 		return e.failure(CodeJournal, `engine "$engine$" has a journal; call Recover before the first tick`)
 	}
 	if e.tape != nil {
@@ -81,7 +81,7 @@ func (e *Engine) log(ctx context.Context, j *journal, arrivals []ecs.Arrival) (e
 	if record.Tick != e.logged+1 {
 		return errors.New("the world was stepped or restored without its engine")
 	}
-	if every := e.config.Journal.ChecksumTicks; every > 0 && (record.Tick%uint64(every) == 0 || j != nil && j.edited) {
+	if every := e.logging.ChecksumTicks; every > 0 && (record.Tick%uint64(every) == 0 || j != nil && j.edited) {
 		if record.Sum, err = e.world.Checksum(); err != nil {
 			return err
 		}

@@ -63,7 +63,7 @@ func (f *fleet) setUp(ctx context.Context) (err error) {
 	world := f.engine.World()
 	err = errors.Join(
 		ecs.Declare(world, ecs.Component[Name]{}), // A snapshot has it, and no system names it.
-		ecs.Keep(world, "fence", f.report, f.resume),
+		ecs.KeepActor(world, "fence", f.fence, func(f *fence) *Report { return &f.report }),
 		f.engine.Add(
 			ecs.OnInput("launch", launch),
 			ecs.Each2("fly", fly),
@@ -75,15 +75,6 @@ func (f *fleet) setUp(ctx context.Context) (err error) {
 	}
 	_, err = f.engine.Recover(ctx)
 	f.launches.Store(int64(world.Len()))
-	return err
-}
-
-func (f *fleet) report(ctx context.Context) (Report, error) {
-	return actors.Ask(ctx, f.fence, (*fence).tell, struct{}{})
-}
-
-func (f *fleet) resume(ctx context.Context, report Report) error {
-	_, err := actors.Ask(ctx, f.fence, (*fence).resume, report)
 	return err
 }
 
@@ -135,8 +126,3 @@ func (f *fence) EndTick(*ecs.Tick) {
 }
 
 func (f *fence) tell(*actors.Context, struct{}) (Report, error) { return f.report, nil }
-
-func (f *fence) resume(_ *actors.Context, report Report) (struct{}, error) {
-	f.report = report
-	return struct{}{}, nil
-}

@@ -8,6 +8,7 @@ import (
 	"net/http"
 
 	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/ecs"
 )
 
@@ -94,7 +95,7 @@ func (f *fleet) getDrones(w http.ResponseWriter, r *http.Request) {
 
 // getFence asks the custom actor.
 func (f *fleet) getFence(w http.ResponseWriter, r *http.Request) {
-	report, err := f.report(r.Context())
+	report, err := actors.Ask(r.Context(), f.fence, (*fence).tell, struct{}{})
 	reply(w, report, err)
 }
 
