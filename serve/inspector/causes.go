@@ -3,6 +3,7 @@ package inspector
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -40,7 +41,7 @@ type forest struct {
 	nodes map[nodeKey]*node
 }
 
-// nodeKey folds repeats: records that say the same and have the same causes.
+// nodeKey folds repeats: records that say the same but for numbers, and have the same causes.
 type nodeKey struct {
 	cause                 *node
 	level                 diagnostics.Level
@@ -92,9 +93,11 @@ func nodeOf(r *diagnostics.Record) node {
 	return n
 }
 
+var digits = regexp.MustCompile(`[0-9]+`)
+
 // place puts a node under its cause, or counts it in one that is there.
 func (f *forest) place(cause *node, n node) *node {
-	key := nodeKey{cause, n.Level, string(n.Code), n.Source, n.Message}
+	key := nodeKey{cause, n.Level, string(n.Code), n.Source, digits.ReplaceAllLiteralString(n.Message, "0")}
 	placed := f.nodes[key]
 	if placed == nil {
 		placed, n.counted = &n, map[uint64]bool{}

@@ -17,9 +17,9 @@ type forest struct {
 }
 
 type node struct {
-	Message, Via string
-	Count        int
-	Effects      []node
+	Message, Via, Source string
+	Count                int
+	Effects              []node
 }
 
 // outline writes a node's effects in brackets after it.
@@ -46,10 +46,10 @@ func TestChainsBecomeTrees(t *testing.T) {
 	view := inspect(t, nil, inspector.Config{Actors: system})
 	read := diagnostics.Error("test", "read").CausedBy(errors.New("disk")) // never reported itself
 	system.Report(diagnostics.Error("test", "load").CausedBy(fmt.Errorf("level 3: %w", read)))
-	system.Report(diagnostics.Warn("test", "retry").CausedBy(read))
-	system.Report(diagnostics.Warn("test", "retry").CausedBy(read))
+	system.Report(diagnostics.Warn("test", "try 9").CausedBy(read))
+	system.Report(diagnostics.Warn("test", "try 10").CausedBy(read))
 	system.Report(diagnostics.Info("test", "apart"))
-	equal(t, "all", outline(get[forest](view, "diagnostics").Roots), "apart, disk(read(retry ×2, load via level 3))")
+	equal(t, "all", outline(get[forest](view, "diagnostics").Roots), "apart, disk(read(try 10 ×2, load via level 3))")
 	equal(t, "errors", outline(get[forest](view, "diagnostics?level=error").Roots), "disk(read(load via level 3))")
 }
 
@@ -58,8 +58,8 @@ func TestTreesAreBounded(t *testing.T) {
 	config.Actors.Diagnostics.Capacity = 5000
 	system := newEngine(t, config, 0).Actors()
 	for i := range 5000 {
-		system.Diagnostics().Publish(diagnostics.Info("test", "$n$", diagnostics.With("n", i)))
+		system.Diagnostics().Publish(diagnostics.Info("test", "hello").From(fmt.Sprint("room ", i)))
 	}
 	f := get[forest](inspect(t, nil, inspector.Config{Actors: system}), "diagnostics")
-	equal(t, "trees, the first and the omitted", fmt.Sprintln(len(f.Roots), f.Roots[0].Message, f.Omitted), "1000 4999 4000\n")
+	equal(t, "trees, the first and the omitted", fmt.Sprintln(len(f.Roots), f.Roots[0].Source, f.Omitted), "1000 room 4999 4000\n")
 }

@@ -24,7 +24,7 @@ func TestScreenshots(t *testing.T) {
 	if *screenshots == "" {
 		t.Skip("needs -screenshots")
 	}
-	config := atoll.Config{Name: "nbody", Clock: timing.Config{Step: 0.005, Scale: 0.1}, ECS: ecs.Config{Shards: 2, RangeSize: 64}}
+	config := atoll.Config{Name: "nbody", Clock: timing.Config{Step: 0.005, Scale: 0.1, MaxSteps: 100}, ECS: ecs.Config{Shards: 2, RangeSize: 64}}
 	engine := newEngine(t, config, 0, nbody.Systems()...)
 	check(t, nbody.Populate(engine.World(), nbody.Plummer(3000, engine.Seed())))
 	view := inspect(t, engine, inspector.Config{
@@ -47,7 +47,7 @@ func TestScreenshots(t *testing.T) {
 		time.Sleep(wait)
 		page.Screenshot(filepath.Join(*screenshots, name+".png"))
 	}
-	shoot("inspector", "light", 1440, 1160, 12*time.Second)
+	shoot("inspector", "light", 1440, 1236, 10*time.Second)
 	page.ClickAt(300, 380)
 	shoot("dark", "dark", 1280, 1720, 2*time.Second)
 	shoot("narrow", "light", 390, 3400, 2*time.Second)
@@ -64,7 +64,7 @@ func orders(t *testing.T, engine *atoll.Engine) *pipeline.Pipeline {
 	})
 	parsed := pipeline.Map(read, "parse", func(n int) (int, error) { return n, nil })
 	priced := pipeline.Call(parsed, "price", func(_ context.Context, n int) (int, error) {
-		if time.Sleep(time.Millisecond); n%3000 == 0 {
+		if time.Sleep(time.Millisecond); n%2000 == 0 {
 			return 0, diagnostics.Error("shop.price", "no price for $item$", diagnostics.With("item", "SKU-88")).
 				CausedBy(errors.New("catalogue: connection reset"))
 		}

@@ -57,6 +57,9 @@ func (in *Inspector) serveState(w http.ResponseWriter, _ *http.Request) error {
 			plan = world.LastPlan()
 		}
 		recent, _ := in.timings.look(world)
+		if s.World.Waiting {
+			s.World.Tick = max(s.World.Tick, recent.last.Tick) // Slow ticks are not a stuck one.
+		}
 		s.Schedule = new(scheduleOf(plan, recent))
 	}
 	if in.config.Clock != nil {

@@ -27,7 +27,7 @@ type place struct {
 type sample struct {
 	ticks   int
 	elapsed time.Duration
-	longest time.Duration
+	lengths []time.Duration // of the ticks added last
 	spent   map[place]time.Duration
 	last    ecs.TickTrace
 }
@@ -36,10 +36,11 @@ func (s *sample) add(ticks []ecs.TickTrace) {
 	if s.spent == nil {
 		s.spent = map[place]time.Duration{}
 	}
+	s.lengths = nil
 	for _, tick := range ticks {
 		s.ticks++
 		s.elapsed += tick.Duration
-		s.longest = max(s.longest, tick.Duration)
+		s.lengths = append(s.lengths, tick.Duration)
 		for _, slice := range tick.Slices {
 			s.spent[place{slice.System, min(slice.Shard, maxShards-1)}] += slice.Duration
 		}
@@ -83,12 +84,13 @@ func (t *timings) close() {
 
 // schedule is a plan with times, which are in nanoseconds and means for a tick.
 type schedule struct {
-	Stages  []stageTimes  `json:"stages"`
-	Sync    []float64     `json:"sync"`
-	Timed   int           `json:"timed"`
-	Mean    float64       `json:"mean"`
-	Longest time.Duration `json:"longest"`
-	Last    *timeline     `json:"last,omitempty"`
+	Stages []stageTimes `json:"stages"`
+	Sync   []float64    `json:"sync"`
+	Timed  int          `json:"timed"`
+	Mean   float64      `json:"mean"`
+	// Lengths are those of the timed ticks, which end with Last.
+	Lengths []time.Duration `json:"lengths"`
+	Last    *timeline       `json:"last,omitempty"`
 }
 
 type stageTimes struct {
@@ -123,7 +125,7 @@ func scheduleOf(plan ecs.Plan, s sample) schedule {
 		shards[at.shard] = float64(spent) / float64(s.ticks)
 		means[at.system] = shards
 	}
-	result := schedule{Sync: means[""], Timed: s.ticks, Longest: s.longest}
+	result := schedule{Sync: means[""], Timed: s.ticks, Lengths: s.lengths}
 	for _, stage := range plan {
 		times := stageTimes{Reason: stage.Reason}
 		for _, name := range stage.Systems {

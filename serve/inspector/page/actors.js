@@ -4,7 +4,7 @@ import { brief, plural, whole } from "./figures.js";
 export function showActors({ count, shown }, rates) {
 	show($("actors-note"), shown.length < count ? `the ${shown.length} busiest of ${whole(count)}` : plural(count, "actor"));
 	show($("actors"), h("table", {},
-		h("tr", {}, h("th", {}, "Actor"), h("th", { class: "optional" }, "Link"), h("th", {}, "Depth"),
+		h("tr", {}, h("th", {}, "Actor"), h("th", {}, "Link"), h("th", {}, "Depth"),
 			h("th", { class: "number" }, "A second"), h("th", { class: "number optional" }, "Handled")),
 		shown.map(actor => queuesOf(actor).map((queue, i) => row(actor, queue, i, rates)))));
 }
@@ -28,7 +28,7 @@ function row(actor, queue, i, rates) {
 			actor.State !== "running" && tag("info", actor.State),
 			actor.Restarts > 0 && tag("warn", plural(actor.Restarts, "restart")),
 			hidden > 0 && tag("", `${whole(hidden)} more links`)]),
-		h("td", { class: "note optional" }, queue.Name || `link ${queue.ID}`, queue.Closed && tag("", "closed")),
+		h("td", { class: "note" }, queue.Name || `link ${queue.ID}`, queue.Closed && tag("", "closed")),
 		h("td", { class: fill >= 0.9 && "warn", title: queue.Waits > 0 && `blocked its sender ${plural(queue.Waits, "time")}` },
 			h("span", { class: "meter" }, h("i", { style: `width: ${Math.ceil(100 * fill)}%` })),
 			whole(queue.Depth), queue.Capacity && h("span", { class: "note" }, ` / ${whole(queue.Capacity)}`),

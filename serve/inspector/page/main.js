@@ -12,9 +12,10 @@ import { showTiles } from "./tiles.js";
 const rates = new Rates();
 let state;
 let complaint; // the server's answer to the last button, if it refused
-let waits = 0; // polls in a row that a tick held up
+let waits = 0; // polls in a row that one tick held up
 
 const refresh = poll(500, async () => {
+	const tick = state?.world?.tick;
 	try {
 		state = await get("state");
 	} catch (error) {
@@ -24,7 +25,7 @@ const refresh = poll(500, async () => {
 		showEntities(null);
 		return;
 	}
-	waits = state.world?.waiting ? waits + 1 : 0;
+	waits = state.world?.waiting && state.world.tick === tick ? waits + 1 : 0;
 	rates.turn();
 	showHeader();
 	showTiles(state, rates);

@@ -1,7 +1,7 @@
 import { $, h, show, svg } from "./dom.js";
 import { brief, largest, plural, sum } from "./figures.js";
 
-const boxHeight = 76, narrowest = 140, widest = 190, gap = 36, margin = 12;
+const boxHeight = 76, narrowest = 140, widest = 230, gap = 36, margin = 12;
 
 export function showPipelines(pipelines, rates) {
 	const room = $("tiles").clientWidth - 32;

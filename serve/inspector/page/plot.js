@@ -9,6 +9,7 @@ const heat = ["#3d7bff", "#2fa6ff", "#2fd5e8", "#57f0c0", "#c8f57e", "#ffd166", 
 let world; // null while there is no answer
 let points = { x: [], y: [], index: [], generation: [], heat: [] };
 let camera; // a centre, and the size of a pixel
+let drawn; // the selection at the last drawing
 let steered = false; // by the user, so it no longer follows the points
 
 export function showPlot(state) {
@@ -16,8 +17,14 @@ export function showPlot(state) {
 	if (!state) return;
 	$("plot-panel").hidden = !world?.plots;
 	offer($("plot-choice"), (world?.plots ?? []).map(p => [JSON.stringify(p), p.path ? `${p.component}.${p.path}` : p.component]));
-	draw();
+	if (drawn !== selected) draw();
 }
+
+new ResizeObserver(() => {
+	[canvas.width, canvas.height] = [canvas.clientWidth * devicePixelRatio, canvas.clientHeight * devicePixelRatio];
+	if (!steered) follow();
+	draw();
+}).observe(canvas);
 
 poll(66, async () => {
 	const choice = $("plot-choice").value;
@@ -31,8 +38,10 @@ poll(66, async () => {
 	fresh.choice = choice;
 	fresh.since = fresh.tick === points.tick ? points.since : performance.now();
 	fresh.still = performance.now() - fresh.since > 1000;
-	fresh.heat = fresh.tick === points.tick ? points.heat : heatOf(fresh, points);
+	const moved = fresh.tick !== points.tick;
+	fresh.heat = moved ? heatOf(fresh, points) : points.heat;
 	points = fresh;
+	if (!moved) return;
 	if (!steered) follow();
 	draw();
 });
@@ -55,7 +64,7 @@ function heatOf(now, before) {
 
 // follow frames the bulk of the points, since a few that have escaped would shrink the rest to a dot.
 function follow() {
-	if (points.x.length === 0) return;
+	if (points.x.length === 0 || canvas.clientWidth === 0) return;
 	const span = values => {
 		const [least, low, high, most] = quantiles(values, 0, 0.08, 0.92, 1);
 		const slack = values.length < 100 || low === high ? Infinity : (high - low) / 4;
@@ -85,10 +94,11 @@ const stamps = heat.map(colour => {
 
 function draw() {
 	const width = canvas.clientWidth, height = canvas.clientHeight;
-	if (!camera || !inView(canvas)) return;
-	[canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
 	const pen = canvas.getContext("2d");
-	pen.scale(devicePixelRatio, devicePixelRatio);
+	pen.reset();
+	if (!camera || width === 0) return;
+	drawn = selected;
+	pen.scale(canvas.width / width, canvas.height / height);
 	drawGrid(pen, width, height);
 
 	const count = points.x.length, size = Math.max(7, Math.min(22, 360 / Math.sqrt(count)));
@@ -102,12 +112,13 @@ function draw() {
 	const chosen = points.index.indexOf(parseInt(selected));
 	if (chosen >= 0 && idOf(chosen) === selected) {
 		const x = screenX(points.x[chosen]), y = screenY(points.y[chosen]);
-		pen.globalAlpha = 1;
-		pen.strokeStyle = pen.fillStyle = "#fff";
+		Object.assign(pen, { globalAlpha: 1, globalCompositeOperation: "source-over", font: "12px system-ui, sans-serif", fillStyle: "#050c14e0" });
+		pen.fillRect(x + 12, y - 10, pen.measureText(selected).width + 10, 20);
+		pen.fillStyle = "#fff";
+		pen.fillText(selected, x + 17, y + 4);
 		pen.beginPath();
 		pen.arc(x, y, 8, 0, 2 * Math.PI);
-		pen.stroke();
-		pen.fillText(selected, x + 12, y + 4);
+		for ([pen.strokeStyle, pen.lineWidth] of [["#050c14", 5], ["#ff5c8a", 2]]) pen.stroke();
 	}
 
 	const total = world?.components?.find(c => c.name === JSON.parse(points.choice).component)?.count;

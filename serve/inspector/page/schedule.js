@@ -2,6 +2,10 @@ import { $, empty, h, show, svg } from "./dom.js";
 import { duration, largest, plural, sum, whole } from "./figures.js";
 
 const palette = ["#14b8a6", "#5b8def", "#f2a33c", "#e8628c", "#9b7bea", "#7cb83f", "#2bb3dd", "#e5714b"];
+const percent = share => share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
+
+const columns = 128;
+let lengths = [], newest; // of the latest timed ticks
 
 export function showSchedule({ schedule, world }) {
 	$("schedule-panel").hidden = !schedule;
@@ -18,7 +22,7 @@ export function showSchedule({ schedule, world }) {
 		h("div", { class: "shares" }, (shards ?? []).map((time, shard) =>
 			time > 0 && h("i", { style: `width: ${(100 * time / longest).toFixed(1)}%`, title: `shard ${shard}: ${duration(time)}` }))),
 		h("span", {}, shards ? duration(sum(shards)) : "–"),
-		h("span", { class: "note" }, shards && all > 0 && `${Math.round(100 * sum(shards) / all)}%`));
+		h("span", { class: "note" }, shards && all > 0 && percent(sum(shards) / all)));
 
 	show($("schedule"),
 		stages.length === 0 && empty("This world has no systems."),
@@ -27,9 +31,24 @@ export function showSchedule({ schedule, world }) {
 			stage.systems.map(system => row(system.name, system.name, system.shards)))),
 		schedule.sync && h("div", { class: "stage" }, row("all syncs", "", schedule.sync)));
 	show($("schedule-note"), schedule.timed
-		? `mean of ${plural(schedule.timed, "tick")} · bars split by shard`
+		? `mean of ${plural(schedule.timed, "tick")}, summed over shards`
 		: "times appear with the next tick");
+	if (schedule.last && schedule.last.tick !== newest) {
+		[lengths, newest] = [[...lengths, ...schedule.lengths].slice(-columns), schedule.last.tick];
+		show($("lengths"), chart());
+	}
 	show($("timeline"), schedule.last && timeline(schedule.last, world.shards, paint));
+}
+
+function chart() {
+	const sorted = lengths.toSorted((a, b) => a - b), longest = sorted.at(-1);
+	const bars = lengths.map((length, i) => `M${columns - lengths.length + i} 100h.7v${(-100 * length / Math.max(longest, 1)).toFixed(1)}h-.7`);
+	return [
+		h("div", { class: "note between" },
+			h("span", {}, `Last ${plural(lengths.length, "timed tick")}`),
+			h("span", {}, `median ${duration(sorted[sorted.length >> 1])} · longest ${duration(longest)}`)),
+		h("div", { class: "bars" }, svg("svg", { viewBox: `0 0 ${columns} 100`, preserveAspectRatio: "none" }, svg("path", { d: bars.join("") }))),
+	];
 }
 
 function timeline({ tick, duration: length, slices, omitted }, shards, paint) {

@@ -34,7 +34,7 @@ function tile(key, label, value, format, known = value != null, fromZero = true)
 	return h("div", { class: "tile", title: history.length > 0 && `lately from ${spell(low)} to ${spell(high)}` },
 		h("div", { class: "note cut" }, label),
 		h("div", { class: "figure cut" }, known ? format(value) : "–"),
-		sparkline(history, fromZero ? 0 : low, high));
+		sparkline(history, fromZero ? 0 : low, fromZero && low === high ? 2 * high : high));
 }
 
 function sparkline(values, low, high) {
