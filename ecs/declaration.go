@@ -18,7 +18,7 @@ import (
 //     [WriteOptional] and [Inbox];
 //   - filters: [With], [Without], [AnyOf], [Added] and [Changed];
 //   - what all rows share: [Lookup], [All], [Index], [Related], [Resource],
-//     [Events], [Inputs] and [Removed];
+//     [Events], [Inputs], [Removed] and [Team];
 //   - effects, which take place at the next sync: [Spawner], [Despawner],
 //     [Adder], [Remover], [Relater], [Sender], [Emitter] and [Reduce].
 //
@@ -52,6 +52,8 @@ type declaration struct {
 	attach  []func(*runner)
 	// enrol runs when the system has been accepted.
 	enrol []func(*system)
+	// indexes has a pointer to each Indexer, for Configure.
+	indexes []any
 }
 
 // access is what the scheduler knows of a system: sets of names, such as that

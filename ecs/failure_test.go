@@ -54,7 +54,7 @@ func TestAPanicHaltsItsWorldAlone(t *testing.T) {
 
 type brokenIndex struct{}
 
-func (*brokenIndex) Build(ecs.All[Health]) { panic("broken") }
+func (*brokenIndex) Build(ecs.Team, ecs.All[Health]) error { panic("broken") }
 
 type brokenSum int
 

@@ -250,11 +250,12 @@ func TestTheFirstClaimWins(t *testing.T) {
 
 type byHealth struct{ entities map[Health]ecs.Entity }
 
-func (x *byHealth) Build(all ecs.All[Health]) {
+func (x *byHealth) Build(_ ecs.Team, all ecs.All[Health]) error {
 	x.entities = map[Health]ecs.Entity{}
 	for i, h := range all.Values {
 		x.entities[h] = all.Entities[i]
 	}
+	return nil
 }
 
 func TestIndexAndRelated(t *testing.T) {

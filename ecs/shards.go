@@ -40,6 +40,7 @@ type crew struct {
 
 	balance
 	probes probes
+	loop   looping
 }
 
 // shard owns whole ranges.
@@ -176,6 +177,10 @@ func (sh *shard) wake(*actors.Context, struct{}) {
 func (sh *shard) work() {
 	c := sh.crew
 	sh.tasks++
+	if c.loop.Loop != nil {
+		sh.workLoop()
+		return
+	}
 	// A lone shard has no use for costs, and its ticks may be shorter than a
 	// few readings of the clock.
 	if len(c.shards) == 1 {

@@ -23,11 +23,12 @@ type tile struct {
 
 // Build implements [ecs.Indexer]. It allocates only when the pattern has
 // outgrown all earlier generations.
-func (g *grid) Build(all ecs.All[Cell]) {
+func (g *grid) Build(_ ecs.Team, all ecs.All[Cell]) error {
 	size := 4 << bits.Len(uint(g.used))
 	for !g.fill(all.Values, size) {
 		size *= 4
 	}
+	return nil
 }
 
 // fill reports whether the cells fit a table of that size, a power of two.
