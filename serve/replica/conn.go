@@ -27,15 +27,15 @@ const (
 	slabBytes = 256
 )
 
-// A conn is the server's end of a connection. One goroutine reads it, another
-// drains its outbox, and its room fills that.
+// A conn is the server's end of a connection. Its goroutine reads it, and its
+// room writes to it.
 type conn struct {
 	handler *Handler
 	ws      *websocket.Conn
 	id      string
 	link    uint64 // names the connection in the world; random, as servers change
 	key     sessionKey
-	out     outbox
+	out     *outbox
 	hangUp  *time.Timer
 
 	dismissed  atomic.Bool
@@ -56,26 +56,18 @@ type conn struct {
 	paidTo    time.Time            // when the messages so far would have arrived at the full rate
 }
 
-func newConn(h *Handler, ws *websocket.Conn, id string) *conn {
+func newConn(h *Handler, ws *websocket.Conn, out *outbox, id string) *conn {
 	var random [8]byte
 	_, _ = rand.Read(random[:]) // It never fails.
 	return &conn{
-		handler: h, ws: ws, id: id,
+		handler: h, ws: ws, out: out, id: id,
 		link:   binary.LittleEndian.Uint64(random[:])%wire.MaxNumber + 1,
 		in:     newInbox(ws, h.config.MaxInputBytes+envelopeBytes),
-		out:    outbox{ready: make(chan struct{}, 1)},
 		hangUp: time.AfterFunc(h.config.Timeout, func() { _ = ws.CloseNow() }), // Nothing is left to try.
 	}
 }
 
 func (c *conn) serve(name string) {
-	drained := make(chan struct{})
-	go func() {
-		defer close(drained)
-		if c.out.drain(c.ws) != nil {
-			c.hangUp.Reset(0)
-		}
-	}()
 	stop := context.AfterFunc(c.handler.closing, func() { c.dismiss(wire.Retry, "the server is closing") })
 	defer stop()
 
@@ -94,9 +86,7 @@ func (c *conn) serve(name string) {
 	if c.dismissed.Load() {
 		c.in.discard()
 	}
-	c.out.seal(nil)
 	_ = c.ws.CloseNow() // It may be closed already.
-	<-drained
 	c.hangUp.Stop()
 }
 
@@ -109,9 +99,15 @@ func (c *conn) report(err error) {
 
 // dismiss says goodbye. Any goroutine may call it, and only the first call counts.
 func (c *conn) dismiss(advice wire.Advice, text string) {
-	if c.dismissed.CompareAndSwap(false, true) && c.out.seal(wire.Goodbye{Advice: advice, Text: text}.Append(nil)) {
+	if c.dismissed.CompareAndSwap(false, true) {
+		c.write(wire.Goodbye{Advice: advice, Text: text}.Append(nil))
 		c.hangUp.Reset(linger)
 	}
+}
+
+// write never waits. It fails only on a closed socket, which the reader sees too.
+func (c *conn) write(message []byte) {
+	_ = c.ws.Write(context.Background(), websocket.MessageBinary, message)
 }
 
 // behind reports whether the client should get no frame now.

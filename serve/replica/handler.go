@@ -89,14 +89,19 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent) // A page asks so whether it is refused.
 		return
 	}
-	ws, err = websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{wire.Subprotocol}, OriginPatterns: h.config.Origins})
+	out := new(outbox)
+	ws, err = websocket.Accept(hijacker{w, out}, r, &websocket.AcceptOptions{
+		Subprotocols:   []string{wire.Subprotocol},
+		OriginPatterns: h.config.Origins,
+		OnPingReceived: func(context.Context, []byte) bool { return out.backlog() <= h.config.BacklogBytes },
+	})
 	if err != nil {
 		return // Accept has answered.
 	}
 	// Returning frees the request, and the deep stack that served it.
 	go func() {
 		defer h.unreserve()
-		newConn(h, ws, id).serve(name)
+		newConn(h, ws, out, id).serve(name)
 	}()
 }
 

@@ -25,6 +25,21 @@ func TestClosedByDefault(t *testing.T) {
 	check(t, handler.Close(patient(t)))
 }
 
+func TestOverTLS(t *testing.T) {
+	ctx := patient(t)
+	server := httptest.NewTLSServer(newSite(t, Config{}, nil).handler)
+	defer server.Close()
+	c, err := Dial(ctx, server.URL+"/den", ClientConfig{HTTPClient: server.Client()})
+	check(t, err)
+	p := player{Client: c}
+	for range 10 {
+		p.submit(t, 1)
+	}
+	if check(t, c.Close(ctx)); p.tally().Sum != 10 {
+		t.Errorf("got %v", p.tally())
+	}
+}
+
 func TestHandshake(t *testing.T) {
 	s := newSite(t, Config{Origins: []string{"*.example.com"}}, nil)
 	for _, c := range []struct {

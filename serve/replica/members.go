@@ -27,7 +27,7 @@ type session struct {
 	// Applied is the sequence number of the last input. Ticks says when each of
 	// the latest was applied, by sequence number modulo its length.
 	Applied uint64
-	Ticks   [wire.InputWindow]uint64
+	Ticks   []uint64
 }
 
 type memberColumns struct{ Sessions ecs.Read[session] }
@@ -121,7 +121,7 @@ func (m *model) join(t *ecs.Tick, w *ecs.World, c command) {
 	}
 	member, err := ecs.Spawn(w, newcomer{
 		Member:  Member{ID: c.Name, Here: true},
-		Session: session{Key: key, First: c.Link, Link: c.Link, LinkedAt: t.Number, Applied: c.Sequence},
+		Session: session{Key: key, First: c.Link, Link: c.Link, LinkedAt: t.Number, Applied: c.Sequence, Ticks: make([]uint64, wire.InputWindow)},
 	})
 	t.Check(err)
 	runHooks(m.onJoin, t, w, member)

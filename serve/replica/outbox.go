@@ -1,42 +1,56 @@
 package replica
 
 import (
-	"context"
+	"bufio"
+	"net"
+	"net/http"
 	"sync"
-
-	"github.com/coder/websocket"
 )
 
-// spareBytes is the largest buffer that is kept while little of it is used.
-const spareBytes = 4 << 10
+// These are smaller than those of net/http, and hold a usual message.
+const readBufferBytes, writeBufferBytes = 256, 2 << 10
 
-// An outbox stands between a room and a socket, so that the room never waits.
-// All that gathers during one write goes out as the next message.
+// An outbox is the socket under a WebSocket, with a Write that never waits, so
+// that one goroutine can write to a whole room. What the kernel does not take
+// at once is queued, and has a goroutine until it is gone. Whoever writes keeps
+// the queue short by looking at backlog.
 type outbox struct {
-	ready chan struct{}
+	net.Conn
+	writeNow func([]byte) int // returns how much the kernel took
 
-	mu     sync.Mutex
-	queued []byte
-	sealed bool
+	mu       sync.Mutex
+	queued   []byte
+	draining bool
 }
 
-func (o *outbox) put(record []byte) { o.add(record, false) }
-
-// seal adds the last record, if any, and reports whether the outbox was open.
-func (o *outbox) seal(record []byte) bool { return o.add(record, true) }
-
-func (o *outbox) add(record []byte, last bool) bool {
+func (o *outbox) Write(data []byte) (int, error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if o.sealed {
-		return false
+	rest := data
+	if !o.draining {
+		if rest = data[o.writeNow(data):]; len(rest) > 0 {
+			o.draining = true
+			go o.drain()
+		}
 	}
-	o.queued, o.sealed = append(o.queued, record...), last
-	select {
-	case o.ready <- struct{}{}:
-	default:
+	o.queued = append(o.queued, rest...)
+	return len(data), nil
+}
+
+func (o *outbox) drain() {
+	var data []byte
+	for {
+		o.mu.Lock()
+		data, o.queued = o.queued, trimmed(data)[:0]
+		o.draining = len(data) > 0
+		o.mu.Unlock()
+		if len(data) == 0 {
+			return
+		}
+		if _, err := o.Conn.Write(data); err != nil {
+			_ = o.Close() // The reader then ends the connection.
+		}
 	}
-	return true
 }
 
 func (o *outbox) backlog() int {
@@ -45,28 +59,33 @@ func (o *outbox) backlog() int {
 	return len(o.queued)
 }
 
-// drain writes until the outbox is sealed and empty, or the socket fails.
-func (o *outbox) drain(ws *websocket.Conn) error {
-	var message []byte
-	for sealed := false; !sealed; {
-		<-o.ready
-		o.mu.Lock()
-		message, o.queued, sealed = o.queued, message[:0], o.sealed
-		o.mu.Unlock()
-		if len(message) == 0 {
-			continue
-		}
-		// A context that can end would cost an allocation. Closing ws ends the write.
-		if err := ws.Write(context.Background(), websocket.MessageBinary, message); err != nil {
-			return err
-		}
-		message = trimmed(message)
+func writeNothing([]byte) int { return 0 }
+
+// A hijacker puts an outbox under the connection that it hands over.
+type hijacker struct {
+	http.ResponseWriter
+	out *outbox
+}
+
+func (h hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	if gin, ok := h.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
+		gin.WriteHeaderNow() // That framework holds the status back otherwise.
 	}
-	return nil
+	socket, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	if err != nil {
+		return nil, nil, err
+	}
+	h.out.Conn, h.out.writeNow = socket, immediateWriter(socket)
+	reader := buffers.Reader
+	if reader.Buffered() == 0 {
+		reader = bufio.NewReaderSize(socket, readBufferBytes)
+	}
+	return h.out, bufio.NewReadWriter(reader, bufio.NewWriterSize(h.out, writeBufferBytes)), buffers.Flush()
 }
 
 // trimmed lets go of a buffer that one large message has grown.
 func trimmed(buffer []byte) []byte {
+	const spareBytes = 8 << 10
 	if cap(buffer) > max(spareBytes, 4*len(buffer)) {
 		return nil
 	}

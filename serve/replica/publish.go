@@ -17,8 +17,15 @@ type publisher struct {
 	catalog []byte
 	// The sections that are the same for all clients. full is made on demand.
 	delta, full []byte
-	frame       []byte
 	receipts    []uint64
+	// The messages of a publish, end to end, wait here until the world is free.
+	outgoing []byte
+	parcels  []parcel
+}
+
+type parcel struct {
+	to  *conn
+	end int // in outgoing
 }
 
 // A viewer is what the publisher knows of one connection.
@@ -33,8 +40,8 @@ type viewer struct {
 	silence    time.Duration
 }
 
-// publish sends the world to every connection that can take it. It runs between
-// ticks, so a tick that failed is never sent, and it never waits for a client.
+// publish makes a frame for every connection that can take one. It runs between
+// ticks, so a tick that failed is never sent.
 func (r *room) publish(w *ecs.World) (err error) {
 	r.round++
 	r.delta, r.full = r.delta[:0], nil
@@ -102,7 +109,7 @@ func (r *room) visitMembers(w *ecs.World, advanced bool) {
 	}
 }
 
-// update sends one client its frame.
+// update makes one client's frame.
 func (r *room) update(c *conn, w *ecs.World, member ecs.Entity, s *session) {
 	acked := c.acked.Load()
 	switch {
@@ -118,7 +125,7 @@ func (r *room) update(c *conn, w *ecs.World, member ecs.Entity, s *session) {
 		}
 		return
 	}
-	b := r.frame[:0]
+	b := r.outgoing
 	if !c.welcomed {
 		c.welcomed, c.held = true, make([]indexSet, len(r.model.mirrors))
 		c.member.Store(uint64(member))
@@ -139,9 +146,22 @@ func (r *room) update(c *conn, w *ecs.World, member ecs.Entity, s *session) {
 			b = m.appendVisible(b, w, member, &c.held[i])
 		}
 	}
-	r.frame, c.synced = wire.EndFrame(b), true
-	c.sent.Add(1)
-	c.out.put(r.frame)
+	r.outgoing, c.synced = wire.EndFrame(b), true
+	r.parcels = append(r.parcels, parcel{c, len(r.outgoing)})
+}
+
+// deliver writes what publish has made.
+func (r *room) deliver() {
+	start := 0
+	for _, p := range r.parcels {
+		if !p.to.dismissed.Load() {
+			p.to.sent.Add(1)
+			p.to.write(r.outgoing[start:p.end])
+		}
+		start = p.end
+	}
+	clear(r.parcels)
+	r.outgoing, r.parcels = trimmed(r.outgoing)[:0], r.parcels[:0]
 }
 
 // common returns the sections that every client gets.

@@ -132,6 +132,7 @@ func (r *room) serve() error {
 		if err := r.engine.View(ctx, publish); err != nil {
 			return err
 		}
+		r.deliver()
 	}
 }
 

@@ -1,5 +1,7 @@
 export const WIDTH = 1200, HEIGHT = 800;
 const SIGHT = 220, MARGIN = 36, TRAIL_MS = 650, RIPPLE_MS = 500, TURN = 2 * Math.PI;
+const SHORE = new Path2D();
+SHORE.roundRect(-14, -14, WIDTH + 28, HEIGHT + 28, 30);
 
 const radiusOf = player => 16 + 2 * Math.sqrt(player.points);
 const colour = (hue, light, alpha = 1) => `hsl(${hue} 88% ${light}% / ${alpha})`;
@@ -63,20 +65,20 @@ export class Painter {
     const pen = this.#pen, depth = pen.createRadialGradient(WIDTH / 2, HEIGHT / 2, 60, WIDTH / 2, HEIGHT / 2, WIDTH * 0.62);
     depth.addColorStop(0, "#0d4058");
     depth.addColorStop(1, "#061d2f");
-    pen.beginPath();
-    pen.roundRect(-14, -14, WIDTH + 28, HEIGHT + 28, 30);
     Object.assign(pen, { fillStyle: depth, strokeStyle: "#5fe3d355", lineWidth: 2 });
-    pen.fill();
-    pen.stroke();
+    pen.fill(SHORE);
+    pen.stroke(SHORE);
     pen.fillStyle = "#9fe8f522";
     for (let x = 40; x < WIDTH; x += 40) for (let y = 40; y < HEIGHT; y += 40) pen.fillRect(x - 1, y - 1, 2, 2);
   }
 
   #sight(player) {
+    this.#pen.save();
+    this.#pen.clip(SHORE);
     this.#disc(player, SIGHT, "#bff6ff0b");
     this.#pen.setLineDash([3, 9]);
     this.#ring(player, SIGHT, "#bff6ff55", 1.5);
-    this.#pen.setLineDash([]);
+    this.#pen.restore();
   }
 
   #gem(gem, now) {

@@ -1,0 +1,7 @@
+//go:build !unix
+
+package replica
+
+import "net"
+
+func immediateWriter(net.Conn) func([]byte) int { return writeNothing }
