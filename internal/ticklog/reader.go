@@ -146,12 +146,12 @@ func (r *Reader) parse(payload []byte, end bool) error {
 		return fmt.Errorf("it is for tick %d, where tick %d is due", r.record.Tick, due)
 	}
 	for range f.number() {
-		kind, typ := ecs.ArrivalKind(f.number()), f.number()
-		if f.bad || typ >= uint64(len(r.types)) {
+		kind, typ := f.number(), f.number()
+		if f.bad || kind < uint64(ecs.Sent) || kind > uint64(ecs.Drained) || typ >= uint64(len(r.types)) {
 			return errMalformed
 		}
-		a := ecs.Arrival{Kind: kind, Name: r.types[typ].Name, Schema: r.types[typ].Schema}
-		if isLoad(kind) {
+		a := ecs.Arrival{Kind: ecs.ArrivalKind(kind), Name: r.types[typ].Name, Schema: r.types[typ].Schema}
+		if isLoad(a.Kind) {
 			a.Number, a.Entity = f.number(), ecs.Entity(f.number())
 		}
 		a.Data = f.bytes(f.number())

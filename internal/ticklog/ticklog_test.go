@@ -107,6 +107,7 @@ func TestWhatIsRefused(t *testing.T) {
 		"tick 3, where tick 2":      encode(Header{}, []Record{{Tick: 1}, {Tick: 3}}),
 		"goes on after its end":     encode(Header{}, []Record{{End: true}, {Tick: 1}}),
 		"9 is no kind of frame":     framed(start(), 9, nil),
+		"it is malformed":           framed(framed(start(), typeFrame, []byte("{}")), tickFrame, []byte{1, 1, 0x81, 2, 0, 0}),
 		"malformed":                 framed(start(), tickFrame, []byte{1, 0xff, 0xff, 0xff, 0xff, 0x7f}),
 		"head of the frame at byte": append(append(start(), make([]byte, 100_000)...), 1),
 	} {
