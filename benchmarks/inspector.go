@@ -2,8 +2,10 @@ package main
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"sync"
 	"time"
 
@@ -17,8 +19,8 @@ import (
 func init() {
 	unwatched := func(size string, entities int, limits ...measure.Limit) measure.Benchmark {
 		return measure.Benchmark{
-			Name: "nobody watching, " + size, Item: "tick", Ours: inspectorTicks(entities, inspectorLeft), Limits: limits, Rounds: 21,
-			Baselines: []measure.Baseline{{Name: "no inspector", Work: inspectorTicks(entities, inspectorAbsent), Target: measure.CostAtMost(1.02)}},
+			Name: "nobody watching, " + size, Item: "tick", Ours: inspectorBesideNone(entities), Rounds: 11,
+			Limits: append(limits, measure.AtMost(inspectorCost, 1.02)),
 		}
 	}
 	compared := func(name string, entities int, use inspectorUse) measure.Benchmark {
@@ -34,6 +36,8 @@ func init() {
 		compared("page open, 100k entities", 100_000, inspectorWatched),
 	)
 }
+
+const inspectorCost = "× the time with no inspector"
 
 type inspectorUse int
 
@@ -54,39 +58,72 @@ type (
 	}
 )
 
+// inspectorBesideNone has two engines take turns of a fraction of a millisecond.
+// From one round to the next, a machine's speed drifts by more than the target.
+func inspectorBesideNone(entities int) measure.Work {
+	return func(r *measure.Round) {
+		with, stop := inspectorEngine(r, entities, inspectorLeft)
+		defer stop()
+		without, stop := inspectorEngine(r, entities, inspectorAbsent)
+		defer stop()
+		ticks := max(2, 20_000/entities)
+		ratios := make([]float64, 201)
+		for i := range ratios {
+			first, second := without(ticks), with(ticks)
+			second, first = second+with(ticks), first+without(ticks)
+			ratios[i] = float64(second) / float64(first)
+		}
+		slices.Sort(ratios)
+		r.Report(inspectorCost, ratios[len(ratios)/2])
+		r.Repeat(ticks, func() { with(ticks) })
+	}
+}
+
 func inspectorTicks(entities int, use inspectorUse) measure.Work {
 	return func(r *measure.Round) {
-		ctx := context.Background()
-		engine, err := atoll.New(atoll.Config{})
-		r.Check(err)
-		defer engine.Close(ctx)
-		r.Check(ecs.SpawnN(engine.World(), entities, inspectorBody{}))
-		r.Check(engine.Add(
-			ecs.Each1("fall", func(t *ecs.Tick, velocities ecs.Write[inspectorVelocity]) {
-				for i := range velocities {
-					velocities[i].Y -= float32(t.Step)
-				}
-			}),
-			ecs.Each2("move", func(t *ecs.Tick, positions ecs.Write[inspectorPosition], velocities ecs.Read[inspectorVelocity]) {
-				for i := range positions {
-					positions[i].Y += velocities[i].Y * float32(t.Step)
-				}
-			})))
-		if use != inspectorAbsent {
-			view, err := inspector.New(engine, inspector.Config{Labels: use == inspectorLabels})
-			r.Check(err)
-			defer view.Close(ctx)
-			inspectorAsk(view, "state")
-			if use == inspectorWatched {
-				defer inspectorWatch(view)()
+		step, stop := inspectorEngine(r, entities, use)
+		defer stop()
+		r.Repeat(200, func() { step(200) })
+	}
+}
+
+func inspectorEngine(r *measure.Round, entities int, use inspectorUse) (step func(ticks int) time.Duration, stop func()) {
+	ctx := context.Background()
+	engine, err := atoll.New(atoll.Config{})
+	r.Check(err)
+	r.Check(ecs.SpawnN(engine.World(), entities, inspectorBody{}))
+	r.Check(engine.Add(
+		ecs.Each1("fall", func(t *ecs.Tick, velocities ecs.Write[inspectorVelocity]) {
+			for i := range velocities {
+				velocities[i].Y -= float32(t.Step)
 			}
-		}
-		ticks := func() {
-			for range 200 { // The warm-up outlasts the ticks that are timed after a look.
-				r.Check(engine.Step(ctx))
+		}),
+		ecs.Each2("move", func(t *ecs.Tick, positions ecs.Write[inspectorPosition], velocities ecs.Read[inspectorVelocity]) {
+			for i := range positions {
+				positions[i].Y += velocities[i].Y * float32(t.Step)
 			}
+		})))
+	step = func(ticks int) time.Duration {
+		start := time.Now()
+		for range ticks {
+			r.Check(engine.Step(ctx))
 		}
-		r.Repeat(200, ticks)
+		return time.Since(start)
+	}
+	defer step(200) // more than are timed after a look
+	if use == inspectorAbsent {
+		return step, func() { r.Check(engine.Close(ctx)) }
+	}
+	view, err := inspector.New(engine, inspector.Config{Labels: use == inspectorLabels})
+	r.Check(err)
+	inspectorAsk(view, "state")
+	leave := func() {}
+	if use == inspectorWatched {
+		leave = inspectorWatch(view)
+	}
+	return step, func() {
+		leave()
+		r.Check(errors.Join(view.Close(ctx), engine.Close(ctx)))
 	}
 }
 

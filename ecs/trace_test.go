@@ -24,12 +24,12 @@ func spentIn(tick ecs.TickTrace, system string) (spent time.Duration) {
 func TestTraceHasEachSystemOnEachShard(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		w := newWorld(t, sharded(2),
-			ecs.Each1("first", func(*ecs.Tick, ecs.Write[Health]) { time.Sleep(2) }),
+			ecs.Each1("first", func(*ecs.Tick, ecs.Write[Health]) { time.Sleep(2 * time.Nanosecond) }),
 			ecs.Each2("fused", func(t *ecs.Tick, _ ecs.Write[Health], freeze ecs.Adder[Frozen]) {
-				time.Sleep(3)
+				time.Sleep(3 * time.Nanosecond)
 				freeze.Add(t.Entity(0), Frozen{})
 			}, ecs.Every(2)),
-			ecs.Serial("alone", func(*ecs.Tick, *ecs.World) { time.Sleep(7) }))
+			ecs.Serial("alone", func(*ecs.Tick, *ecs.World) { time.Sleep(7 * time.Nanosecond) }))
 		check(t, ecs.SpawnN(w, 8, Health(1)))
 		long, short := w.Trace(100), w.Trace(2)
 		step(t, w, 3)
@@ -51,7 +51,7 @@ func TestATickOfTooManySlicesKeepsItsTotals(t *testing.T) {
 		const ranges, systems = 1000, 70
 		w := newWorld(t, ecs.Config{Shards: 1, RangeSize: 4})
 		for i := range systems {
-			check(t, w.Add(ecs.Each1(fmt.Sprint(i), func(*ecs.Tick, ecs.Read[Health]) { time.Sleep(1) })))
+			check(t, w.Add(ecs.Each1(fmt.Sprint(i), func(*ecs.Tick, ecs.Read[Health]) { time.Sleep(time.Nanosecond) })))
 		}
 		check(t, ecs.SpawnN(w, 4*ranges, Health(1)))
 		trace := w.Trace(2)

@@ -106,7 +106,7 @@ func TestBadRequestsAreExplained(t *testing.T) {
 	} {
 		view.expect(line, http.StatusBadRequest, phrase)
 	}
-	view.expect("GET entities?with=inspector_test.Positon", http.StatusNotFound, "Position")
+	view.expect("GET entities?with=inspector_test.Positions", http.StatusNotFound, "Position")
 	view.expect("GET positions?component=inspector_test.Position&path=Z", http.StatusNotFound, "X and Y")
 	view.expect("GET nothing", http.StatusNotFound, "nothing")
 }
