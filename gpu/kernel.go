@@ -21,8 +21,10 @@ type Kernel struct {
 	layout   *BindLayout
 	tick     *Buffer // the tick's uniform
 	places   *Buffer // the uniform of each dispatch
+	prepasses
 
 	call    *layout.Call
+	rows    int // of all its runs
 	columns []*mirror
 	// The contents of tick and places, and what places holds now.
 	tickBytes, placeBytes, placed []byte
@@ -33,7 +35,7 @@ type Kernel struct {
 
 // dispatch is rows that lie in one page of each column.
 type dispatch struct {
-	groups   int
+	rows     int
 	bindings int // the first of its own, in Kernel.bindings
 }
 
@@ -102,6 +104,9 @@ func (k *Kernel) build(d *Device) (err error) {
 			builder = builder.ReadOnlyStorage(2 + port.place)
 		}
 	}
+	for i := range p.Scratch {
+		builder = builder.Storage(2 + p.columns + i)
+	}
 	if k.layout, err = d.BindLayout(builder); err != nil {
 		return err
 	}
@@ -109,6 +114,9 @@ func (k *Kernel) build(d *Device) (err error) {
 		return err
 	}
 	if k.tick, err = d.NewBuffer(BufferConfig{Label: p.Name + " tick", Size: p.tickBytes, Usage: UsageUniform}); err != nil {
+		return err
+	}
+	if err := k.buildPrepasses(d); err != nil {
 		return err
 	}
 	k.pipeline, err = d.ComputePipeline(ComputeConfig{Label: p.Name, Shader: k.shader, Entry: "atoll_main", Layouts: []*BindLayout{k.layout}})
@@ -120,6 +128,7 @@ func (k *Kernel) release() {
 		k.shader.Close()
 	}
 	closeBuffers(k.tick, k.places)
+	k.prepasses.release()
 	k.shader, k.pipeline, k.tick, k.places, k.placed = nil, nil, nil, nil, nil
 }
 
@@ -164,7 +173,7 @@ func (k *Kernel) submitOn(d *Device) error {
 // placeSize returns the bytes of one dispatch's uniform.
 func (k *Kernel) placeSize(d *Device) int {
 	alignment := d.Limits().UniformAlignment
-	return (4 + 4*len(k.columns) + alignment - 1) / alignment * alignment
+	return (dispatchHeader + 4*len(k.columns) + alignment - 1) / alignment * alignment
 }
 
 // divide cuts the call's runs into dispatches, and uploads their places if those
@@ -172,11 +181,24 @@ func (k *Kernel) placeSize(d *Device) int {
 func (k *Kernel) divide(d *Device) error {
 	k.dispatches, k.bindings, k.placeBytes = k.dispatches[:0], k.bindings[:0], k.placeBytes[:0]
 	most := d.Limits().Workgroups * k.program.rowsPerGroup()
+	if len(k.program.Before) > 0 {
+		most = min(most, d.Limits().Workgroups*k.program.Lanes)
+	}
+	k.rows = 0
+	for _, run := range k.call.Runs {
+		k.rows += run.Len
+	}
+	if err := k.fitScratch(d); err != nil {
+		return err
+	}
+	earlier := 0
 	for _, run := range k.call.Runs {
 		for done := 0; done < run.Len; {
-			done += k.addDispatch(run, done, min(most, run.Len-done), k.placeSize(d))
+			done += k.addDispatch(run, done, min(most, run.Len-done), earlier+done, k.placeSize(d))
 		}
+		earlier += run.Len
 	}
+	k.addSweeps(d)
 	if slices.Equal(k.placeBytes, k.placed) {
 		return nil
 	}
@@ -192,7 +214,7 @@ func (k *Kernel) divide(d *Device) error {
 }
 
 // addDispatch takes up to so many rows of a run, and returns how many it took.
-func (k *Kernel) addDispatch(run layout.Run, from, rows, size int) int {
+func (k *Kernel) addDispatch(run layout.Run, from, rows, earlier, size int) int {
 	start, bindings := len(k.placeBytes), len(k.bindings)
 	k.placeBytes = append(k.placeBytes, make([]byte, size)...)
 	k.bindings = append(k.bindings, Binding{}, Binding{}) // for the two uniforms
@@ -207,28 +229,41 @@ func (k *Kernel) addDispatch(run layout.Run, from, rows, size int) int {
 			rows = min(rows, m.pageRows-place)
 		}
 		k.bindings = append(k.bindings, m.binding(page))
-		binary.LittleEndian.PutUint32(k.placeBytes[start+4+4*p.place:], uint32(place))
+		binary.LittleEndian.PutUint32(k.placeBytes[start+dispatchHeader+4*p.place:], uint32(place))
 	}
 	binary.LittleEndian.PutUint32(k.placeBytes[start:], uint32(rows))
-	perGroup := k.program.rowsPerGroup()
-	k.dispatches = append(k.dispatches, dispatch{(rows + perGroup - 1) / perGroup, bindings})
+	binary.LittleEndian.PutUint32(k.placeBytes[start+4:], uint32(earlier))
+	binary.LittleEndian.PutUint32(k.placeBytes[start+8:], uint32(k.rows))
+	for i, s := range k.program.Scratch {
+		k.bindings = append(k.bindings, k.scratch[i].Range(0, s.bytes(k.rows)))
+	}
+	k.dispatches = append(k.dispatches, dispatch{rows, bindings})
 	return rows
 }
 
 func (k *Kernel) record(d *Device, e *Encoder) error {
-	pass := e.BeginCompute(k.program.Name)
+	if err := k.recordPrepasses(d, e); err != nil {
+		return err
+	}
+	return k.recordPass(d, e, k.program.Name, k.pipeline, k.program.rowsPerGroup(), 0, k.sweeps[0])
+}
+
+// recordPass runs a pipeline in some of the dispatches.
+func (k *Kernel) recordPass(d *Device, e *Encoder, label string, pipeline *ComputePipeline, perGroup, from, to int) error {
+	pass := e.BeginCompute(label)
 	defer pass.End()
-	pass.SetPipeline(k.pipeline)
+	pass.SetPipeline(pipeline)
 	size := k.placeSize(d)
-	for i, part := range k.dispatches {
-		bindings := k.bindings[part.bindings:][:2+len(k.columns)]
+	for i := from; i < to; i++ {
+		part := k.dispatches[i]
+		bindings := k.bindings[part.bindings:][:2+len(k.columns)+len(k.scratch)]
 		bindings[0], bindings[1] = k.tick.Whole(), k.places.Range(0, size)
 		table, err := d.BindTable(k.layout, bindings...)
 		if err != nil {
 			return err
 		}
 		pass.SetTable(PerFrame, table, i*size)
-		pass.Dispatch(part.groups, 1, 1)
+		pass.Dispatch((part.rows+perGroup-1)/perGroup, 1, 1)
 	}
 	return nil
 }

@@ -23,6 +23,8 @@ import (
 //	pos_len() -> u32                the number of values of a Lookup port
 //	pos_index(row) -> u32           a Read port: the row in a Lookup of the same type
 //	pos() -> Position               a Resource port
+//	row_count() -> u32              with Scratch: the number of the system's rows
+//	row_number(row) -> u32          with Scratch: which of those a row is, in every pass
 //
 // A row of a Read or Write port means something only within one call.
 type Program struct {
@@ -40,6 +42,11 @@ type Program struct {
 	//
 	// which every lane calls, for the count rows from first on.
 	Block int
+
+	// Before lists passes that run in order before update, in the same
+	// submission. They hand on what they find in Scratch.
+	Before  []Prepass
+	Scratch []Scratch
 }
 
 // Port is a component or resource that a [Program] uses, and its name there.
@@ -62,6 +69,9 @@ func Resource[T any](name string) Port { return Port{name, layout.PortOf[T](layo
 
 // tickHeader is the bytes of the tick's uniform before its resources.
 const tickHeader = 16
+
+// dispatchHeader is the bytes of a dispatch's uniform before its columns.
+const dispatchHeader = 12
 
 // boundPort is a port, and where a shader finds it.
 type boundPort struct {
@@ -109,7 +119,7 @@ func (p Program) bind() (*boundProgram, error) {
 			b.columns++
 		}
 	}
-	return b, nil
+	return b, b.bindPrepasses(taken)
 }
 
 // rowsPerGroup returns how many rows one workgroup handles.
@@ -126,15 +136,16 @@ func (p Program) WGSL() (string, error) {
 }
 
 // shader has the tick's uniform at binding 0, the dispatch's at 1, and then the
-// columns. The dispatch's is its number of rows and, for each column, the place
-// of the first row or the length of the lookup.
+// columns and the scratch. The dispatch's is its number of rows, of those before
+// it and of all; and for each column, the place of the first row or the length
+// of the lookup.
 func (b *boundProgram) shader() string {
 	var s strings.Builder
 	line := func(format string, values ...any) { fmt.Fprintf(&s, format+"\n", values...) }
 	line("%s\n\n// Generated from the ports.", b.Source)
 
 	declared := map[string]bool{}
-	dispatch, resources := "rows: u32", ""
+	dispatch, resources := "rows: u32, earlier: u32, total: u32", ""
 	for _, p := range b.ports {
 		for _, declaration := range p.twin.Declarations {
 			if !declared[declaration] {
@@ -156,6 +167,7 @@ func (b *boundProgram) shader() string {
 	line("struct AtollDispatch { %s }", dispatch)
 	line("@group(0) @binding(0) var<uniform> tick: AtollTick;")
 	line("@group(0) @binding(1) var<uniform> atoll_dispatch: AtollDispatch;")
+	b.writePrepasses(line)
 	line("@compute @workgroup_size(%d)", b.Lanes)
 	line("fn atoll_main(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) lane: u32) {")
 	line("\tlet first = group.x * %du;", b.rowsPerGroup())
