@@ -1,7 +1,7 @@
 package main
 
 // The arena under load. This binary runs itself as a server, held to two cores,
-// and as bots on the cores that are left. Each bot sends a move for every frame.
+// and as bots on the cores that are left.
 
 import (
 	"context"
@@ -57,9 +57,10 @@ func init() {
 		}
 		os.Exit(0)
 	}
-	for _, rooms := range []int{50, 100, 200, 500} {
+	for _, load := range []replicaLoad{{Rooms: 50, Moves: 20}, {Rooms: 200, Moves: 4}, {Rooms: 500, Moves: 4}, {Rooms: 500, Moves: 20}} {
 		measure.Register("replica", measure.Benchmark{
-			Name: fmt.Sprintf("%d bots in %d rooms", rooms*replicaBotsEach, rooms), Rounds: 1, Ours: replicaRooms(rooms),
+			Name: fmt.Sprintf("%d bots in %d rooms, %d inputs/s each", load.Rooms*replicaBotsEach, load.Rooms, load.Moves),
+			Ours: load.run, Rounds: 1,
 			// A tick is on time if it starts within half a step.
 			Limits: []measure.Limit{
 				measure.AtMost(replicaLate, 25), measure.AtMost(replicaDuration, 5), measure.AtMost(replicaAck, 100),
@@ -77,48 +78,47 @@ type replicaPipe struct {
 	*json.Encoder
 }
 
-func replicaRooms(rooms int) measure.Work {
-	return func(r *measure.Round) {
-		var all, server, bots unix.CPUSet
-		r.Check(unix.SchedGetaffinity(0, &all))
-		for cpu := 0; server.Count()+bots.Count() < all.Count(); cpu++ {
-			if all.IsSet(cpu) && server.Count() < replicaCores {
-				server.Set(cpu)
-			} else if all.IsSet(cpu) {
-				bots.Set(cpu)
-			}
-		}
-		if bots.Count() < replicaCores && rooms > 50 && r.Quick() {
-			r.Skip("needs 4 cores, or else the bots take the server's")
-		}
-		if bots.Count() == 0 {
-			bots = all
-		}
-		window := 10 * time.Second
-		if r.Quick() {
-			window = 4 * time.Second
-		}
+// A replicaLoad is rooms at 20 Hz, whose bots each make so many moves a second.
+type replicaLoad struct {
+	Rooms, Moves int
+	Address      string
+}
 
-		toServer, stopServer := replicaStart(r, "server", &server)
-		defer stopServer()
-		toBots, stopBots := replicaStart(r, "bots", &bots)
-		defer stopBots()
-		var address string
-		r.Check(toServer.Decode(&address))
-		urls := make([]string, rooms)
-		for i := range urls {
-			urls[i] = fmt.Sprintf("ws://%s/%d", address, i)
+func (load replicaLoad) run(r *measure.Round) {
+	var all, server, bots unix.CPUSet
+	r.Check(unix.SchedGetaffinity(0, &all))
+	for cpu := 0; server.Count()+bots.Count() < all.Count(); cpu++ {
+		if all.IsSet(cpu) && server.Count() < replicaCores {
+			server.Set(cpu)
+		} else if all.IsSet(cpu) {
+			bots.Set(cpu)
 		}
-		r.Check(toBots.Encode(urls))
-		r.Check(toBots.Decode(new(string)))
-		time.Sleep(2 * time.Second) // for buffers to grow, and the clocks to catch up
+	}
+	if bots.Count() < replicaCores && load.Rooms > 50 && r.Quick() {
+		r.Skip("needs 4 cores, or else the bots take the server's")
+	}
+	if bots.Count() == 0 {
+		bots = all
+	}
+	window := 10 * time.Second
+	if r.Quick() {
+		window = 4 * time.Second
+	}
 
-		r.Check(errors.Join(toServer.Encode(window), toBots.Encode(window)))
-		figures := map[string]float64{}
-		r.Check(errors.Join(toBots.Decode(&figures), toServer.Decode(&figures)))
-		for metric, value := range figures {
-			r.Report(metric, value)
-		}
+	toServer, stopServer := replicaStart(r, "server", &server)
+	defer stopServer()
+	toBots, stopBots := replicaStart(r, "bots", &bots)
+	defer stopBots()
+	r.Check(toServer.Decode(&load.Address))
+	r.Check(toBots.Encode(load))
+	r.Check(toBots.Decode(new(string)))
+	time.Sleep(2 * time.Second) // for buffers to grow, and the clocks to catch up
+
+	r.Check(errors.Join(toServer.Encode(window), toBots.Encode(window)))
+	figures := map[string]float64{}
+	r.Check(errors.Join(toBots.Decode(&figures), toServer.Decode(&figures)))
+	for metric, value := range figures {
+		r.Report(metric, value)
 	}
 }
 
@@ -146,35 +146,45 @@ func replicaStart(r *measure.Round, role string, cpus *unix.CPUSet) (replicaPipe
 	return replicaPipe{json.NewDecoder(out), json.NewEncoder(in)}, stop
 }
 
-// A replicaTimes holds when a room's ticks began, less when they would have on
-// a perfect clock that started at an unknown time, and how long they took.
+// A replicaTimes times a room's ticks. A tick's offset is when it began, less
+// when it was due on a clock that started at an unknown time. The least offset
+// ever stands for a punctual tick.
 type replicaTimes struct {
 	mu                 sync.Mutex
+	watched            bool
+	punctual           time.Duration
 	offsets, durations []time.Duration
 }
 
 func (times *replicaTimes) setup(e *atoll.Engine) error {
-	epoch, began := time.Now(), time.Duration(0)
+	epoch, began, dropped := time.Now(), time.Duration(0), uint64(0)
+	times.punctual = time.Hour
 	return errors.Join(
 		e.Add(ecs.Serial("begin", func(*ecs.Tick, *ecs.World) { began = time.Since(epoch) })),
 		game.Setup(e),
 		e.Add(ecs.Serial("end", func(t *ecs.Tick, _ *ecs.World) {
 			times.mu.Lock()
 			defer times.mu.Unlock()
-			times.offsets = append(times.offsets, began-time.Duration(t.Number)*replicaTick)
-			times.durations = append(times.durations, time.Since(epoch)-began)
+			// A step that the clock drops within the window makes all later ticks late.
+			if !times.watched {
+				dropped = e.Clock().Status().Dropped
+			}
+			offset := began - time.Duration(t.Number+dropped)*replicaTick
+			if times.punctual = min(times.punctual, offset); times.watched {
+				times.offsets, times.durations = append(times.offsets, offset), append(times.durations, time.Since(epoch)-began)
+			}
 		})),
 	)
 }
 
 func replicaServer(pipe replicaPipe) error {
-	var rooms sync.Map      // of *replicaTimes, to how many ticks it had before the window
+	var rooms sync.Map      // a set of *replicaTimes
 	silent := zerolog.Nop() // A server that is overloaded would warn for each room.
 	config := atoll.Config{Clock: timing.Config{Rate: game.Rate}, Actors: actors.Config{Logger: &silent}}
 	handler, err := replica.NewHandler(replica.Config{Authenticate: replica.Anyone},
 		replica.Local(config, func(e *atoll.Engine) error {
 			times := new(replicaTimes)
-			rooms.Store(times, 0)
+			rooms.Store(times, nil)
 			return times.setup(e)
 		}))
 	if err != nil {
@@ -195,7 +205,7 @@ func replicaServer(pipe replicaPipe) error {
 	for room := range rooms.Range {
 		times := room.(*replicaTimes)
 		times.mu.Lock()
-		rooms.Store(times, len(times.offsets))
+		times.watched = true
 		times.mu.Unlock()
 	}
 	before, after, err := replicaWatch(window)
@@ -203,16 +213,13 @@ func replicaServer(pipe replicaPipe) error {
 		return err
 	}
 	var late, durations []time.Duration
-	for room, first := range rooms.Range {
+	for room := range rooms.Range {
 		times := room.(*replicaTimes)
 		times.mu.Lock()
-		// The earliest tick ever stands for a punctual one. After a step that the
-		// clock drops, all later ticks count as late.
-		punctual := slices.Min(times.offsets)
-		for _, offset := range times.offsets[first.(int):] {
-			late = append(late, offset-punctual)
+		for _, offset := range times.offsets {
+			late = append(late, offset-times.punctual)
 		}
-		durations = append(durations, times.durations[first.(int):]...)
+		durations = append(durations, times.durations...)
 		times.offsets, times.durations = nil, nil
 		times.mu.Unlock()
 	}
@@ -253,11 +260,15 @@ func replicaHeld() float64 {
 }
 
 func replicaBots(pipe replicaPipe) error {
-	var urls []string
-	if err := pipe.Decode(&urls); err != nil {
+	var load replicaLoad
+	if err := pipe.Decode(&load); err != nil {
 		return err
 	}
-	swarm, err := game.Release(context.Background(), urls, replicaBotsEach)
+	urls := make([]string, load.Rooms)
+	for i := range urls {
+		urls[i] = fmt.Sprintf("ws://%s/%d", load.Address, i)
+	}
+	swarm, err := game.Release(context.Background(), urls, replicaBotsEach, load.Moves)
 	var window time.Duration
 	if err != nil {
 		return err

@@ -14,16 +14,23 @@ import (
 
 const maxBots = 100_000
 
-// load fills rooms with bots, and prints a line about each second of their play.
-func load(ctx context.Context, out io.Writer, base string, rooms, bots int, duration time.Duration) (err error) {
-	if rooms < 1 || bots < 1 || bots > maxBots/rooms {
-		return fmt.Errorf("-rooms and -bots must make from 1 to %d bots", maxBots)
+// A load is rooms full of bots.
+type load struct {
+	url                string
+	rooms, bots, moves int
+	duration           time.Duration
+}
+
+// run prints a line about each second of play.
+func (l load) run(ctx context.Context, out io.Writer) (err error) {
+	if l.rooms < 1 || l.bots < 1 || l.bots > maxBots/l.rooms || l.moves < 0 || l.moves > game.Rate {
+		return fmt.Errorf("-rooms and -bots must make from 1 to %d bots, and -moves be from 0 to %d", maxBots, game.Rate)
 	}
-	urls := make([]string, rooms)
+	urls := make([]string, l.rooms)
 	for i := range urls {
-		urls[i] = fmt.Sprintf("%s/load-%d", strings.TrimSuffix(base, "/"), i+1)
+		urls[i] = fmt.Sprintf("%s/load-%d", strings.TrimSuffix(l.url, "/"), i+1)
 	}
-	swarm, err := game.Release(ctx, urls, bots)
+	swarm, err := game.Release(ctx, urls, l.bots, l.moves)
 	if err != nil {
 		return err
 	}
@@ -33,10 +40,10 @@ func load(ctx context.Context, out io.Writer, base string, rooms, bots int, dura
 		err = errors.Join(err, swarm.Close(deadline))
 	}()
 
-	for end := time.Now().Add(duration); time.Now().Before(end); {
+	for end := time.Now().Add(l.duration); time.Now().Before(end); {
 		start, frames := time.Now(), swarm.Frames()
 		var waits []time.Duration
-		for len(waits) == 0 || time.Since(start) < min(time.Second, duration) {
+		for len(waits) == 0 || time.Since(start) < min(time.Second, l.duration) {
 			wait, err := probe(ctx, swarm)
 			if errors.Is(err, context.Canceled) {
 				return nil
@@ -46,8 +53,8 @@ func load(ctx context.Context, out io.Writer, base string, rooms, bots int, dura
 			waits = append(waits, wait.Round(time.Millisecond))
 		}
 		slices.Sort(waits)
-		fmt.Fprintf(out, "%d bots in %d rooms: %.1f frames a second each; a move is acknowledged in %v, at worst %v\n", rooms*bots, rooms,
-			float64(swarm.Frames()-frames)/float64(rooms*bots)/time.Since(start).Seconds(), waits[len(waits)/2], waits[len(waits)-1])
+		fmt.Fprintf(out, "%d bots in %d rooms: %.1f frames a second each; a move is acknowledged in %v, at worst %v\n", l.rooms*l.bots, l.rooms,
+			float64(swarm.Frames()-frames)/float64(l.rooms*l.bots)/time.Since(start).Seconds(), waits[len(waits)/2], waits[len(waits)-1])
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"embed"
 	"errors"
 	"flag"
+	"fmt"
 	"io/fs"
 	"log"
 	"net"
@@ -27,33 +28,36 @@ import (
 	"github.com/atoll/atoll/timing"
 )
 
-const shutdownTimeout = 10 * time.Second
+const (
+	maxPlayers      = 50 // in a room
+	shutdownTimeout = 10 * time.Second
+)
 
 //go:embed page
 var files embed.FS
 
 func main() {
-	var (
-		address  = flag.String("listen", "127.0.0.1:8080", "the address to serve on")
-		bots     = flag.Int("bots", 6, "the bots in the first room; with -load, in each")
-		target   = flag.String("load", "", "serve nothing, and send bots to the rooms under this `URL`")
-		rooms    = flag.Int("rooms", 10, "with -load, the rooms to fill")
-		duration = flag.Duration("for", 30*time.Second, "with -load, how long to play")
-	)
+	var l load
+	address := flag.String("listen", "127.0.0.1:8080", "the address to serve on")
+	flag.IntVar(&l.bots, "bots", 6, "the bots in the first room; with -load, in each")
+	flag.StringVar(&l.url, "load", "", "serve nothing, and send bots to the rooms under this `URL`")
+	flag.IntVar(&l.rooms, "rooms", 10, "with -load, the rooms to fill")
+	flag.IntVar(&l.moves, "moves", game.Rate, "with -load, the moves of a bot in a second")
+	flag.DurationVar(&l.duration, "for", 30*time.Second, "with -load, how long to play")
 	flag.Parse()
-	if err := run(*address, *target, *rooms, *bots, *duration); err != nil {
+	if err := run(*address, l); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(address, target string, rooms, bots int, duration time.Duration) error {
+func run(address string, l load) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	if bots < 0 {
-		return errors.New("-bots cannot be negative")
+	if l.url != "" {
+		return l.run(ctx, os.Stdout)
 	}
-	if target != "" {
-		return load(ctx, os.Stdout, target, rooms, bots, duration)
+	if l.bots < 0 || l.bots >= maxPlayers {
+		return fmt.Errorf("-bots must be from 0 to %d", maxPlayers-1)
 	}
 	listener, err := net.Listen("tcp", address)
 	if err != nil {
@@ -61,7 +65,7 @@ func run(address, target string, rooms, bots int, duration time.Duration) error 
 	}
 	defer listener.Close()
 	log.Printf("play at http://%s", listener.Addr())
-	return serve(ctx, listener, bots)
+	return serve(ctx, listener, l.bots)
 }
 
 // serve runs until ctx ends or the listener fails.
@@ -71,7 +75,7 @@ func serve(ctx context.Context, listener net.Listener, bots int) error {
 		return err
 	}
 	rooms, err := replica.NewHandler(
-		replica.Config{Authenticate: replica.Anyone, MaxMembers: 50},
+		replica.Config{Authenticate: replica.Anyone, MaxMembers: maxPlayers},
 		replica.Local(atoll.Config{Clock: timing.Config{Rate: game.Rate}}, game.Setup),
 	)
 	if err != nil {
@@ -84,7 +88,7 @@ func serve(ctx context.Context, listener net.Listener, bots int) error {
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
-	swarm, err := game.Release(ctx, []string{"ws://" + listener.Addr().String() + "/rooms/lagoon"}, bots)
+	swarm, err := game.Release(ctx, []string{"ws://" + listener.Addr().String() + "/rooms/lagoon"}, bots, game.Rate)
 	if err == nil {
 		select {
 		case <-ctx.Done():

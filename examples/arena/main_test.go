@@ -118,7 +118,8 @@ func TestTwoPlayers(t *testing.T) {
 func TestLoad(t *testing.T) {
 	address, _ := start(t, 2)
 	var out strings.Builder
-	if err := load(t.Context(), &out, address+"/rooms/", 3, 4, 300*time.Millisecond); err != nil || !strings.HasPrefix(out.String(), "12 bots in 3 rooms") {
+	l := load{url: address + "/rooms/", rooms: 3, bots: 4, moves: 10, duration: 300 * time.Millisecond}
+	if err := l.run(t.Context(), &out); err != nil || !strings.HasPrefix(out.String(), "12 bots in 3 rooms") {
 		t.Errorf("got %q and %v", &out, err)
 	}
 }

@@ -94,7 +94,7 @@ func chaos(t *testing.T, seed uint64) {
 		}
 	}
 	eventually(t, "a client has fallen behind", func() bool { return s.handler.Stats().Resyncs > 0 })
-	players = append(players, sleeper)
+	players = slices.Concat(players, []player{sleeper})
 	for _, p := range players {
 		p.deaf.Store(false)
 		p.mute.Store(false)
@@ -104,7 +104,7 @@ func chaos(t *testing.T, seed uint64) {
 	}
 	pause(t, engine)
 	for i, p := range players {
-		eventually(t, "the copy is the world", func() bool { return s.agrees("den", p) })
+		eventually(t, "the copy is the world", func() bool { return s.agrees(p) })
 		if i < len(want) && p.tally() != want[i].plus(Add{}) {
 			t.Errorf("client %d has %v, want %v", i, p.tally(), want[i].plus(Add{}))
 		}

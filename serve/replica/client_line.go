@@ -98,14 +98,18 @@ func (c *Client) connect(ctx context.Context, address string) (welcomed bool, er
 		}
 		return false, err
 	}
-	written := make(chan struct{})
+	closed, written := make(chan struct{}), make(chan struct{})
+	context.AfterFunc(ctx, func() {
+		defer close(closed)
+		_ = ws.CloseNow() // It ends the read, and a write that is stuck.
+	})
 	go func() {
 		defer close(written)
-		defer ws.CloseNow()
 		c.write(ctx, ws)
 	}()
 	err = c.read(ws, silence)
 	hangUp()
+	<-closed
 	<-written
 
 	c.mu.Lock()
@@ -116,7 +120,6 @@ func (c *Client) connect(ctx context.Context, address string) (welcomed bool, er
 }
 
 func (c *Client) write(ctx context.Context, ws *websocket.Conn) {
-	defer context.AfterFunc(ctx, func() { _ = ws.CloseNow() })() // It ends a write that is stuck.
 	c.mu.Lock()
 	request := wire.Request{Kind: wire.Hello, Token: c.token, Acked: c.acked}
 	c.mu.Unlock()
@@ -125,8 +128,7 @@ func (c *Client) write(ctx context.Context, ws *websocket.Conn) {
 		if request.Kind != 0 {
 			message = request.Append(message[:0])
 			if ws.Write(context.Background(), websocket.MessageBinary, message) != nil || request.Kind == wire.Leave {
-				<-ctx.Done() // The reader may yet find a goodbye.
-				return
+				return // The reader goes on, as it may yet find a goodbye.
 			}
 		} else {
 			select {

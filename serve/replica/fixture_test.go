@@ -253,8 +253,8 @@ func (c *cable) Close() error {
 
 // agrees reports whether a client's copy is what it may see, asking the world
 // entity by entity.
-func (s *site) agrees(room string, p player) (same bool) {
-	s.view(room, func(w *ecs.World) error {
+func (s *site) agrees(p player) (same bool) {
+	s.view("den", func(w *ecs.World) error {
 		same = sameValues[Member](w, p, nil) && sameValues[Tally](w, p, nil) && sameValues[Spot](w, p, nil) &&
 			sameValues[Note](w, p, nil) && sameValues[Status](w, p, nil) && sameValues[Secret](w, p, maySee)
 		return nil

@@ -59,7 +59,7 @@ func NewHandler(config Config, source Source) (*Handler, error) {
 }
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	name := path.Base(r.URL.Path)
+	_, name := path.Split(r.URL.Path)
 	switch {
 	case name == "replica.js" || name == "replica.d.ts":
 		serveModule(w, r, name)

@@ -51,6 +51,7 @@ func TestHandshake(t *testing.T) {
 		{"den", "https://example.org", http.StatusForbidden},
 		{"den", "null", http.StatusForbidden},
 		{"den?id=banned", "", http.StatusForbidden},
+		{"", "", http.StatusNotFound},
 		{"%2e%2e", "", http.StatusNotFound},
 		{strings.Repeat("x", 65), "", http.StatusNotFound},
 		{"replica.js", "", http.StatusOK},

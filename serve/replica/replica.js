@@ -459,7 +459,7 @@ class Room extends EventTarget {
   }
 
   #flush() {
-    if (!this.connected) return;
+    if (!this.connected || this.#line.socket.readyState !== WebSocket.OPEN) return;
     const line = this.#line, now = performance.now();
     const write = w => {
       line.socket.send(w.end());

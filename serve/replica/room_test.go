@@ -134,14 +134,14 @@ func TestReusedSlotIsANewEntity(t *testing.T) {
 		return errors.Join(err, ecs.Set(w, *e, Secret{}))
 	}
 	s.view("den", func(w *ecs.World) error { return errors.Join(spawn(w, &old, 1), ecs.Set(w, old, Note{"old"})) })
-	eventually(t, "the first has arrived", func() bool { return s.agrees("den", p) })
+	eventually(t, "the first has arrived", func() bool { return s.agrees(p) })
 	s.view("den", func(w *ecs.World) error { w.Despawn(old); return spawn(w, &reused, 100) })
 	if old.Index() != reused.Index() {
 		t.Fatalf("%v does not reuse %v", reused, old)
 	}
 	p.await(t, func() bool { _, ok := Get[Spot](p.Client, reused); return ok })
 	spots := maps.Collect(Interpolate(p.Client, func(_, _ Spot, _ float64) Spot { return Spot{-1} }))
-	if !maps.Equal(spots, map[ecs.Entity]Spot{reused: {100}}) || !s.agrees("den", p) {
+	if !maps.Equal(spots, map[ecs.Entity]Spot{reused: {100}}) || !s.agrees(p) {
 		t.Errorf("the copy has %v, or traces of %v", spots, old)
 	}
 }
@@ -157,7 +157,7 @@ func TestRollbackResyncsClients(t *testing.T) {
 	bob := s.join("den?id=bob")
 	bob.submit(t, 5)
 	s.view("den", func(w *ecs.World) error { return ecs.SpawnN(w, 10, Spot{}) })
-	eventually(t, "the spots have arrived", func() bool { return s.agrees("den", ann) })
+	eventually(t, "the spots have arrived", func() bool { return s.agrees(ann) })
 
 	check(t, engine.Restore(ctx, &state))
 	ann.submit(t, 100)
@@ -166,7 +166,7 @@ func TestRollbackResyncsClients(t *testing.T) {
 	if ann.Self() != self || ann.tally().Sum != 101 || bob.tally().Sum != 2 {
 		t.Errorf("ann is %v with %v, and bob has %v", ann.Self(), ann.tally(), bob.tally())
 	}
-	eventually(t, "the copies are the world", func() bool { return s.agrees("den", ann) && s.agrees("den", bob) })
+	eventually(t, "the copies are the world", func() bool { return s.agrees(ann) && s.agrees(bob) })
 }
 
 func TestPanicEndsOneRoom(t *testing.T) {
@@ -279,7 +279,7 @@ func TestClientThatDoesNotReadHoldsNobodyUp(t *testing.T) {
 		p.submit(t, 1)
 	}
 	eventually(t, "it misses frames", func() bool { return s.handler.Stats().Resyncs > 0 })
-	if !s.agrees("den", p) || p.tally().Count != 24 {
+	if !s.agrees(p) || p.tally().Count != 24 {
 		t.Errorf("the other client has %v", p.tally())
 	}
 }

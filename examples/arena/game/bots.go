@@ -18,21 +18,22 @@ const dialers = 64
 
 var botNames = []string{"Manta", "Nautilus", "Wrasse", "Moray", "Urchin", "Tang", "Grouper", "Conch", "Remora", "Goby"}
 
-// A Swarm is bots that each send a move for every frame that they get.
+// A Swarm is bots at play.
 type Swarm struct {
 	clients []*replica.Client
 	frames  atomic.Uint64
 }
 
 // Release lets so many bots loose in each of the rooms at the URLs, and returns
-// when all have joined. The caller must Close the swarm.
-func Release(ctx context.Context, urls []string, each int) (*Swarm, error) {
+// when all have joined. Each makes so many moves a second, up to [Rate]. The
+// caller must Close the swarm.
+func Release(ctx context.Context, urls []string, each, moves int) (*Swarm, error) {
 	s := &Swarm{clients: make([]*replica.Client, len(urls)*each)}
 	group, dialing := errgroup.WithContext(ctx)
 	group.SetLimit(dialers)
 	for i := range s.clients {
 		group.Go(func() (err error) {
-			b := bot{swarm: s}
+			b := bot{swarm: s, moves: moves, urge: i % Rate}
 			if s.clients[i], err = replica.Dial(dialing, urls[i/each], replica.ClientConfig{OnFrame: b.play}); err != nil {
 				return err
 			}
@@ -67,13 +68,18 @@ func (s *Swarm) Close(ctx context.Context) error {
 }
 
 type bot struct {
-	swarm    *Swarm
-	goal     linalg.Vec2
-	patience int // frames until it looks for another goal
+	swarm       *Swarm
+	moves, urge int // it moves when urge has grown to Rate
+	goal        linalg.Vec2
+	patience    int // moves until it looks for another goal
 }
 
 func (b *bot) play(c *replica.Client) {
 	b.swarm.frames.Add(1)
+	if b.urge += b.moves; b.urge < Rate {
+		return
+	}
+	b.urge %= Rate
 	position, ok := replica.Predict(c, Position.After)
 	if !ok {
 		return
