@@ -18,7 +18,7 @@ import (
 	"github.com/atoll/atoll/timing"
 )
 
-var screenshots = flag.String("screenshots", "", "write pictures of the page to this folder; inspector.png is for the docs")
+var screenshots = flag.String("screenshots", "", "write pictures of the page to this folder; its inspector.png is the one in docs/images")
 
 func TestScreenshots(t *testing.T) {
 	if *screenshots == "" {
