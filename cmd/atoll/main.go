@@ -10,6 +10,8 @@ package main
 
 import (
 	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/examples/circles"
+	circleswgsl "github.com/atoll/atoll/examples/circles/wgsl"
 	"github.com/atoll/atoll/examples/life"
 	"github.com/atoll/atoll/examples/nbody"
 	"github.com/atoll/atoll/examples/nbody/wasm"
@@ -19,7 +21,7 @@ import (
 var program = cli.Program{
 	Name:        "atoll",
 	Description: "Run a simulation on all cores, with the same result on any number of them.",
-	Models:      []cli.AnyModel{life.Model(), nbody.Model().On(wasm.Backend(), wgsl.Backend())},
+	Models:      []cli.AnyModel{circles.Model().On(circleswgsl.Backend()), life.Model(), nbody.Model().On(wasm.Backend(), wgsl.Backend())},
 	Commands:    []cli.AnyCommand{doctor},
 	Extensions:  []cli.AnyExtension{liveInspector},
 	Formats:     []cli.Format{moduleFormat},
