@@ -136,23 +136,31 @@ func (n *Node) publish() {
 	n.changed = make(chan struct{})
 }
 
-// outvoted reports whether a node that was once heard has surely gone: another
-// has its address, or most of the cluster is here and none of them hears it.
+// outvoted reports whether a former member has surely lost its place: another
+// has its address, or most of the cluster is here and none of them is in touch.
 func (n *Node) outvoted(gone Member) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	lost := n.contacts[gone.Address]
-	if gone.Address == n.self.Address || lost != nil && lost.heard {
-		return gone.ID != n.id && n.peers[gone.ID] == nil && (lost == nil || lost.beat.ID != gone.ID)
-	}
-	if lost == nil || lost.beat.ID != gone.ID {
+	switch {
+	case gone.Address == n.self.Address:
+		return gone.ID != n.id
+	case lost == nil:
 		return false
+	case lost.beat.ID != gone.ID:
+		return lost.heard
+	}
+	for _, member := range n.members {
+		hearsIt := lost.heard
+		if peer := n.peers[member.ID]; peer != nil {
+			hearsIt = peer.hears(gone.ID)
+		}
+		if hearsIt && (!lost.heard || lost.hears(member.ID)) {
+			return false
+		}
 	}
 	known := 1
 	for _, other := range n.contacts {
-		if other.heard && other.hears(gone.ID) {
-			return false
-		}
 		if other.beat.ID != 0 {
 			known++
 		}

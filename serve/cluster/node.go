@@ -34,7 +34,8 @@ type Node struct {
 	peers    map[uint64]*contact // the contacts that are heard, by ID
 	members  []Member
 	changed  chan struct{} // closed and replaced with members
-	leaving  bool
+	closing  bool          // Close has been called
+	leaving  bool          // it has drained the node
 	topics   map[string]func(*channel)
 	drains   []func(context.Context) error
 }
@@ -147,12 +148,15 @@ func (n *Node) Close(ctx context.Context) error {
 	n.closeOnce.Do(func() {
 		n.mu.Lock()
 		drains := n.drains
-		n.drains = nil
+		n.closing = true
 		n.mu.Unlock()
-		var err error
-		for _, drain := range drains {
-			err = errors.Join(err, drain(ctx))
+		results := make([]error, len(drains))
+		var draining sync.WaitGroup
+		for i, drain := range drains {
+			draining.Go(func() { results[i] = drain(ctx) })
 		}
+		draining.Wait()
+		err := errors.Join(results...)
 		n.leave(ctx)
 		n.transport.close()
 		if n.config.Provider != nil {
@@ -161,6 +165,18 @@ func (n *Node) Close(ctx context.Context) error {
 		n.closeErr = errors.Join(err, wait(ctx, &n.work), n.closeOwnSystem(ctx))
 	})
 	return n.closeErr
+}
+
+// beforeLeaving calls begin and has Close call drain, unless it is too late for both.
+func (n *Node) beforeLeaving(drain func(context.Context) error, begin func()) error {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.closing {
+		return failure(CodeClosed, "node %s is closed", n.Address())
+	}
+	n.drains = append(n.drains, drain)
+	begin()
+	return nil
 }
 
 func (n *Node) closeOwnSystem(ctx context.Context) error {
