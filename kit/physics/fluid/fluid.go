@@ -1,0 +1,107 @@
+package fluid
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/kit/physics"
+	"github.com/atoll/atoll/kit/physics/internal/solid"
+	"github.com/atoll/atoll/linalg"
+)
+
+// MaxDrops is the most drops of one [Fill].
+const MaxDrops = 1 << 24
+
+// Drop is a cube of fluid, one spacing wide. Each tick works out its Density, in
+// kg/m³, and its Pressure, in pascals.
+type Drop struct {
+	Position linalg.Vec3
+	Density  float32
+	Velocity linalg.Vec3
+	Pressure float32
+}
+
+// Config describes the fluid of a world. The zero value is like water. It is
+// also a resource, whose zeros are filled in, and which must not be changed.
+type Config struct {
+	// Spacing is the distance between drops at rest. The default is 0.05.
+	Spacing float32 `toml:"spacing"`
+	// Density is that at rest. The default is 1,000.
+	Density float32 `toml:"density"`
+	// Viscosity, up to 1, is how strongly neighbours share their velocity. The
+	// default is 0.05.
+	Viscosity float32 `toml:"viscosity"`
+	// Substeps is the number of parts of a tick. Twice as many make the fluid
+	// four times as stiff. The default is 10.
+	Substeps int32 `toml:"substeps"`
+}
+
+// Validate returns an error that names the first setting out of range.
+func (c Config) Validate() error {
+	switch {
+	case c.Spacing != 0 && !(c.Spacing >= 1e-6 && c.Spacing <= 1e6):
+		return badSetting("spacing", "1e-6 to 1e6", c.Spacing)
+	case !solid.Amount(c.Density):
+		return badSetting("density", "above 0 to 1e9", c.Density)
+	case !(c.Viscosity >= 0 && c.Viscosity <= 1):
+		return badSetting("viscosity", "above 0 to 1", c.Viscosity)
+	case c.Substeps < 0 || c.Substeps > 256:
+		return badSetting("substeps", "1 to 256", float32(c.Substeps))
+	}
+	return nil
+}
+
+func badSetting(key, span string, value float32) error {
+	return diagnostics.BadSetting(key, fmt.Sprintf("must be from %s, or 0 for the default, not %v", span, value))
+}
+
+// Declare sets the resource [Config], and returns it. It is for a backend that
+// moves the drops itself; [Add] calls it.
+func Declare(w *ecs.World, config Config) (Config, error) {
+	if err := config.Validate(); err != nil {
+		return config, err
+	}
+	config = Config{cmp.Or(config.Spacing, 0.05), cmp.Or(config.Density, 1000), cmp.Or(config.Viscosity, 0.05), cmp.Or(config.Substeps, 10)}
+	return config, ecs.SetResource(w, config)
+}
+
+// Add gives a world the system "fluid".
+func Add(w *ecs.World, config Config) (err error) {
+	s := newSystem()
+	if err := s.solids.Open(w); err != nil {
+		return err
+	}
+	if s.Config, err = Declare(w, config); err != nil {
+		return err
+	}
+	if s.query, err = ecs.NewQuery[columns](w); err != nil {
+		return err
+	}
+	return w.Add(ecs.Serial("fluid", func(t *ecs.Tick, w *ecs.World) { t.Check(s.tick(w, float32(t.Step))) }))
+}
+
+// Fill spawns as many drops at rest as fit in a box, from its lowest corner.
+func Fill(w *ecs.World, box linalg.AABB) error {
+	config, ok := ecs.GetResource[Config](w)
+	if !ok {
+		return diagnostics.Error(ecs.CodeMisuse, "the world has no fluid; call fluid.Add first")
+	}
+	along := func(width float32) float64 { return math.Floor(float64(width/config.Spacing) + 1e-3) }
+	size := box.Size()
+	across, high, deep := along(size.X), along(size.Y), along(size.Z)
+	if count := across * high * deep; !(count >= 1 && count <= MaxDrops) || !solid.Bounded(box.Min) {
+		return diagnostics.Error(physics.CodeBadValue, "the box $box$ holds $count$ drops of $spacing$, and must hold from 1 to $limit$",
+			diagnostics.With("box", box), diagnostics.With("count", count), diagnostics.With("spacing", config.Spacing), diagnostics.With("limit", MaxDrops))
+	}
+	drops := make([]Drop, int(across*high*deep))
+	for i := range drops {
+		row := i / int(across)
+		cell := linalg.Vec3{X: float32(i%int(across)) + 0.5, Y: float32(row%int(high)) + 0.5, Z: float32(row/int(high)) + 0.5}
+		drops[i] = Drop{Position: box.Min.PlusScaled(cell, config.Spacing), Density: config.Density}
+	}
+	_, err := ecs.SpawnAll(w, drops)
+	return err
+}

@@ -1,0 +1,8 @@
+//go:build !amd64 || purego
+
+package solver
+
+const useAVX2 = false
+
+// With useAVX2 false the compiler drops the call.
+var solveAVX2 func(batches *int32, n int, rows, velocities, moves, pass *float32)

@@ -1,0 +1,247 @@
+//go:build ignore
+
+// Generate writes the AVX2 twin of solveLane. It runs in the module of tools/asm.
+package main
+
+import (
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// Offsets and sizes of the types in solver.go.
+const (
+	lanes = 32
+
+	batchA, batchB, batchAxes  = 0, lanes, 2 * lanes
+	batchFriction, batchRadius = 11 * lanes, 12 * lanes
+	batchFirst, batchPoints    = 13 * lanes, 13*lanes + 4
+	batchSize                  = 14 * lanes
+
+	rowA, rowB, rowMass, rowImpulse = 0, 3 * lanes, 6 * lanes, 7 * lanes
+	rowGap, rowTotal, rowSize       = 8 * lanes, 9 * lanes, 10 * lanes
+
+	bodyLinear, bodyInverseMass, bodyAngular = 0, 12, 16
+)
+
+type vector [3]Op
+
+// operation returns a function for an instruction. Operands may be in memory.
+func operation(instruction func(...Op)) func(x, y Op) Op {
+	return func(x, y Op) Op {
+		out := YMM()
+		instruction(y, loaded(x), out)
+		return out
+	}
+}
+
+var (
+	add, sub, mul, div = operation(VADDPS), operation(VSUBPS), operation(VMULPS), operation(VDIVPS)
+	higher, lower      = operation(VMAXPS), operation(VMINPS)
+)
+
+func loaded(x Op) Op {
+	if !IsMem(x) {
+		return x
+	}
+	out := YMM()
+	VMOVUPS(x, out)
+	return out
+}
+
+func zero() Op {
+	out := YMM()
+	VMOVUPS(zeros, out)
+	return out
+}
+
+func spilled(x Op) Mem {
+	out := AllocLocal(lanes)
+	VMOVUPS(x, out)
+	return out
+}
+
+func vectorAt(m Mem) vector { return vector{m, m.Offset(lanes), m.Offset(2 * lanes)} }
+
+func dot(m Mem, v vector) Op {
+	return add(add(mul(v[0], m), mul(v[1], m.Offset(lanes))), mul(v[2], m.Offset(2*lanes)))
+}
+
+func minus(v, w vector) vector { return vector{sub(v[0], w[0]), sub(v[1], w[1]), sub(v[2], w[2])} }
+
+func turning(row Mem, a, b vector) Op { return sub(dot(row.Offset(rowB), b), dot(row.Offset(rowA), a)) }
+
+// transposed swaps rows and columns within each half of four registers.
+func transposed(in [4]Op) (out [4]Op) {
+	low, high := operation(VUNPCKLPS), operation(VUNPCKHPS)
+	first, second := operation(VUNPCKLPD), operation(VUNPCKHPD)
+	a, b := low(in[0], in[1]), high(in[0], in[1])
+	c, d := low(in[2], in[3]), high(in[2], in[3])
+	return [4]Op{first(a, c), second(a, c), first(b, d), second(b, d)}
+}
+
+func bodyAt(bodies reg.Register, indices Mem, lane int) reg.Register {
+	at := GP64()
+	MOVLQZX(indices.Offset(4*lane), at)
+	SHLQ(U8(5), at)
+	ADDQ(bodies, at)
+	return at
+}
+
+// gather loads four floats of each of eight bodies.
+func gather(bodies reg.Register, indices Mem, offset int) (vector, Op) {
+	var pairs [4]Op
+	for i := range pairs {
+		pair := YMM()
+		VBROADCASTF128(Mem{Base: bodyAt(bodies, indices, i), Disp: offset}, pair)
+		VINSERTF128(U8(1), Mem{Base: bodyAt(bodies, indices, i+4), Disp: offset}, pair, pair)
+		pairs[i] = pair
+	}
+	out := transposed(pairs)
+	return vector(out[:3]), out[3]
+}
+
+// scatter stores eight bodies. Those without a mass are shared, and go to waste.
+func scatter(bodies, waste reg.Register, indices Mem, linear vector, inverseMass Op, angular vector, mobility Op) {
+	first := transposed([4]Op{linear[0], linear[1], linear[2], inverseMass})
+	second := transposed([4]Op{angular[0], angular[1], angular[2], mobility})
+	for lane := range 8 {
+		at, whole := bodyAt(bodies, indices, lane), YMM()
+		CMPL(Mem{Base: at, Disp: bodyInverseMass}, U8(0))
+		CMOVQEQ(waste, at)
+		VPERM2F128(U8(0x20+0x11*(lane/4)), second[lane%4], first[lane%4], whole)
+		VMOVUPS(whole, Mem{Base: at})
+	}
+}
+
+var zeros, ones Mem
+
+func constant(name string, value float32) Mem {
+	m := GLOBL(name, RODATA|NOPTR)
+	for i := range 8 {
+		DATA(4*i, F32(value))
+	}
+	return m
+}
+
+// eachPoint repeats body for the rows of a batch's points, each with two lanes
+// of scratch, and returns the row after them.
+func eachPoint(label string, batch Mem, rows reg.Register, scratch Mem, body func(row, scratch Mem)) Mem {
+	row, own, left := GP64(), GP64(), GP32()
+	MOVLQZX(batch.Offset(batchFirst), row)
+	IMUL3Q(U32(rowSize), row, row)
+	ADDQ(rows, row)
+	LEAQ(scratch, own)
+	MOVL(batch.Offset(batchPoints), left)
+	Label(label)
+	body(Mem{Base: row}, Mem{Base: own})
+	ADDQ(U32(rowSize), row)
+	ADDQ(U8(2*lanes), own)
+	DECL(left)
+	JNZ(LabelRef(label))
+	return Mem{Base: row}
+}
+
+func main() {
+	ConstraintExpr("!purego")
+	zeros, ones = constant("zeros", 0), constant("ones", 1)
+	TEXT("solveAVX2", 0, "func(batches *int32, n int, rows, velocities, moves, pass *float32)")
+	Pragma("noescape")
+	batch, n := Mem{Base: Load(Param("batches"), GP64())}, Load(Param("n"), GP64())
+	rows, velocities, moves := Load(Param("rows"), GP64()), Load(Param("velocities"), GP64()), Load(Param("moves"), GP64())
+	var pass [5]Mem
+	for i, from := 0, Load(Param("pass"), GP64()); i < len(pass); i++ {
+		value := YMM()
+		VBROADCASTSS(Mem{Base: from, Disp: 4 * i}, value)
+		pass[i] = spilled(value)
+	}
+	rate, spring, push, stiffness, tally := pass[0], pass[1], pass[2], pass[3], pass[4]
+	scratch, waste := AllocLocal(8*lanes), GP64()
+	LEAQ(AllocLocal(lanes), waste)
+	indicesA, indicesB := batch.Offset(batchA), batch.Offset(batchB)
+	normal, across, along := batch.Offset(batchAxes), batch.Offset(batchAxes+3*lanes), batch.Offset(batchAxes+6*lanes)
+
+	Label("batch")
+	Comment("The bias and stiffness of each point, from its gap.")
+	movedA, _ := gather(moves, indicesA, bodyLinear)
+	movedB, _ := gather(moves, indicesB, bodyLinear)
+	parted := dot(normal, minus(movedB, movedA))
+	movedA, _ = gather(moves, indicesA, bodyAngular)
+	movedB, _ = gather(moves, indicesB, bodyAngular)
+	eachPoint("gap", batch, rows, scratch, func(row, scratch Mem) {
+		gap, open, bias, share := add(add(row.Offset(rowGap), parted), turning(row, movedA, movedB)), YMM(), YMM(), YMM()
+		VCMPPS(U8(0x1e), zeros, gap, open)
+		VBLENDVPS(open, mul(gap, rate), higher(mul(gap, spring), push), bias)
+		VBLENDVPS(open, ones, loaded(stiffness), share)
+		VMOVUPS(bias, scratch)
+		VMOVUPS(share, scratch.Offset(lanes))
+	})
+
+	Comment("The velocities.")
+	linearA, inverseA := gather(velocities, indicesA, bodyLinear)
+	linearB, inverseB := gather(velocities, indicesB, bodyLinear)
+	slip := minus(linearB, linearA)
+	for i := range 3 {
+		linearA[i], linearB[i] = spilled(linearA[i]), spilled(linearB[i])
+	}
+	inverses := spilled(add(inverseA, inverseB))
+	inverseA, inverseB = spilled(inverseA), spilled(inverseB)
+	parting, slipAcross, slipAlong := dot(normal, slip), spilled(dot(across, slip)), spilled(dot(along, slip))
+	spinA, mobility := gather(velocities, indicesA, bodyAngular)
+	mobility = spilled(mobility)
+	spinB, _ := gather(velocities, indicesB, bodyAngular)
+	settle := func(row Mem, impulse Op) Op {
+		change := sub(impulse, row.Offset(rowImpulse))
+		VMOVUPS(impulse, row.Offset(rowImpulse))
+		ofA := mul(change, mobility)
+		for i := range 3 {
+			VSUBPS(mul(ofA, vectorAt(row.Offset(rowA))[i]), spinA[i], spinA[i])
+			VADDPS(mul(change, vectorAt(row.Offset(rowB))[i]), spinB[i], spinB[i])
+		}
+		return change
+	}
+
+	pushed, load := zero(), zero()
+	row := eachPoint("point", batch, rows, scratch, func(row, scratch Mem) {
+		speed := add(add(parting, turning(row, spinA, spinB)), scratch)
+		impulse := higher(mul(sub(row.Offset(rowImpulse), mul(speed, row.Offset(rowMass))), scratch.Offset(lanes)), zeros)
+		VMOVUPS(add(mul(impulse, tally), row.Offset(rowTotal)), row.Offset(rowTotal))
+		VADDPS(impulse, load, load)
+		change := settle(row, impulse)
+		VADDPS(mul(change, inverses), parting, parting)
+		VADDPS(change, pushed, pushed)
+	})
+	limit := mul(load, batch.Offset(batchFriction))
+	CMPL(batch.Offset(batchPoints), U8(1))
+	JEQ(LabelRef("sliding"))
+	twist, most := row.Offset(2*rowSize), mul(limit, batch.Offset(batchRadius))
+	impulse := sub(twist.Offset(rowImpulse), mul(turning(twist, spinA, spinB), twist.Offset(rowMass)))
+	settle(twist, higher(lower(impulse, most), sub(zeros, most)))
+
+	Label("sliding")
+	slide := func(own Mem, slip Op) Op {
+		return sub(own.Offset(rowImpulse), mul(add(turning(own, spinA, spinB), slip), row.Offset(rowMass)))
+	}
+	first, second, length := slide(row, slipAcross), slide(row.Offset(rowSize), slipAlong), YMM()
+	VSQRTPS(add(mul(first, first), mul(second, second)), length)
+	share := lower(div(limit, length), ones)
+	first = settle(row, mul(first, share))
+	second = settle(row.Offset(rowSize), mul(second, share))
+	var total vector
+	for i := range total {
+		total[i] = add(add(mul(pushed, vectorAt(normal)[i]), mul(first, vectorAt(across)[i])), mul(second, vectorAt(along)[i]))
+	}
+	for i := range total {
+		VMOVUPS(sub(linearA[i], mul(total[i], inverseA)), linearA[i])
+		linearB[i] = add(mul(total[i], inverseB), linearB[i])
+	}
+	scatter(velocities, waste, indicesB, linearB, inverseB, spinB, ones)
+	scatter(velocities, waste, indicesA, linearA, inverseA, spinA, ones)
+
+	ADDQ(U32(batchSize), batch.Base)
+	DECQ(n)
+	JNZ(LabelRef("batch"))
+	VZEROUPPER()
+	RET()
+	Generate()
+}

@@ -1,0 +1,43 @@
+// Package sph is the model of the fluid, as the CPU and the GPU share it: weakly
+// compressible, with Wendland's C2 kernel over two spacings, pressure in
+// proportion to compression, and Monaghan's artificial viscosity.
+//
+// Densities here are multiples of that at rest, and lengths named q multiples
+// of the kernel's reach.
+package sph
+
+import "math"
+
+const (
+	// Reach is that of the kernel, in spacings.
+	Reach = 2
+	// Courant is how many spacings sound travels in a substep.
+	Courant = 0.8
+	// Mach is the speed limit of a drop, as a share of that of sound.
+	Mach = 0.5
+	// Clearance is how many spacings a drop stays from a shape at least.
+	Clearance = 0.25
+	// WallShift is added to a wall's distance, as a q. The wall then stands for
+	// just the drops that a lattice would have behind it.
+	WallShift = 0.0535
+)
+
+// Volume scales the sum of [Weight] to 1 on a cubic lattice.
+var Volume = 1 / (1 + float32(6*Weight(0.5)) + float32(12*Weight(math.Sqrt2/2)) + float32(8*Weight(0.8660254)))
+
+// Weight is the kernel, for q from 0 to 1.
+func Weight(q float32) float32 {
+	squared := (1 - q) * (1 - q)
+	return float32(squared * squared * (1 + float32(4*q)))
+}
+
+// Slope is the kernel's derivative over -q.
+func Slope(q float32) float32 { return float32(20 * (1 - q) * (1 - q) * (1 - q)) }
+
+// Wall returns the share of the kernel that lies behind a plane at a distance q,
+// and its derivative over -1.
+func Wall(q float32) (share, slope float32) {
+	u := min(max(1-WallShift-q, 0), 1)
+	fifth := u * u * u * u * u
+	return float32(fifth * u * (3.5 + float32(u*(float32(1.5*u)-4.5)))), float32(fifth * (21 + float32(u*(float32(12*u)-31.5))))
+}

@@ -1,0 +1,185 @@
+package physics
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/kit/physics/internal/solver"
+	"github.com/atoll/atoll/kit/spatial"
+	"github.com/atoll/atoll/linalg"
+)
+
+// Config tunes the rigid bodies. The zero value works.
+type Config struct {
+	// Substeps is the number of parts of a tick. More make contacts stiffer, for
+	// tall stacks and unequal masses. The default is 4.
+	Substeps int `toml:"substeps"`
+	// BounceSpeed is the speed below which an impact does not bounce, so that
+	// bodies come to rest. The default is 0.5.
+	BounceSpeed float32 `toml:"bounce_speed"`
+}
+
+// Validate returns an error that names the first setting out of range.
+func (c Config) Validate() error {
+	if c.Substeps < 0 || c.Substeps > 256 {
+		return diagnostics.BadSetting("substeps", fmt.Sprintf("must be from 1 to 256, or 0 for the default, not %d", c.Substeps))
+	}
+	if !(c.BounceSpeed >= 0) {
+		return diagnostics.BadSetting("bounce_speed", fmt.Sprintf("must be positive, or 0 for the default, not %v", c.BounceSpeed))
+	}
+	return nil
+}
+
+// Add gives a world the system "rigid bodies", and the [Gravity] of the Earth
+// along -Y unless it has one. Call it before adding cloth, particles or fluid.
+func Add(w *ecs.World, config Config) error {
+	if err := config.Validate(); err != nil {
+		return err
+	}
+	s := &space{substeps: cmp.Or(config.Substeps, 4), bounceSpeed: cmp.Or(config.BounceSpeed, 0.5)}
+	var errs [5]error
+	s.still, errs[0] = ecs.NewQuery[stillColumns](w)
+	s.moving, errs[1] = ecs.NewQuery[movingColumns](w)
+	errs[2], errs[3] = ecs.DeclareEvent[Contact](w), ecs.DeclareResource[memory](w)
+	if _, ok := ecs.GetResource[Gravity](w); !ok {
+		errs[4] = ecs.SetResource(w, Gravity{linalg.Vec3{Y: -9.81}})
+	}
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	s.makeLoops()
+	return w.Add(ecs.Serial("rigid bodies", func(t *ecs.Tick, w *ecs.World) { t.Check(s.tick(w, float32(t.Step))) }))
+}
+
+type stillColumns struct {
+	Poses  ecs.Read[Pose]
+	Shapes ecs.Read[Shape]
+	Masses ecs.ReadOptional[Mass]
+	_      ecs.Without[Motion]
+}
+
+type movingColumns struct {
+	Poses   ecs.Write[Pose]
+	Motions ecs.Write[Motion]
+	Shapes  ecs.Read[Shape]
+	Masses  ecs.ReadOptional[Mass]
+}
+
+// space is the working memory of a step. Nothing in it outlives a tick but its
+// capacity: what the next tick needs is in the resource [memory].
+type space struct {
+	substeps    int
+	bounceSpeed float32
+	still       *ecs.Query[stillColumns]
+	moving      *ecs.Query[movingColumns]
+
+	team    ecs.Team
+	step    float32
+	gravity linalg.Vec3
+
+	items   []item // the moving ones first, in the order of their query
+	order   []int32
+	centres []linalg.Vec3
+	grid    spatial.Grid[float32]
+	bodies  []body    // in the grid's order, then the planes
+	reaches []float32 // by body: the radius of what it may touch in this tick
+
+	finding
+	scheduling
+	contacts recall
+	events   []Contact
+
+	// These are by body, with one more that fills unused lanes.
+	velocities, moves, earlier []solver.Body
+	pass                       solver.Pass
+
+	loading, colliding, preparing, solving, accelerating, advancing, storing, remembering ecs.Loop
+}
+
+func (s *space) makeLoops() {
+	s.loading = ecs.Loop{Block: 256, Body: s.load}
+	s.colliding = ecs.Loop{Block: blockBodies, Body: s.collide}
+	s.preparing = ecs.Loop{Block: 8, Body: s.prepare}
+	s.solving = ecs.Loop{Block: 32, Body: s.solve}
+	s.accelerating = ecs.Loop{Block: 1024, Body: s.accelerate}
+	s.advancing = ecs.Loop{Block: 1024, Body: s.advance}
+	s.storing = ecs.Loop{Block: 256, Body: s.store}
+	s.remembering = ecs.Loop{Body: s.remember}
+}
+
+func (s *space) tick(w *ecs.World, step float32) error {
+	s.events = ecs.Drain(w, s.events[:0])
+	gravity, _ := ecs.GetResource[Gravity](w)
+	if !bounded(gravity.Vec3) {
+		return diagnostics.Error(CodeBadValue, "gravity is $gravity$, which must be finite and within 1e9", diagnostics.With("gravity", gravity.Vec3))
+	}
+	if step == 0 {
+		return nil
+	}
+	s.team, s.step, s.gravity = w.Team(), step, gravity.Vec3
+	if err := s.gather(); err != nil {
+		return err
+	}
+	if err := s.arrange(); err != nil {
+		return err
+	}
+	s.contacts.open(w)
+	if err := s.findContacts(); err != nil {
+		return err
+	}
+	s.schedule()
+	s.integrate()
+	s.team.Run(&s.storing, len(s.bodies))
+	s.scatter()
+	return s.report(w)
+}
+
+// gather copies and checks the components of all shapes.
+func (s *space) gather() error {
+	s.items = s.items[:0]
+	for span, q := range s.moving.Spans() {
+		for i := range q.Poses {
+			s.items = append(s.items, item{Pose: q.Poses[i], Shape: q.Shapes[i], Motion: q.Motions[i], entity: span.Entity(i)})
+			if it := &s.items[len(s.items)-1]; q.Masses != nil {
+				it.mass, it.hasMass = float32(q.Masses[i]), true
+			}
+		}
+	}
+	for span, q := range s.still.Spans() {
+		if q.Masses != nil {
+			return badValue(span.Entity(0), "has a Mass but no Motion; spawn it as a Body")
+		}
+		for i := range q.Poses {
+			s.items = append(s.items, item{Pose: q.Poses[i], Shape: q.Shapes[i], entity: span.Entity(i)})
+		}
+	}
+	for i := range s.items {
+		if fault := s.items[i].fault(); fault != "" {
+			return badValue(s.items[i].entity, fault)
+		}
+	}
+	return nil
+}
+
+func (s *space) scatter() {
+	items := s.items
+	for _, q := range s.moving.Spans() {
+		for i := range q.Poses {
+			q.Poses[i], q.Motions[i] = items[i].Pose, items[i].Motion
+		}
+		items = items[len(q.Poses):]
+	}
+}
+
+// resized returns a slice of any n values. It grows with room to spare, as the
+// number of contacts wavers even in a pile at rest.
+func resized[T any](s []T, n int) []T {
+	if n > cap(s) || cap(s) > 8*n+4096 {
+		s = slices.Grow([]T(nil), n+n/2+64)
+	}
+	return s[:n]
+}
