@@ -46,7 +46,7 @@ const (
 	replicaAck      = "ms to acknowledge, p99 input"
 	replicaFrames   = "frames/s/bot"
 	replicaMemory   = "KB of heap and stacks/connection"
-	replicaResident = "KB resident at peak/connection"
+	replicaResident = "KB resident/connection"
 	replicaCPU      = "server cores"
 )
 
@@ -197,8 +197,8 @@ func replicaServer(pipe replicaPipe) error {
 	go func() { log.Fatal(http.Serve(listener, handler)) }()
 	idle := replicaHeld()
 	var window time.Duration
-	var empty unix.Rusage
-	if err := errors.Join(unix.Getrusage(unix.RUSAGE_SELF, &empty), pipe.Encode(listener.Addr().String()), pipe.Decode(&window)); err != nil {
+	empty, err := replicaResidentBytes()
+	if err := errors.Join(err, pipe.Encode(listener.Addr().String()), pipe.Decode(&window)); err != nil {
 		return err
 	}
 
@@ -209,6 +209,10 @@ func replicaServer(pipe replicaPipe) error {
 		times.mu.Unlock()
 	}
 	before, after, err := replicaWatch(window)
+	if err != nil {
+		return err
+	}
+	resident, err := replicaResidentBytes()
 	if err != nil {
 		return err
 	}
@@ -227,7 +231,7 @@ func replicaServer(pipe replicaPipe) error {
 	figures := map[string]float64{
 		replicaLate: replicaP99(late), replicaDuration: replicaP99(durations),
 		replicaCPU:      float64(after.Utime.Nano()+after.Stime.Nano()-before.Utime.Nano()-before.Stime.Nano()) / float64(window),
-		replicaResident: float64(after.Maxrss-empty.Maxrss) * 1.024 / connections,
+		replicaResident: (resident - empty) / 1000 / connections,
 	}
 	figures[replicaMemory] = (replicaHeld() - idle) / 1000 / connections
 	return pipe.finish(figures)
@@ -250,6 +254,15 @@ func replicaWatch(window time.Duration) (before, after unix.Rusage, err error) {
 	time.Sleep(window)
 	err = errors.Join(err, unix.Getrusage(unix.RUSAGE_SELF, &after))
 	return before, after, err
+}
+
+func replicaResidentBytes() (float64, error) {
+	var size, pages int
+	text, err := os.ReadFile("/proc/self/statm")
+	if err == nil {
+		_, err = fmt.Sscan(string(text), &size, &pages)
+	}
+	return float64(pages * os.Getpagesize()), err
 }
 
 func replicaHeld() float64 {

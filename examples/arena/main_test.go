@@ -80,15 +80,19 @@ func seesMove(watcher, mover *browsertest.Page, name string) {
 }
 
 func TestTwoPlayers(t *testing.T) {
-	const sly = "<script>x=0//"
+	const (
+		sly = "<script>x=0//"
+		// Without a GPU, painting would take all the time there is.
+		slowPaint = `window.requestAnimationFrame = paint => setTimeout(() => paint(performance.now()), 500)`
+	)
 	address, door := start(t, 0)
 	browser := browsertest.Start(t)
 	ann := play(browser, address, "Ann")
-	ann.Resize(760, 400)
+	ann.Run(slowPaint)
 	annsConns := map[any]bool{}
 	door.conns.Range(func(conn, _ any) bool { annsConns[conn] = true; return true })
 	bob := play(browser, address, sly)
-	bob.Resize(760, 400)
+	bob.Run(slowPaint)
 
 	seesMove(ann, bob, sly)
 	seesMove(bob, ann, "Ann")
