@@ -10,6 +10,9 @@ package main
 
 import (
 	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/cli/chart"
+	"github.com/atoll/atoll/cli/picture"
+	"github.com/atoll/atoll/examples/boids"
 	"github.com/atoll/atoll/examples/circles"
 	circleswgsl "github.com/atoll/atoll/examples/circles/wgsl"
 	"github.com/atoll/atoll/examples/life"
@@ -21,9 +24,9 @@ import (
 var program = cli.Program{
 	Name:        "atoll",
 	Description: "Run a simulation on all cores, with the same result on any number of them.",
-	Models:      []cli.AnyModel{circles.Model().On(circleswgsl.Backend()), life.Model(), nbody.Model().On(wasm.Backend(), wgsl.Backend())},
+	Models:      []cli.AnyModel{boids.Model(), circles.Model().On(circleswgsl.Backend()), life.Model(), nbody.Model().On(wasm.Backend(), wgsl.Backend())},
 	Commands:    []cli.AnyCommand{doctor},
-	Extensions:  []cli.AnyExtension{liveInspector},
+	Extensions:  []cli.AnyExtension{picture.Flag(views), chart.Flag(), liveInspector},
 	Formats:     []cli.Format{moduleFormat},
 }
 
