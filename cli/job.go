@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"context"
 	"io"
+	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
 
 	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/internal/settings"
 )
 
@@ -24,31 +27,51 @@ type Job struct {
 	InputName string
 }
 
+// With returns the job with more settings.
+func (j Job) With(settings ...string) Job {
+	j.Settings = slices.Concat(j.Settings, settings)
+	return j
+}
+
 // Run does a job in an engine of its own, with no journal. The environment has
 // no say in it. A panic in the model is an error, and so is the end of ctx.
 func (p Program) Run(ctx context.Context, job Job) (Summary, error) { return p.runIn(ctx, job, nil) }
 
-// runIn spawns in a Proto.Actor system, unless that is nil. Making one takes
-// longer than a small run does.
-func (p Program) runIn(ctx context.Context, job Job, host *actor.ActorSystem) (summary Summary, err error) {
+// Build calls use with an engine that has the systems of a job, and no entities,
+// journal or log. It closes the engine afterwards.
+func (p Program) Build(ctx context.Context, job Job, use func(*atoll.Engine) error) error {
+	silence := func(config *actors.Config) { config.Logger = new(zerolog.Nop()) }
+	return p.setUp(ctx, job, silence, func(s *Simulation) error { return use(s.Engine) })
+}
+
+func (p Program) setUp(ctx context.Context, job Job, adjust func(*actors.Config), use func(*Simulation) error) (err error) {
 	defer recoverInto(&err)
 	d, err := p.define(settings.Sources{Overrides: job.Settings}, job.Backend)
 	if err != nil {
-		return Summary{}, err
+		return err
 	}
-	d.config.Journal, d.config.Actors.Join = atoll.JournalConfig{}, host
-	err = invocation{p, io.Discard, io.Discard}.simulate(ctx, d, func(s *Simulation) error {
+	d.config.Journal = atoll.JournalConfig{}
+	adjust(&d.config.Actors)
+	return invocation{p, io.Discard, io.Discard}.simulate(ctx, d, func(s *Simulation) error {
 		if err := s.model.setUp(); err != nil {
 			return err
 		}
+		return use(s)
+	})
+}
+
+// runIn spawns in a Proto.Actor system, unless that is nil. Making one takes
+// longer than a small run does.
+func (p Program) runIn(ctx context.Context, job Job, host *actor.ActorSystem) (summary Summary, err error) {
+	err = p.setUp(ctx, job, func(config *actors.Config) { config.Join = host }, func(s *Simulation) error {
 		if err := job.populate(s.model); err != nil {
 			return err
 		}
-		done, elapsed, err := s.advance(ctx, d.ticks)
+		done, elapsed, err := s.advance(ctx, s.definition.ticks)
 		if err != nil {
 			return err
 		}
-		if done < d.ticks {
+		if done < s.definition.ticks {
 			return ctx.Err()
 		}
 		summary, err = s.summarize(context.WithoutCancel(ctx), elapsed)

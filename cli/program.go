@@ -27,6 +27,7 @@ type Program struct {
 	Commands    []AnyCommand   // beside "run" and the others that every program has
 	Extensions  []AnyExtension // more flags for "run"
 	Formats     []Format       // more kinds of file for "inspect"
+	Cluster     AnyCluster     // lets "run" and "sweep" use other nodes
 }
 
 // commands is the grammar of the command line.
@@ -66,6 +67,10 @@ func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr
 	}
 	var grammar commands
 	grammar.Run.extend(p.Extensions)
+	if p.Cluster != nil {
+		grammar.Run.join = p.Cluster.prepare(&grammar.Run.Plugins)
+		grammar.Sweep.join = p.Cluster.prepare(&grammar.Sweep.Plugins)
+	}
 	parser := kong.Must(&grammar, options...)
 	command, err := parser.Parse(arguments)
 	if helped {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -30,6 +31,7 @@ type runCommand struct {
 
 	kong.Plugins // the flags of extensions
 	starts       []func(context.Context, *Simulation) error
+	join         joiner
 }
 
 func (c *runCommand) extend(extensions []AnyExtension) {
@@ -58,6 +60,9 @@ func (c *runCommand) Run(ctx context.Context, in invocation) error {
 			if err := s.Engine.Save(whole, io.Discard); err != nil {
 				return fmt.Errorf("--save: %w", err)
 			}
+		}
+		if err := s.spread(whole, c.join); err != nil {
+			return err
 		}
 		if c.Record != "" {
 			if err := s.record(whole, string(c.Record)); err != nil {
@@ -106,11 +111,17 @@ func (c *runCommand) play(ctx context.Context, s *Simulation, ticks uint64) erro
 			return err
 		}
 	}
+	whole := context.WithoutCancel(ctx)
+	if len(s.afterTick) > 0 { // An extension looks at each tick.
+		s.afterTick = slices.Insert(s.afterTick, 0, s.gather)
+	}
 	elapsed, err := s.advanceInView(ctx, ticks)
+	if err == nil {
+		err = s.reunite(whole)
+	}
 	if err != nil {
 		return err
 	}
-	whole := context.WithoutCancel(ctx)
 	return errors.Join(callAll(whole, s.atEnd), s.printSummary(whole, elapsed, c.JSON))
 }
 

@@ -23,6 +23,10 @@ type Simulation struct {
 	// taken says which flag uses each file, so that no result overwrites one.
 	taken []takenFile
 
+	// nodes is set while the world is spread, and shares once it has been.
+	nodes  Nodes
+	shares []NodeShare
+
 	afterTick, atEnd, cleanups []func(context.Context) error
 }
 
@@ -36,7 +40,10 @@ func (s *Simulation) Job() Job { return s.definition.job() }
 // Metrics computes the model's figures, between two ticks.
 func (s *Simulation) Metrics(ctx context.Context) (map[string]float64, error) {
 	figures := map[string]float64{}
-	err := s.Engine.View(ctx, func(*ecs.World) (err error) {
+	err := s.Engine.View(ctx, func(w *ecs.World) (err error) {
+		if err := w.Gather(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
 		for _, name := range s.definition.metrics {
 			if figures[name], err = s.model.metric(name); err != nil {
 				return fmt.Errorf("metric %s: %w", name, err)

@@ -21,12 +21,13 @@ type Summary struct {
 	Checksum string             `json:"checksum"` // of the whole state, in hex
 	Seconds  float64            `json:"seconds"`  // spent ticking
 	Metrics  map[string]float64 `json:"metrics"`
+	Nodes    []NodeShare        `json:"nodes,omitempty"` // of a run on several, this one first
 }
 
 func (s *Simulation) summarize(ctx context.Context, elapsed time.Duration) (summary Summary, err error) {
 	err = s.Engine.View(ctx, func(w *ecs.World) error {
 		checksum, err := w.Checksum()
-		summary = Summary{Ticks: w.Tick(), Entities: w.Len(), Checksum: checksum.String(), Seconds: elapsed.Seconds()}
+		summary = Summary{Ticks: w.Tick(), Entities: w.Len(), Checksum: checksum.String(), Seconds: elapsed.Seconds(), Nodes: s.shares}
 		return err
 	})
 	if err != nil {
@@ -59,6 +60,10 @@ func (s Summary) print(w io.Writer, asJSON bool) error {
 	fmt.Fprintf(table, "ticks\t%d\nentities\t%d\nchecksum\t%s\nseconds\t%.3f\n", s.Ticks, s.Entities, s.Checksum, s.Seconds)
 	for _, name := range slices.Sorted(maps.Keys(metrics)) {
 		fmt.Fprintf(table, "%s\t%v\n", name, metrics[name])
+	}
+	for _, n := range s.Nodes {
+		fmt.Fprintf(table, "node\t%s: %.0f%% of the work, %d entities, %d ticks, %d bytes per tick\n",
+			Printable(n.Address), 100*n.Work, n.Entities, n.Ticks, n.BytesPerTick)
 	}
 	return table.Flush()
 }

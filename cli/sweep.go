@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/alecthomas/kong"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/atoll/atoll/actors"
@@ -29,6 +30,9 @@ type sweepCommand struct {
 	Jobs   int        `placeholder:"N" help:"How many runs at once; 0 is one for each CPU."`
 	Shards string     `default:"1" placeholder:"N" help:"How many shards each run has."`
 	Out    fileName   `placeholder:"FILE.csv" help:"Write the table to this file, instead of standard output."`
+
+	kong.Plugins // the flags of a cluster
+	join         joiner
 }
 
 // An outcome is how one run of a sweep ended.
@@ -62,45 +66,63 @@ func (c *sweepCommand) Run(ctx context.Context, in invocation) error {
 		return err
 	}
 
+	nodes, err := c.join.open(ctx, in)
+	if err != nil {
+		return err
+	}
+	if nodes != nil {
+		defer nodes.Close(context.WithoutCancel(ctx)) //nolint:errcheck // The table is written by then.
+	}
 	host, err := actors.NewSystem(d.config.Actors)
 	if err != nil {
 		return err
 	}
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	outcomes := c.runAll(ctx, in, base, axes, host)
+	outcomes := c.runAll(ctx, in, base, axes, host, nodes)
 	err = out.write(func(w io.Writer) error { return writeSweep(w, axes, d.metrics, outcomes) })
 	return errors.Join(err, sweepFailure(axes, outcomes), host.Close(context.WithoutCancel(ctx)))
 }
 
-func (c *sweepCommand) runAll(ctx context.Context, in invocation, base Job, axes grid, host *actors.System) []outcome {
+func (c *sweepCommand) runAll(ctx context.Context, in invocation, base Job, axes grid, host *actors.System, nodes Nodes) []outcome {
 	outcomes := make([]outcome, axes.size())
 	bar := newProgress(in.stderr, uint64(len(outcomes)), "runs")
 	defer bar.clear()
-	var (
-		drawing sync.Mutex
-		workers errgroup.Group
-	)
-	workers.SetLimit(cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)))
-	for i := range outcomes {
-		workers.Go(func() error {
-			o := &outcomes[i]
-			if o.err = ctx.Err(); o.err == nil {
-				job := base
-				job.Settings = slices.Concat(base.Settings, axes.settings(i))
-				o.summary, o.err = in.runIn(ctx, job, host.Proto())
-			}
-			if o.err != nil && errors.Is(o.err, ctx.Err()) {
-				o.err = errInterrupted
+	var drawing sync.Mutex
+	sweep := Sweep{
+		Base: base, Jobs: cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)),
+		Run: func(ctx context.Context, job Job) (Summary, error) { return in.runIn(ctx, job, host.Proto()) },
+		Done: func(i int, summary Summary, err error) {
+			if ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
+				outcomes[i] = outcome{summary, err}
 			}
 			drawing.Lock()
 			defer drawing.Unlock()
 			bar.advance()
+		},
+	}
+	for i := range outcomes {
+		outcomes[i].err, sweep.Settings = errInterrupted, append(sweep.Settings, axes.settings(i))
+	}
+	if nodes != nil {
+		nodes.Sweep(ctx, sweep)
+	} else {
+		sweep.runHere(ctx)
+	}
+	return outcomes
+}
+
+func (s Sweep) runHere(ctx context.Context) {
+	var workers errgroup.Group
+	workers.SetLimit(s.Jobs)
+	for i := 0; i < len(s.Settings) && ctx.Err() == nil; i++ {
+		workers.Go(func() error {
+			summary, err := s.Run(ctx, s.Base.With(s.Settings[i]...))
+			s.Done(i, summary, err)
 			return nil
 		})
 	}
 	_ = workers.Wait() // A failure is an outcome.
-	return outcomes
 }
 
 var errInterrupted = errors.New("interrupted")

@@ -23,6 +23,7 @@ type Peers interface {
 type spread struct {
 	peers       Peers
 	node, nodes int
+	lead        *lead // of node 0
 	// These list, by name, the components that have been written in place since
 	// their values, and since their stamps, last crossed.
 	unshared, ungathered []*component
@@ -30,22 +31,23 @@ type spread struct {
 	ranking              State // only its times are used
 }
 
-// Spread makes the world one of so many nodes that tick together, and give the
-// result of one. Each node runs the systems on every so-manyth range.
-//
-// All nodes must have the same systems and state, get the same inputs, and make
-// the same changes between ticks. Reading values between ticks, as a checksum
-// or a capture does, takes a [World.Gather] first.
-//
-// What needs all values at once, or lives outside the world, is refused now or
-// when it is added: serial systems, systems on an actor or a device, and
-// components with a finalizer.
-func (w *World) Spread(node, nodes int, peers Peers) error {
-	if err := w.idle("Spread"); err != nil {
+// The first byte of what the leader tells the other nodes.
+const (
+	orderGather byte = iota
+	orderTick
+	orderReplay
+)
+
+// spreadable refuses what needs all values at once, or lives outside the world.
+func (w *World) spreadable(call string) error {
+	if w.failure != nil {
+		return w.failure
+	}
+	if err := w.idle(call); err != nil {
 		return err
 	}
-	if w.spread != nil || peers == nil || node < 0 || node >= nodes {
-		return problem(CodeMisuse, "a world is spread once, over its peers, as a node from 0 to $last$", nodes-1)
+	if w.spread != nil {
+		return problem(CodeMisuse, "the world is spread over nodes already")
 	}
 	for _, s := range w.schedule.systems {
 		if err := s.spreadable(); err != nil {
@@ -60,8 +62,7 @@ func (w *World) Spread(node, nodes int, peers Peers) error {
 	if w.loads.running > 0 {
 		return errSpreadLoad
 	}
-	w.spread = &spread{peers: peers, node: node, nodes: nodes}
-	return nil
+	return w.plan()
 }
 
 func (s *system) spreadable() error {
@@ -87,42 +88,48 @@ func (w *World) owns(r *entityRange) bool {
 	return w.spread == nil || r.index%w.spread.nodes == w.spread.node
 }
 
-// Gather brings every node of a spread world up to date. All must call it after
-// the same tick. If it fails, the world halts. For any other world it does nothing.
-func (w *World) Gather(ctx context.Context) error {
-	if w.failure != nil {
-		return w.failure
+// EntitiesByNode returns how many entities each node of a spread world runs the
+// systems on. Any other world has one node.
+func (w *World) EntitiesByNode() []int {
+	if w.readable(); w.spread == nil {
+		return []int{w.live}
 	}
-	if err := w.idle("Gather"); err != nil || w.gathered() == nil {
-		return err
+	counts := make([]int, w.spread.nodes)
+	for _, r := range w.ranges {
+		for _, t := range r.tables {
+			counts[r.index%len(counts)] += len(t.slots)
+		}
 	}
-	sp := w.spread
-	w.captureKinds(&sp.ranking)
-	w.captureMarks(&sp.ranking)
-	if err := w.shareColumns(ctx, sp.ungathered, &sp.ranking); err != nil {
-		w.halt(problem(CodeHalted, "the world could not be gathered, and has halted").CausedBy(err).At(w.tick).From(w.config.Name))
-		return w.failure
-	}
-	sp.caughtUp()
-	return nil
+	return counts
 }
 
+// caughtUp follows a restore, after which this node alone has the world.
 func (sp *spread) caughtUp() {
-	if sp != nil {
-		sp.unshared, sp.ungathered = sp.unshared[:0], sp.ungathered[:0]
+	if sp == nil {
+		return
 	}
-}
-
-// gathered returns an error if some values are behind.
-func (w *World) gathered() error {
-	if w.spread != nil && len(w.spread.ungathered) > 0 {
-		return problem(CodeMisuse, "the world is spread over nodes, and some of its values are elsewhere; call Gather on every node first")
+	if sp.unshared, sp.ungathered = sp.unshared[:0], sp.ungathered[:0]; sp.lead != nil {
+		sp.lead.stale = true
 	}
-	return nil
 }
 
 // shareLookups readies what a stage looks up.
 func (w *World) shareLookups(ctx context.Context, st *stage) error {
+	if l := w.spread.lead; l != nil && !l.recovering {
+		return l.beforeStage(ctx, st)
+	}
+	return w.crossLookups(ctx, st)
+}
+
+// shareEffects fills the outboxes of the other nodes' ranges.
+func (w *World) shareEffects(ctx context.Context, st *stage) error {
+	if l := w.spread.lead; l != nil && !l.recovering {
+		return l.afterStage(ctx, st)
+	}
+	return w.crossEffects(ctx, st)
+}
+
+func (w *World) crossLookups(ctx context.Context, st *stage) error {
 	sp := w.spread
 	var wanted []*component
 	sp.unshared = slices.DeleteFunc(sp.unshared, func(c *component) bool {
@@ -138,15 +145,18 @@ func (w *World) shareLookups(ctx context.Context, st *stage) error {
 	return w.shareColumns(ctx, wanted, nil)
 }
 
-// shareEffects notes what a stage has written, and fills the outboxes of the
-// other nodes' ranges.
-func (w *World) shareEffects(ctx context.Context, st *stage) error {
-	sp, effects := w.spread, false
+// crossEffects also notes what the stage has written. The last stage has a round
+// even without effects, so that no tick ends before it has succeeded on every node.
+func (w *World) crossEffects(ctx context.Context, st *stage) error {
+	sp, needed := w.spread, w.isLast(st)
+	if sp.nodes == 1 {
+		return nil
+	}
 	for _, s := range st.systems {
 		if !s.due {
 			continue
 		}
-		effects = effects || len(s.ports) > 0
+		needed = needed || len(s.ports) > 0
 		for _, name := range s.writes {
 			for _, list := range [...]*[]*component{&sp.unshared, &sp.ungathered} {
 				if c := w.named[name]; !slices.Contains(*list, c) {
@@ -155,7 +165,7 @@ func (w *World) shareEffects(ctx context.Context, st *stage) error {
 			}
 		}
 	}
-	if !effects {
+	if !needed {
 		return nil
 	}
 	return w.round(ctx, func(x *crossing, r *entityRange) {
@@ -165,6 +175,20 @@ func (w *World) shareEffects(ctx context.Context, st *stage) error {
 			}
 		}
 	})
+}
+
+func (w *World) isLast(st *stage) bool { return st == w.schedule.stages[len(w.schedule.stages)-1] }
+
+// crossAll is each node's part in a gather.
+func (w *World) crossAll(ctx context.Context) error {
+	sp := w.spread
+	w.captureKinds(&sp.ranking)
+	w.captureMarks(&sp.ranking)
+	if err := w.shareColumns(ctx, sp.ungathered, &sp.ranking); err != nil {
+		return err
+	}
+	sp.unshared, sp.ungathered = sp.unshared[:0], sp.ungathered[:0]
+	return nil
 }
 
 // shareColumns sends stamps too if it is given a way to rank them.
@@ -209,7 +233,7 @@ func (w *World) round(ctx context.Context, cross func(*crossing, *entityRange)) 
 		}
 		in := crossing{data: at(parts, node)}
 		if pass(&in, node); in.err != nil || len(in.data) > 0 {
-			return problem(CodeMisuse, "the world on node $node$ is not in the state of this one", node).CausedBy(in.err)
+			return problem(CodeMisuse, "the world on node $node$ is not in the state of this one; was it changed between ticks, or is a system not repeatable?", node).CausedBy(in.err)
 		}
 	}
 	return nil

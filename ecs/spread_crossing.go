@@ -3,6 +3,8 @@ package ecs
 import (
 	"encoding/binary"
 	"errors"
+	"math"
+	"reflect"
 	"unsafe"
 
 	"github.com/atoll/atoll/layout"
@@ -124,5 +126,39 @@ func (x *crossing) outbox(s *system, r *entityRange) {
 			buffer.Extend(n)
 		}
 		x.values(layout.ColumnAt(layout.For(buffer.Shape.Type()), buffer.Data, n))
+	}
+}
+
+// arrivals crosses all that a tick takes from outside.
+func (x *crossing) arrivals(w *World) {
+	w.step = math.Float64frombits(x.number(math.Float64bits(w.step)))
+	x.agree(uint64(len(w.inputs.queues)))
+	for _, queue := range w.inputs.queues {
+		n := x.count(queue.current.Len)
+		if !x.sending {
+			if queue.current.Reset(); n > 0 {
+				reflect.SliceAt(queue.typ.Go(), queue.current.Extend(n), n).Clear()
+			}
+		}
+		if n > 0 {
+			x.values(layout.ColumnAt(queue.typ, queue.current.Data, n))
+		}
+	}
+	x.drains(w)
+}
+
+// drains empties the event logs that are empty on the node that sends.
+func (x *crossing) drains(w *World) {
+	var empty []string
+	for name, log := range w.eventLogs.named {
+		if x.sending && log.values.Len == 0 {
+			empty = append(empty, name)
+		}
+	}
+	crossList(x, &empty)
+	for _, name := range empty {
+		if log := w.eventLogs.named[name]; log != nil {
+			log.values.Reset()
+		}
 	}
 }

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/atoll/atoll/ecs"
 )
@@ -16,47 +18,85 @@ import (
 type wire struct {
 	node  int
 	lines [][]chan []byte
+	ended context.Context
 }
 
-func (w wire) Share(ctx context.Context, part []byte) ([][]byte, error) {
-	for _, line := range w.lines[w.node] {
-		line <- slices.Clone(part)
-	}
-	parts := make([][]byte, len(w.lines))
-	for node := range parts {
-		select {
-		case parts[node] = <-w.lines[node][w.node]:
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+func (w wire) Tell(_ context.Context, message []byte, _ bool) error {
+	for to, line := range w.lines[w.node] {
+		if to != w.node {
+			line <- slices.Clone(message)
 		}
 	}
-	return parts, nil
+	return nil
 }
 
-func spreadOver(t *testing.T, worlds []*ecs.World) {
-	lines := make([][]chan []byte, len(worlds))
-	for node, w := range worlds {
-		for range worlds {
-			lines[node] = append(lines[node], make(chan []byte, 2))
+func (w wire) Hear(context.Context) ([]byte, error) { return w.receive(0) }
+
+func (w wire) receive(from int) ([]byte, error) {
+	select {
+	case message := <-w.lines[from][w.node]:
+		return message, nil
+	case <-w.ended.Done():
+		return nil, context.Cause(w.ended)
+	}
+}
+
+func (w wire) Share(ctx context.Context, part []byte) (parts [][]byte, err error) {
+	parts, err = make([][]byte, len(w.lines)), w.Tell(ctx, part, false)
+	for from := 0; from < len(parts) && err == nil; from++ {
+		if from != w.node {
+			parts[from], err = w.receive(from)
 		}
-		check(t, w.Spread(node, len(worlds), wire{node, lines}))
 	}
+	return parts, err
 }
 
-func onAll(t *testing.T, worlds []*ecs.World, do func(context.Context, *ecs.World) error) error {
-	ctx, cancel := context.WithCancelCause(t.Context())
-	defer cancel(nil)
-	errs := make([]error, len(worlds))
-	var group sync.WaitGroup
-	for node, w := range worlds {
-		group.Go(func() {
-			if errs[node] = do(ctx, w); errs[node] != nil {
-				cancel(errors.New("a peer has failed"))
-			}
-		})
+// troupe is followers on goroutines.
+type troupe struct {
+	wire
+	t       *testing.T
+	nodes   int // for the next Enlist
+	build   func(node int) *ecs.World
+	lose    func() bool // is asked before each round
+	dismiss context.CancelCauseFunc
+	group   sync.WaitGroup
+}
+
+func newTroupe(t *testing.T, nodes int, build func(node int) *ecs.World) *troupe {
+	return &troupe{t: t, nodes: nodes, build: build, lose: func() bool { return false }, dismiss: func(error) {}}
+}
+
+func (tr *troupe) end() {
+	tr.dismiss(nil)
+	tr.group.Wait()
+}
+
+func (tr *troupe) Changed() bool { return tr.nodes != len(tr.lines) }
+
+func (tr *troupe) Enlist(ctx context.Context, capture func() ([]byte, error)) (int, error) {
+	tr.end()
+	state, err := capture()
+	ended, dismiss := context.WithCancelCause(context.Background())
+	lines := make([][]chan []byte, tr.nodes)
+	for from := range lines {
+		for range lines {
+			lines[from] = append(lines[from], make(chan []byte, 4))
+		}
 	}
-	group.Wait()
-	return errors.Join(errs...)
+	tr.wire, tr.dismiss = wire{0, lines, ended}, dismiss
+	for node := 1; node < len(lines); node++ {
+		w := tr.build(node)
+		tr.group.Go(func() { dismiss(w.Follow(ctx, state, node, len(lines), wire{node, lines, ended})) })
+	}
+	tr.t.Cleanup(tr.end) // before their worlds are closed
+	return len(lines), err
+}
+
+func (tr *troupe) Share(ctx context.Context, part []byte) ([][]byte, error) {
+	if tr.lose() {
+		return nil, ecs.CodeNodeLost
+	}
+	return tr.wire.Share(ctx, part)
 }
 
 // newHive is the colony with lookups, edits and inputs in place of its serial system.
@@ -95,34 +135,47 @@ func newHive(t *testing.T, shards int, rows *atomic.Int64) *ecs.World {
 	return w
 }
 
+// keepPace steps a spread hive beside a plain one, and compares them now and then.
+func keepPace(t *testing.T, leader *ecs.World, between func(tick int)) {
+	one := newHive(t, 1, new(atomic.Int64))
+	for tick := 1; tick <= 35; tick++ {
+		for _, w := range []*ecs.World{one, leader} {
+			check(t, errors.Join(ecs.Send(w, fmt.Sprint("foundling ", tick)), w.Step(t.Context(), 1)))
+			if tick%5 == 0 {
+				ecs.Drain[Hatched](w, nil)
+			}
+			if tick == 18 {
+				check(t, w.Reshare(t.Context()))
+				must(ecs.Spawn(w, Ant{Name: "stray", Stock: map[string]int{"c": 1}}))
+			}
+		}
+		// One node alone is looked at, and tidied.
+		for range must(ecs.NewQuery[ecs.Changed[Ant]](leader)).Spans() {
+			break
+		}
+		check(t, leader.Shrink())
+		if between(tick); tick%7 == 0 {
+			sameState(t, fmt.Sprint("tick ", tick), leader, one)
+		}
+	}
+	check(t, leader.Unspread(t.Context()))
+	check(t, errors.Join(one.Step(t.Context(), 1), leader.Step(t.Context(), 1)))
+	sameState(t, "alone again", leader, one)
+}
+
 func TestASpreadWorldGivesTheResultOfOne(t *testing.T) {
 	for _, nodes := range []int{1, 2, 3} {
-		one, worlds, rows := newHive(t, 1, new(atomic.Int64)), []*ecs.World{}, make([]atomic.Int64, nodes)
-		for node := range nodes {
-			worlds = append(worlds, newHive(t, 1+node, &rows[node]))
-		}
-		spreadOver(t, worlds)
-		advance := func(ctx context.Context, w *ecs.World) error {
-			return errors.Join(ecs.Send(w, fmt.Sprint("foundling ", w.Tick())), w.Step(ctx, 1))
-		}
-		for tick := 1; tick <= 35; tick++ {
-			check(t, advance(t.Context(), one))
-			check(t, onAll(t, worlds, advance))
-			// One node alone is looked at, and tidied.
-			for range must(ecs.NewQuery[ecs.Changed[Ant]](worlds[0])).Spans() {
-				break
+		rows := make([]atomic.Int64, nodes)
+		build := func(node int) *ecs.World { return newHive(t, 1+node, &rows[node]) }
+		leader := build(0)
+		check(t, leader.Spread(t.Context(), newTroupe(t, nodes, build), time.Hour))
+		keepPace(t, leader, func(int) {
+			total := 0
+			for _, count := range leader.EntitiesByNode() {
+				total += count
 			}
-			check(t, worlds[0].Shrink())
-			if tick%7 != 0 {
-				continue
-			}
-			_, err := worlds[0].Checksum()
-			refused(t, err, ecs.CodeMisuse, "Gather")
-			check(t, onAll(t, worlds, func(ctx context.Context, w *ecs.World) error { return w.Gather(ctx) }))
-			for node, w := range worlds {
-				sameState(t, fmt.Sprintf("tick %d on node %d of %d", tick, node, nodes), w, one)
-			}
-		}
+			equal(t, "entities", total, leader.Len())
+		})
 		for node := range rows {
 			if rows[node].Load() == 0 {
 				t.Errorf("node %d of %d did no work", node, nodes)
@@ -131,14 +184,48 @@ func TestASpreadWorldGivesTheResultOfOne(t *testing.T) {
 	}
 }
 
+// Nodes are lost in every sort of round, also while the world recovers.
+func TestNodesComeAndGo(t *testing.T) {
+	for seed := range uint64(6) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			random, losses, due := rand.New(rand.NewPCG(seed, 0)), 0, 0
+			build := func(node int) *ecs.World { return newHive(t, 1+node%2, new(atomic.Int64)) }
+			leader, followers := build(0), newTroupe(t, 3, build)
+			followers.lose = func() bool {
+				if due == 0 || random.IntN(4) > 0 {
+					return false
+				}
+				losses, due, followers.nodes = losses+1, due-1, 1+random.IntN(4)
+				return true
+			}
+			check(t, leader.Spread(t.Context(), followers, time.Duration(seed%2)*time.Hour))
+			census := ecs.WatchResource[Census](leader)
+			keepPace(t, leader, func(tick int) {
+				if tick%3 == 1 {
+					due, followers.nodes = 2, 2+random.IntN(2)
+				}
+				if len(census.Updates()) > 0 {
+					equal(t, "the tick that a subscriber sees", (<-census.Updates()).Tick, uint64(tick))
+				}
+			})
+			if losses < 5 {
+				t.Errorf("only %d nodes were lost", losses)
+			}
+		})
+	}
+}
+
 func TestWhatASpreadWorldRefuses(t *testing.T) {
 	serial, onDevice := ecs.Serial("alone", func(*ecs.Tick, *ecs.World) {}), ecs.OnKernel("heal", &device{})
 	finalized := ecs.Component[Frozen]{Finalize: func(ecs.Entity, Frozen) {}}
-	refused(t, newWorld(t, sharded(1), serial).Spread(0, 2, wire{}), ecs.CodeSchedule, `"alone"`, "serial")
-	refused(t, newWorld(t, sharded(1)).Spread(2, 2, wire{}), ecs.CodeMisuse, "0 to 1")
+	alone := newTroupe(t, 1, nil)
+	refused(t, newWorld(t, sharded(1), serial).Spread(t.Context(), alone, time.Hour), ecs.CodeSchedule, `"alone"`, "serial")
+	refused(t, newWorld(t, sharded(1)).Follow(t.Context(), nil, 2, 2, wire{}), ecs.CodeMisuse, "1 to 1")
+	refused(t, newWorld(t, sharded(1)).Follow(t.Context(), []byte(`"walk"`), 1, 2, wire{}), ecs.CodeSchedule, `["walk"]`)
 
 	w := newWorld(t, sharded(1))
-	check(t, w.Spread(0, 2, wire{}))
+	check(t, w.Spread(t.Context(), alone, time.Hour))
+	refused(t, w.Spread(t.Context(), alone, time.Hour), ecs.CodeMisuse, "already")
 	refused(t, w.Add(serial), ecs.CodeSchedule, "serial")
 	refused(t, w.Add(onDevice), ecs.CodeSchedule, "device")
 	refused(t, ecs.Declare(w, finalized), ecs.CodeComponent, "finalizer")
@@ -146,8 +233,9 @@ func TestWhatASpreadWorldRefuses(t *testing.T) {
 }
 
 func TestNodesThatDifferHalt(t *testing.T) {
-	worlds := []*ecs.World{newHive(t, 1, new(atomic.Int64)), newHive(t, 1, new(atomic.Int64))}
-	spreadOver(t, worlds)
-	must(ecs.Spawn(worlds[1], Health(1)))
-	refused(t, onAll(t, worlds, func(ctx context.Context, w *ecs.World) error { return w.Step(ctx, 1) }), ecs.CodeHalted, "not in the state of this one")
+	build := func(int) *ecs.World { return newHive(t, 1, new(atomic.Int64)) }
+	leader := build(0)
+	check(t, leader.Spread(t.Context(), newTroupe(t, 2, build), time.Hour))
+	must(ecs.Spawn(leader, Health(1)))
+	refused(t, leader.Step(t.Context(), 1), ecs.CodeHalted, "not in the state of this one")
 }

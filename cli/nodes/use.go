@@ -1,0 +1,159 @@
+package nodes
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/serve/cluster"
+)
+
+// maxNodes is the size of the largest cluster.
+const maxNodes = 64
+
+// useFlags are those of "run" and "sweep".
+type useFlags struct {
+	Nodes        *int          `group:"Nodes" placeholder:"N" help:"Share the work among N processes on this machine, this one included."`
+	Await        int           `group:"Nodes" placeholder:"N" help:"Start once N nodes are there, this one included; with --peers or --etcd the default is 2."`
+	AwaitTimeout time.Duration `group:"Nodes" default:"30s" help:"How long to wait for that."`
+	Checkpoint   time.Duration `group:"Nodes" default:"10s" help:"How often a run copies its world, to go back to if a node is lost."`
+	Join         joinFlags     `embed:""`
+}
+
+// wanted returns how many nodes to wait for, or 0 if the flags ask for no cluster.
+func (f useFlags) wanted() (int, error) {
+	j := f.Join
+	joins := len(j.Peers)+len(j.Etcd) > 0
+	secured := j.Advertise+j.TLSCert+j.TLSKey+j.TLSCA != "" || j.Insecure
+	switch {
+	case f.Nodes != nil && (*f.Nodes < 1 || *f.Nodes > maxNodes):
+		return 0, fmt.Errorf("--nodes: must be from 1 to %d, not %d", maxNodes, *f.Nodes)
+	case f.Await < 0 || f.Await > maxNodes:
+		return 0, fmt.Errorf("--await: must be from 1 to %d, not %d", maxNodes, f.Await)
+	case f.Checkpoint <= 0 || f.AwaitTimeout <= 0:
+		return 0, errors.New("--checkpoint and --await-timeout must be longer than 0s")
+	case f.Nodes != nil && (joins || secured):
+		return 0, errors.New("--nodes makes a cluster on this machine alone; to use others too, start the command node on each and leave --nodes out")
+	case f.Nodes != nil:
+		return max(*f.Nodes, f.Await), nil
+	case joins:
+		return cmp.Or(f.Await, 2), nil
+	case j.Listen != "":
+		return cmp.Or(f.Await, 1), nil
+	case secured || f.Await != 0 || j.Cluster != "" || j.NodeTimeout != 0:
+		return 0, errors.New("the flags for nodes need one of --nodes, --peers, --etcd and --listen")
+	}
+	return 0, nil
+}
+
+// A group is the nodes of one run or sweep.
+type group struct {
+	node     *cluster.Node
+	children children
+	flags    useFlags
+	notify   func(format string, arguments ...any)
+	spread   *cluster.Spread
+}
+
+func join(ctx context.Context, flags useFlags, notify func(string, ...any)) (cli.Nodes, error) {
+	count, err := flags.wanted()
+	if err != nil {
+		return nil, cli.BadInput(err)
+	}
+	if count == 0 {
+		return nil, nil
+	}
+	node, err := flags.Join.start(ctx)
+	if err != nil {
+		return nil, err
+	}
+	g := &group{node: node, flags: flags, notify: notify}
+	if err := g.assemble(ctx, count); err != nil {
+		return nil, errors.Join(err, g.Close(ctx))
+	}
+	return g, nil
+}
+
+func (g *group) assemble(ctx context.Context, count int) error {
+	if g.flags.Join.Listen != "" {
+		g.notify("node %s is up", g.node.Address())
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	if g.flags.Nodes != nil {
+		if err := g.children.spawn(*g.flags.Nodes, g.flags.Join, g.node.Address(), cancel); err != nil {
+			return err
+		}
+	}
+	waiting, stop := context.WithTimeout(ctx, g.flags.AwaitTimeout)
+	defer stop()
+	if err := cluster.AwaitFollowers(waiting, g.node, service, count-1); err != nil {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return nil
+}
+
+// Spread implements [cli.Nodes].
+func (g *group) Spread(ctx context.Context, engine *atoll.Engine, job cli.Job) (err error) {
+	g.spread, err = cluster.Lead(ctx, g.node, engine, cluster.SpreadConfig{Name: service, Plan: encode(job), Checkpoint: g.flags.Checkpoint})
+	return err
+}
+
+// Reunite implements [cli.Nodes].
+func (g *group) Reunite(ctx context.Context) (all []cli.NodeShare, err error) {
+	shares, err := g.spread.Shares(ctx)
+	var busy time.Duration
+	for _, s := range shares {
+		busy += s.Busy
+	}
+	for _, s := range shares {
+		all = append(all, cli.NodeShare{
+			Address: s.Address, Work: float64(s.Busy) / float64(max(busy, 1)),
+			Entities: s.Entities, Ticks: s.Ticks, BytesPerTick: s.Sent / max(s.Ticks, 1),
+		})
+	}
+	return all, errors.Join(err, g.spread.Close(ctx))
+}
+
+// Sweep implements [cli.Nodes].
+func (g *group) Sweep(ctx context.Context, sweep cli.Sweep) {
+	var counting sync.Mutex
+	runs := map[string]int{}
+	batch := cluster.Batch{
+		Name: service, Common: encode(sweep.Base), Slots: sweep.Jobs,
+		Worker: worker(sweep.Run),
+		Done: func(run int, address string, result []byte, err error) {
+			var summary cli.Summary
+			if err == nil {
+				summary, err = decode[cli.Summary](result)
+			}
+			sweep.Done(run, summary, err)
+			counting.Lock()
+			defer counting.Unlock()
+			runs[address]++
+		},
+	}
+	for _, settings := range sweep.Settings {
+		batch.Jobs = append(batch.Jobs, encode(settings))
+	}
+	_ = cluster.Distribute(ctx, g.node, batch) // The sweep knows that it was interrupted.
+	for _, address := range slices.Sorted(maps.Keys(runs)) {
+		g.notify("node %s did %d of %d runs", cli.Printable(address), runs[address], len(batch.Jobs))
+	}
+}
+
+// Close implements [cli.Nodes].
+func (g *group) Close(ctx context.Context) (err error) {
+	defer g.children.end()
+	if g.spread != nil {
+		err = g.spread.Close(ctx)
+	}
+	return errors.Join(err, leave(ctx, g.node))
+}

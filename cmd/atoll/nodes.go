@@ -1,0 +1,5 @@
+package main
+
+import "github.com/atoll/atoll/cli/nodes"
+
+func init() { program = nodes.With(program) }

@@ -1,0 +1,67 @@
+package ecs
+
+import (
+	"bytes"
+	"context"
+	"errors"
+)
+
+// Leader is the way from a follower of a spread world to its other nodes.
+type Leader interface {
+	Peers
+	// Hear waits for the next order from [Followers.Tell].
+	Hear(ctx context.Context) ([]byte, error)
+}
+
+var errFollowerInput = problem(CodeMisuse, "only the leader of a spread world takes inputs; send them from a Once system, which runs there")
+
+// Follow makes the world one of the nodes of [World.Spread], from 1 up. It must
+// have the leader's systems, and know its types as for [World.Load]. Follow loads
+// the state, and obeys orders until that fails. It returns why, and the world is
+// then only good to be closed.
+func (w *World) Follow(ctx context.Context, state []byte, node, nodes int, leader Leader) error {
+	if err := w.spreadable("Follow"); err != nil {
+		return err
+	}
+	if node < 1 || node >= nodes {
+		return problem(CodeMisuse, "a follower is a node from 1 to $last$", nodes-1)
+	}
+	own := bytes.TrimSpace(w.systemNames())
+	names, state, _ := bytes.Cut(state, []byte("\n"))
+	if names = bytes.TrimSpace(names); !bytes.Equal(names, own) {
+		return problem(CodeSchedule, "the leader has the systems [$leader$], and this node [$own$]", string(names), string(own))
+	}
+	snapshot, err := ReadSnapshot(bytes.NewReader(state))
+	if err == nil {
+		err = w.Load(ctx, snapshot, Migration{})
+	}
+	if err != nil {
+		return err
+	}
+	w.spread = &spread{peers: leader, node: node, nodes: nodes}
+	w.inputs.close(errFollowerInput)
+	w.inputs.given = true
+	for err == nil {
+		var order []byte
+		if order, err = leader.Hear(ctx); err == nil {
+			err = w.obey(ctx, order)
+		}
+	}
+	return err
+}
+
+func (w *World) obey(ctx context.Context, order []byte) error {
+	kind := at(order, 0)
+	if kind == orderGather {
+		return w.crossAll(ctx)
+	}
+	in := crossing{data: order[1:]}
+	if in.arrivals(w); in.err != nil {
+		return problem(CodeComponent, "the leader's inputs do not fit this node").CausedBy(in.err)
+	}
+	w.inputs.replaying.Store(kind == orderReplay)
+	if err := w.Step(ctx, w.step); w.failure == nil {
+		return err
+	}
+	return errors.Unwrap(w.failure) // The leader says which tick has failed.
+}

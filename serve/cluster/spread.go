@@ -1,0 +1,142 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/ecs"
+)
+
+// SpreadConfig sets up a [Spread].
+type SpreadConfig struct {
+	// Name chooses the followers: all members that have called [Follow] with it.
+	Name string `toml:"name"`
+
+	// Plan is handed to each follower, to build its engine from.
+	Plan []byte `toml:"-"`
+
+	// Checkpoint is the time between the copies of the world that the leader keeps
+	// in memory, and so the most work that a lost node costs. Default 10 s.
+	Checkpoint time.Duration `toml:"checkpoint"`
+}
+
+// Validate reports the first setting that is out of range.
+func (c SpreadConfig) Validate() error {
+	if c.Checkpoint < 0 {
+		return diagnostics.BadSetting("checkpoint", fmt.Sprintf("must not be negative, as %v is", c.Checkpoint))
+	}
+	return nil
+}
+
+// A Spread is one world that several nodes tick together, seen from the node
+// that leads it. Any goroutine may use it.
+type Spread struct {
+	engine *atoll.Engine
+	crew   *spreadCrew // belongs to whoever has the engine's turn
+}
+
+// Lead spreads the work of an engine's ticks over this node and the members that
+// [Follow], with the result of one machine. The engine is stepped, run, sent
+// inputs, saved and journalled as before; but use [Spread.View] and [Spread.Edit]
+// in place of its own. Members that come, go or are lost only delay a tick.
+//
+// It fails if the world has what [ecs.World.Spread] refuses, or a member cannot
+// follow it. Close the Spread before the engine and the node.
+func Lead(ctx context.Context, node *Node, engine *atoll.Engine, config SpreadConfig) (*Spread, error) {
+	if err := config.Validate(); err != nil {
+		return nil, err
+	}
+	s := &Spread{engine, newSpreadCrew(node, engine, config)}
+	err := engine.View(ctx, func(w *ecs.World) error {
+		err := w.Spread(ctx, s.crew, cmp.Or(config.Checkpoint, 10*time.Second))
+		s.crew.started = true
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// View is [atoll.Engine.View] with the values of all nodes. Resources and events,
+// and which entities have which components, are current without it.
+func (s *Spread) View(ctx context.Context, read func(*ecs.World) error) error {
+	return s.engine.View(ctx, func(w *ecs.World) error {
+		if err := w.Gather(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+		return read(w)
+	})
+}
+
+// Edit is [atoll.Engine.Edit], after which the whole world is sent to the other
+// nodes again. An input costs far less.
+func (s *Spread) Edit(ctx context.Context, change func(*ecs.World) error) error {
+	return s.engine.Edit(ctx, func(w *ecs.World) error {
+		if err := w.Reshare(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+		return change(w)
+	})
+}
+
+// A Share is what one node has done for a spread world.
+type Share struct {
+	Address string
+	// Entities is how many it runs the systems on now; none if it has gone.
+	Entities int
+	// Ticks counts those that it has taken part in, and Busy is its time in them,
+	// less that of waiting for other nodes.
+	Ticks uint64
+	Busy  time.Duration
+	// Sent is the bytes that it has sent in those ticks and in gathers.
+	Sent uint64
+}
+
+// Shares returns a Share for each node that has taken part, the leader's first.
+func (s *Spread) Shares(ctx context.Context) (shares []Share, err error) {
+	err = s.engine.View(ctx, func(w *ecs.World) error {
+		shares = s.crew.tally(w.EntitiesByNode())
+		return nil
+	})
+	return shares, err
+}
+
+// Close fetches the world from the followers and dismisses them, even if it has
+// halted. The engine can go on alone.
+func (s *Spread) Close(ctx context.Context) error {
+	defer s.crew.close()
+	err := s.engine.View(ctx, func(w *ecs.World) error { return w.Unspread(ctx) })
+	if errors.Is(err, ecs.CodeHalted) || errors.Is(err, atoll.CodeClosed) {
+		return nil // The engine tells of that itself.
+	}
+	return err
+}
+
+// AwaitFollowers waits until at least count other members [Follow] a name.
+func AwaitFollowers(ctx context.Context, node *Node, name string, count int) error {
+	for node.Err() == nil {
+		members, changed := node.view()
+		found := 0
+		for _, m := range members {
+			if m.ID != node.id && m.Meta[spreadTopic(name)] != "" {
+				found++
+			}
+		}
+		if found >= count {
+			return nil
+		}
+		select {
+		case <-changed:
+		case <-node.Done():
+		case <-ctx.Done():
+			return failure(CodeUnreachable, "only %d of %d other nodes have come", found, count).CausedBy(ctx.Err())
+		}
+	}
+	return node.Err()
+}
