@@ -1,7 +1,6 @@
 package fluid
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/atoll/atoll/ecs"
@@ -78,8 +77,8 @@ func (s *system) gather() error {
 	s.drops, s.rows = s.drops[:0], s.rows[:0]
 	for span, q := range s.query.Spans() {
 		for i, d := range q.Drops {
-			if !solid.Bounded(d.Position) || !solid.Bounded(d.Velocity) {
-				return solid.BadValue(span.Entity(i), fmt.Sprintf("is a drop at %v with the velocity %v; both must be finite and within 1e9", d.Position, d.Velocity))
+			if err := sph.Check(span.Entity(i), d.Position, d.Velocity); err != nil {
+				return err
 			}
 			s.drops, s.rows = append(s.drops, drop{position: d.Position, velocity: d.Velocity}), append(s.rows, int32(len(s.rows)))
 		}

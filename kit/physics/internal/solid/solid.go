@@ -118,10 +118,18 @@ type Set struct {
 	reach        float32 // the longest of the small
 }
 
-// Open ties the set to a world, which must have rigid bodies.
-func (s *Set) Open(w *ecs.World) (err error) {
+// Require returns an error unless a world has rigid bodies.
+func Require(w *ecs.World) error {
 	if _, ok := ecs.GetResource[physics.Gravity](w); !ok {
 		return diagnostics.Error(ecs.CodeMisuse, "the world has no gravity; call physics.Add first")
+	}
+	return nil
+}
+
+// Open ties the set to a world.
+func (s *Set) Open(w *ecs.World) (err error) {
+	if err := Require(w); err != nil {
+		return err
 	}
 	s.query, err = ecs.NewQuery[Columns](w)
 	return err

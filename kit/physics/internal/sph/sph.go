@@ -6,7 +6,14 @@
 // of the kernel's reach.
 package sph
 
-import "math"
+import (
+	"fmt"
+	"math"
+
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/kit/physics/internal/solid"
+	"github.com/atoll/atoll/linalg"
+)
 
 const (
 	// Reach is that of the kernel, in spacings.
@@ -40,4 +47,12 @@ func Wall(q float32) (share, slope float32) {
 	u := min(max(1-WallShift-q, 0), 1)
 	fifth := u * u * u * u * u
 	return float32(fifth * u * (3.5 + float32(u*(float32(1.5*u)-4.5)))), float32(fifth * (21 + float32(u*(float32(12*u)-31.5))))
+}
+
+// Check returns an error if a drop cannot be simulated.
+func Check(e ecs.Entity, position, velocity linalg.Vec3) error {
+	if solid.Bounded(position) && solid.Bounded(velocity) {
+		return nil
+	}
+	return solid.BadValue(e, fmt.Sprintf("is a drop at %v with the velocity %v; both must be finite and within 1e9", position, velocity))
 }
