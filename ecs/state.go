@@ -7,7 +7,7 @@ import (
 
 // State is all that a world's later ticks depend on, copied into memory by
 // [World.Capture]. It shares nothing with the world but strings and transient
-// fields. Any number of goroutines may restore or write one State at once.
+// pointers. Any number of goroutines may restore or write one State at once.
 //
 // The zero State is empty. Capturing into a State again reuses its memory.
 type State struct {

@@ -15,8 +15,9 @@ import (
 
 // Clone returns a copy of value whose encoding no change to the original can
 // alter. Slices and maps are copied, down to [MaxDepth] levels, and a value
-// that has a codec is copied through it. Transient fields stay shared, as do
-// pointers and interfaces without a codec, and values whose codec fails.
+// that has a codec is copied through it. Pointers and interfaces without a codec
+// stay shared, as do values whose codec fails. A transient field gets its own
+// slices and maps too, but no codec is called for it.
 func Clone[T any](value T) T {
 	if t := Of[T](); t.plain || len(t.cloner().shares) == 0 {
 		return value
@@ -50,36 +51,39 @@ type share struct {
 }
 
 // cloners holds those made so far, which lets a type contain itself.
-type cloners map[reflect.Type]*cloner
+type cloners map[clonerKey]*cloner
 
-func (c cloners) of(t reflect.Type) *cloner {
-	made, ok := c[t]
+type clonerKey struct {
+	typ     reflect.Type
+	encoded bool // false within a transient field
+}
+
+func (c cloners) of(t reflect.Type, encoded bool) *cloner {
+	made, ok := c[clonerKey{t, encoded}]
 	if !ok {
 		made = &cloner{size: t.Size(), plain: For(t).plain}
-		c[t] = made
-		made.shares = c.find(nil, t, 0)
+		c[clonerKey{t, encoded}] = made
+		made.shares = c.find(nil, t, 0, encoded)
 	}
 	return made
 }
 
-func (c cloners) find(shares []share, t reflect.Type, offset uintptr) []share {
+func (c cloners) find(shares []share, t reflect.Type, offset uintptr, encoded bool) []share {
 	switch kind := t.Kind(); {
 	case t == reflect.TypeFor[time.Time]():
 		// It never changes, and its codec would lose the zone's name and rules.
-	case usesCodec(t) && hasDecoder(t):
+	case encoded && usesCodec(t) && hasDecoder(t):
 		return append(shares, share{codec, offset, t, nil})
 	case kind == reflect.Struct:
 		for field := range t.Fields() {
-			if !transient(field) {
-				shares = c.find(shares, field.Type, offset+field.Offset)
-			}
+			shares = c.find(shares, field.Type, offset+field.Offset, encoded && !transient(field))
 		}
-	case kind == reflect.Array && len(c.find(nil, t.Elem(), 0)) > 0:
-		return append(shares, share{arrayContent, offset, t, c.of(t.Elem())})
+	case kind == reflect.Array && len(c.find(nil, t.Elem(), 0, encoded)) > 0:
+		return append(shares, share{arrayContent, offset, t, c.of(t.Elem(), encoded)})
 	case kind == reflect.Slice:
-		return append(shares, share{sliceContent, offset, t, c.of(t.Elem())})
+		return append(shares, share{sliceContent, offset, t, c.of(t.Elem(), encoded)})
 	case kind == reflect.Map:
-		return append(shares, share{mapEntries, offset, t, c.of(t.Elem())})
+		return append(shares, share{mapEntries, offset, t, c.of(t.Elem(), encoded)})
 	}
 	return shares
 }

@@ -172,9 +172,9 @@ func TestOneNaNIsFoundAnywhere(t *testing.T) {
 func TestPlainColumnsAllocateNothing(t *testing.T) {
 	type named struct {
 		Name  string
-		Cache []int `atoll:"transient"`
+		Cache *int `atoll:"transient"`
 	}
-	values, names := layout.ColumnOf(make([]padded, 300)), layout.ColumnOf([]named{{"a", []int{1}}})
+	values, names := layout.ColumnOf(make([]padded, 300)), layout.ColumnOf([]named{{"a", new(1)}})
 	data, _ := values.Encode(nil)
 	schema, text := sentSchema(t, names.Type()), encode(t, "a")
 	if n := testing.AllocsPerRun(10, func() {
@@ -202,14 +202,35 @@ func TestCloneGoesThroughCodecs(t *testing.T) {
 		Own          wealth
 		Shared, None *wealth
 		Since        time.Time
-		Scratch      []int `atoll:"transient"`
 	}
-	original := account{wealth{big.NewInt(1)}, &wealth{big.NewInt(2)}, nil, time.Unix(0, 0).In(time.FixedZone("Atoll", 60)), []int{1}}
+	original := account{wealth{big.NewInt(1)}, &wealth{big.NewInt(2)}, nil, time.Unix(0, 0).In(time.FixedZone("Atoll", 60))}
 	want, clone := encode(t, original), layout.Clone(original)
 	original.Own.coins.SetInt64(8)
 	original.Shared.coins.SetInt64(9)
-	if !bytes.Equal(encode(t, clone), want) || clone.Since.Location().String() != "Atoll" || &clone.Scratch[0] != &original.Scratch[0] {
+	if !bytes.Equal(encode(t, clone), want) || clone.Since.Location().String() != "Atoll" {
 		t.Fatalf("got %+v", clone)
+	}
+}
+
+func TestCloneOfTransientFields(t *testing.T) {
+	type worker struct {
+		Scratch []int            `atoll:"transient"`
+		Cache   map[int][]string `atoll:"transient"`
+		Hooks   []func()         `atoll:"transient"`
+		Shared  []*wealth        `atoll:"transient"`
+	}
+	original := worker{make([]int, 0, 8), map[int][]string{1: {"a"}}, []func(){func() {}}, []*wealth{{big.NewInt(1)}}}
+	clone := layout.Clone(original)
+	clone.Scratch, original.Scratch = append(clone.Scratch, 1), append(original.Scratch, 2)
+	original.Cache[1][0], original.Hooks[0] = "b", nil
+	if clone.Scratch[0] != 1 || clone.Cache[1][0] != "a" || clone.Hooks[0] == nil || clone.Shared[0] != original.Shared[0] {
+		t.Fatalf("got %+v", clone)
+	}
+}
+
+func TestAPanicInACodecIsAnError(t *testing.T) {
+	if _, err := layout.Encode(nil, &struct{ Own wealth }{}); err == nil || !strings.Contains(err.Error(), "encoding a layout_test.wealth: panic") {
+		t.Fatalf("got %v", err)
 	}
 }
 

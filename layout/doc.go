@@ -26,7 +26,7 @@
 // [Decode] reads such bytes, and trusts nothing in them. It checks each length
 // against the data that is left before it allocates, so the slices and maps it
 // makes are no larger than a valid encoding of that many bytes could need.
-// [Clone] copies in memory all that Encode would write.
+// [Clone] copies in memory all that Encode would write, and transient slices and maps.
 //
 // # Schemas
 //

@@ -141,12 +141,17 @@ func (s *step) appendMap(b []byte, m reflect.Value, depth int) ([]byte, error) {
 
 // appendMarshaled appends zero for a nil pointer, and otherwise one more than
 // the length of the codec's bytes, then those bytes.
-func appendMarshaled(b []byte, address reflect.Value) ([]byte, error) {
+func appendMarshaled(b []byte, address reflect.Value) (_ []byte, err error) {
 	if address.Elem().Kind() == reflect.Pointer {
 		if address = address.Elem(); address.IsNil() {
 			return appendLength(b, 0), nil
 		}
 	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf(": encoding a %s: panic: %v", address.Type().Elem(), cause)
+		}
+	}()
 	marshaler, _ := reflect.TypeAssert[encoding.BinaryMarshaler](address)
 	data, err := marshaler.MarshalBinary()
 	if err != nil {

@@ -70,7 +70,7 @@ func For(goType reflect.Type) *Type {
 		t.float, t.plain = survey(goType)
 		t.encoder = sync.OnceValue(func() *encoder { return compile(goType) })
 		t.decoder = sync.OnceValues(func() (*Converter, error) { return ownConverter(t) })
-		t.cloner = sync.OnceValue(func() *cloner { return cloners{}.of(goType) })
+		t.cloner = sync.OnceValue(func() *cloner { return cloners{}.of(goType, true) })
 		known, _ = types.LoadOrStore(goType, t)
 	}
 	t, _ := known.(*Type)
