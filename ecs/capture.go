@@ -226,7 +226,8 @@ func cloneValues(shape *memory.Shape, typ *layout.Type, into, from unsafe.Pointe
 	layout.ColumnAt(typ, into, n).Unshare()
 }
 
-func (w *World) captureGlobals(ctx context.Context, s *State) error {
+func (w *World) captureGlobals(ctx context.Context, s *State) (err error) {
+	defer rescue(&err) // A copy runs codecs.
 	if err := w.keeping.fetch(ctx); err != nil {
 		return err
 	}
@@ -234,7 +235,7 @@ func (w *World) captureGlobals(ctx context.Context, s *State) error {
 	for role, all := range w.globals {
 		first := len(s.kinds)
 		for name, held := range all.named {
-			if held.values.Len > 0 {
+			if held.values.Len > 0 && !held.blank {
 				s.kinds = append(s.kinds, kind{role: role, name: name, typ: held.typ})
 			}
 		}

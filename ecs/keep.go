@@ -14,8 +14,16 @@ import (
 // Keep makes state that lives outside the world part of its captures and
 // snapshots, though not of its checksum. Both functions are called between
 // ticks, and must not use the world. What get returns is copied; what set is
-// given is its own. If a State has nothing under the name, set is not called.
+// given is its own. If a State has nothing under the name, set is not called. An
+// error or a panic in either fails the capture or the restore.
 func Keep[T any](w *World, name string, get func(context.Context) (T, error), set func(context.Context, T) error) error {
+	return keep(w, name, get, set, nil)
+}
+
+// keep is Keep for state that may be blank, if isBlank is not nil. Blank state is
+// left out of a State, so that a world without the keeper can take that, and a
+// State with nothing under the name gives set the zero value.
+func keep[T any](w *World, name string, get func(context.Context) (T, error), set func(context.Context, T) error, isBlank func(T) bool) error {
 	if err := w.idle("Keep"); err != nil {
 		return err
 	}
@@ -29,14 +37,23 @@ func Keep[T any](w *World, name string, get func(context.Context) (T, error), se
 	held := &store{label: name, typ: typ, values: memory.Vector{Shape: shapeOf[T]()}, given: true}
 	held.values.Extend(1)
 	put(&k.stores.named, name, held)
-	k.keepers = append(k.keepers, keeper{
-		held,
-		func(ctx context.Context) (err error) {
-			*(*T)(held.values.Data), err = get(ctx)
+	added := keeper{
+		store: held,
+		get: func(ctx context.Context) (err error) {
+			defer rescue(&err)
+			value, err := get(ctx)
+			*(*T)(held.values.Data), held.blank = value, isBlank != nil && isBlank(value)
 			return err
 		},
-		func(ctx context.Context, value unsafe.Pointer) error { return set(ctx, layout.Clone(*(*T)(value))) },
-	})
+		set: func(ctx context.Context, value unsafe.Pointer) (err error) {
+			defer rescue(&err)
+			return set(ctx, layout.Clone(*(*T)(value)))
+		},
+	}
+	if isBlank != nil {
+		added.absent = unsafe.Pointer(new(T))
+	}
+	k.keepers = append(k.keepers, added)
 	return nil
 }
 
@@ -85,6 +102,16 @@ type keeper struct {
 	*store
 	get func(context.Context) error
 	set func(context.Context, unsafe.Pointer) error
+	// absent is what set gets from a State with nothing under the name. If it is
+	// nil, set is not called.
+	absent unsafe.Pointer
+}
+
+// rescue, when deferred, turns a panic in a user's code into an error.
+func rescue(err *error) {
+	if cause := recover(); cause != nil {
+		*err = recovered(cause)
+	}
 }
 
 func (k *keeping) fetch(ctx context.Context) error {
@@ -103,11 +130,14 @@ func (k *keeping) restore(ctx context.Context, s *State) error {
 	}
 	for i, keeper := range k.keepers {
 		layout.ColumnAt(keeper.typ, keeper.values.Data, 1).Unshare()
-		saved := s.global(keptRole, keeper.label)
-		if saved == nil {
+		value := keeper.absent
+		if saved := s.global(keptRole, keeper.label); saved != nil {
+			value = saved.values.Data
+		}
+		if value == nil {
 			continue
 		}
-		if err := keeper.set(ctx, saved.values.Data); err != nil {
+		if err := keeper.set(ctx, value); err != nil {
 			for _, done := range slices.Backward(k.keepers[:i]) {
 				err = errors.Join(err, done.set(context.WithoutCancel(ctx), done.values.Data))
 			}

@@ -53,13 +53,6 @@ type reloading struct {
 	period              uint64
 	call                func(context.Context) error
 	reloads, switchOffs *inputQueue
-	kept                *store
-
-	// A kernel that is as it joined leaves nothing in a snapshot, so that a world
-	// with the same system in Go can load it. Nor is it then told of a restore:
-	// it sees one by the new base of stamps.
-	base    uint64
-	resumed bool
 }
 
 func bindReloads(s *system, kernel ReloadableKernel) {
@@ -77,9 +70,11 @@ func (r *reloading) label() string { return "kernel " + r.system.name }
 
 func (r *reloading) enrol(s *system) {
 	w := s.world
-	_ = Keep(w, r.label(), r.status, r.resume) // The world is idle, and the name is free.
+	// A kernel that is as it joined leaves nothing in a snapshot, so that a world
+	// with the same system in Go can load it.
+	asJoined := func(status kernelStatus) bool { return status == kernelStatus{} }
+	_ = keep(w, r.label(), r.status, r.resume, asJoined) // The world is idle, and the name is free.
 	r.reloads, r.switchOffs = w.inputs.queueFor(layout.Of[kernelReload]()), w.inputs.queueFor(layout.Of[kernelSwitchOff]())
-	r.kept, r.base = w.keeping.stores.named[r.label()], w.keeping.base
 	r.kernel.Join(s.name, func(systems []string, code string) error {
 		err := Send(w, kernelReload{systems, code})
 		if errors.Is(err, errClosed) {
@@ -91,16 +86,14 @@ func (r *reloading) enrol(s *system) {
 
 // begin applies the tick's last reload, and reports whether Every lets the system run.
 func (r *reloading) begin() bool {
-	ctx, tick := context.Background(), r.system.world.tick+1
-	err := r.catchUp(ctx)
+	tick := r.system.world.tick + 1
 	for _, reload := range slices.Backward(memory.Values[kernelReload](&r.reloads.current)) {
-		if err == nil && slices.Contains(reload.Systems, r.system.name) {
-			err = r.kernel.Switch(ctx, tick, reload.Code, false)
+		if slices.Contains(reload.Systems, r.system.name) {
+			if err := r.kernel.Switch(context.Background(), tick, reload.Code, false); err != nil {
+				panic(abort{err})
+			}
 			break
 		}
-	}
-	if err != nil {
-		panic(abort{err})
 	}
 	return tick%r.period == 0
 }
@@ -136,27 +129,11 @@ func (r *reloading) run(ctx context.Context) error {
 	return w.inputs.tape.current.add(arrival, layout.ColumnOf([]kernelSwitchOff{{name, code}}))
 }
 
-// catchUp resets the kernel if the world was restored to a state without its status.
-func (r *reloading) catchUp(ctx context.Context) error {
-	base := r.system.world.keeping.base
-	reset := base != r.base && !r.resumed
-	r.base, r.resumed = base, false
-	if reset {
-		return r.kernel.Resume(ctx, "", false)
-	}
-	return nil
-}
-
-func (r *reloading) status(ctx context.Context) (status kernelStatus, err error) {
-	err = r.catchUp(ctx)
-	status.Code, status.Off = r.kernel.Status()
-	if r.kept.values.Len = 1; status == (kernelStatus{}) {
-		r.kept.values.Len = 0
-	}
-	return status, err
+func (r *reloading) status(context.Context) (kernelStatus, error) {
+	code, off := r.kernel.Status()
+	return kernelStatus{code, off}, nil
 }
 
 func (r *reloading) resume(ctx context.Context, status kernelStatus) error {
-	r.resumed = true
 	return r.kernel.Resume(ctx, status.Code, status.Off)
 }

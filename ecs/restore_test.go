@@ -165,6 +165,32 @@ func TestCodecsAndTransientFields(t *testing.T) {
 	equal(t, "a resource keeps what its set-up gave it", resource.Cache, cache)
 }
 
+type fragile struct{ n *uint8 }
+
+func (f *fragile) MarshalBinary() ([]byte, error) { return []byte{*f.n}, nil }
+
+func (f *fragile) UnmarshalBinary(data []byte) error {
+	f.n = new(data[0])
+	return nil
+}
+
+func TestAPanicWhileCopyingIsAnError(t *testing.T) {
+	w, calm := newWorld(t, ecs.Config{}), true
+	check(t, ecs.Keep(w, "nervous", func(context.Context) (int, error) {
+		if !calm {
+			panic("in get")
+		}
+		return 0, nil
+	}, func(context.Context, int) error { panic("in set") }))
+	refused(t, w.Restore(t.Context(), capture(t, w)), ecs.CodeSnapshot, "nervous", "in set")
+	check(t, ecs.SetResource(w, fragile{}))
+	if err := w.Capture(t.Context(), new(ecs.State)); err == nil {
+		t.Error("a codec that panics went unnoticed")
+	}
+	calm = false
+	refused(t, w.Capture(t.Context(), new(ecs.State)), ecs.CodeComponent, "nervous", "in get")
+}
+
 func TestResourcesThatAStateLacks(t *testing.T) {
 	w, other := newWorld(t, ecs.Config{}), newWorld(t, ecs.Config{})
 	state := capture(t, w)

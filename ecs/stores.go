@@ -15,6 +15,8 @@ type store struct {
 	usage  usage // of a log
 	// given is set for a resource that was first set outside any tick.
 	given bool
+	// blank is set for kept state whose last value is to be left out of a State.
+	blank bool
 }
 
 // stores is all stores of one sort.
