@@ -22,7 +22,8 @@ type Migration struct {
 	Version int
 	// Renamed gives the new name of a type, or of a field within its struct.
 	Renamed map[string]string
-	// Dropped lists the types and fields whose data may be left behind.
+	// Dropped lists the types and fields whose data may be left behind. Data that
+	// the world has a place for is loaded all the same, so a name can be used again.
 	Dropped []string
 	// Upgrades are applied in the order of their versions.
 	Upgrades []Upgrade
@@ -68,7 +69,7 @@ func decodeAll(c *layout.Converter, into layout.Column, data []byte) error {
 	return err
 }
 
-func (m *Migration) check(s *Snapshot) error {
+func (m *Migration) check(w *World, s *Snapshot) error {
 	if s.Origin.Version > m.Version {
 		return problem(CodeSnapshot, "the snapshot is from version $version$ of the model, and this is version $own$", s.Origin.Version, m.Version)
 	}
@@ -76,6 +77,11 @@ func (m *Migration) check(s *Snapshot) error {
 		if u.version < 1 || u.version > m.Version {
 			return problem(CodeMisuse, `the upgrade of "$name$" is to version $version$; that must be from 1 to Migration.Version, which is $own$`,
 				u.name, u.version, m.Version)
+		}
+		// Under a wrong name it would do nothing, and old values might load as they are.
+		if u.version > s.Origin.Version && !w.knows(u.name) && !m.drops(u.name) {
+			return problem(CodeMisuse, `the upgrade to version $version$ is of "$name$", which the world does not know; `+
+				"give the type's present name, and declare it$hint$", u.version, u.name, nearest(u.name, w.named))
 		}
 	}
 	return nil
@@ -136,13 +142,22 @@ func (p *passage) decode(into layout.Column, data []byte) (err error) {
 	return decodeAll(p.converters[len(p.upgrades)], into, data)
 }
 
+// Repair runs [Migration.Repair], if that is set, on the world as it is. It is
+// for one who replays a log between a load and the repair. Unlike [World.Load],
+// it leaves what a hook has done before it failed.
+func (w *World) Repair(m Migration) error {
+	if err := cmp.Or(w.failure, w.idle("Repair")); err != nil || m.Repair == nil {
+		return err
+	}
+	if err := m.repair(w); err != nil {
+		return problem(CodeSnapshot, "the snapshot could not be repaired").CausedBy(err)
+	}
+	return nil
+}
+
 // repair runs the hook, and reports what it healed once it has succeeded.
 func (m *Migration) repair(w *World) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = recovered(cause)
-		}
-	}()
+	defer rescue(&err)
 	var reports []*diagnostics.Record
 	healed := 0
 	err = m.Repair(w, func(e Entity, what string) {

@@ -73,8 +73,12 @@ func TestComponentsAreDroppedOrStoredOtherwise(t *testing.T) {
 	file, ships := fleet(t)
 	for _, dropped := range [][]string{nil, {"ecs_test.Frozen"}, {"ship", "ecs_test.Health"}} {
 		w := newWorld(t, sharded(2))
-		check(t, errors.Join(ecs.Declare(w, ecs.Component[shipV1]{Name: "ship", Sparse: true}),
-			ecs.Declare(w, ecs.Component[Health]{}), ecs.Declare(w, ecs.Component[Frozen]{})))
+		if len(dropped) < 2 {
+			check(t, errors.Join(ecs.Declare(w, ecs.Component[shipV1]{Name: "ship", Sparse: true}), ecs.Declare(w, ecs.Component[Health]{})))
+		}
+		if len(dropped) != 1 {
+			check(t, ecs.Declare(w, ecs.Component[Frozen]{}))
+		}
 		check(t, loadInto(t, w, file, ecs.Migration{Dropped: dropped}))
 		check(t, loadInto(t, w, save(t, w), ecs.Migration{}))
 		equal(t, "entities", fmt.Sprint(slices.Collect(w.Entities())), fmt.Sprint(ships))
@@ -89,6 +93,38 @@ func TestComponentsAreDroppedOrStoredOtherwise(t *testing.T) {
 			equal(t, "frozen", ecs.Has[Frozen](w, e), i%3 == 0 && len(dropped) != 1)
 		}
 	}
+}
+
+func TestADroppedNameCanBeUsedAgain(t *testing.T) {
+	file, ships := fleet(t)
+	m := ecs.Migration{Dropped: []string{"ship"}}
+	w := laterWorld(t, sharded(2), ecs.Component[Score]{Name: "ship"})
+	check(t, loadInto(t, w, file, m))
+	equal(t, "ships that do not fit", must(w.Count(ecs.With[Score]{})), 0)
+	check(t, ecs.Set(w, ships[1], Score(7)))
+	check(t, loadInto(t, w, save(t, w), m))
+	equal(t, "the new type of that name", get[Score](w, ships[1]), 7)
+}
+
+func TestAnUpgradeOfNoKnownTypeIsRefused(t *testing.T) {
+	file, _ := fleet(t)
+	w := laterWorld(t, sharded(1), ecs.Component[shipV1]{Name: "ships"})
+	m := ecs.Migration{
+		Version: 1, Renamed: map[string]string{"ship": "ships"},
+		Upgrades: []ecs.Upgrade{ecs.UpgradeTo(1, "ship", func(s shipV1) shipV1 { return shipV1{Fuel: s.Fuel * 4} })},
+	}
+	refused(t, loadInto(t, w, file, m), ecs.CodeMisuse, `is of "ship"`, `"ships"`)
+}
+
+func TestChildOfNeedsNoDeclaration(t *testing.T) {
+	w, other := newWorld(t, sharded(1)), newWorld(t, sharded(1))
+	parent := must(ecs.Spawn(w, Health(1)))
+	child := must(ecs.Spawn(w, ecs.Parent(parent)))
+	check(t, ecs.Declare(other, ecs.Component[Health]{}))
+	check(t, loadInto(t, other, save(t, w), ecs.Migration{}))
+	equal(t, "the child lives", other.Alive(child), true)
+	other.Despawn(parent)
+	equal(t, "it outlives its parent", other.Alive(child), false)
 }
 
 func TestUpgradesApplyOnceAndInOrder(t *testing.T) {

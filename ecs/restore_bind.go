@@ -1,6 +1,10 @@
 package ecs
 
-import "github.com/atoll/atoll/layout"
+import (
+	"slices"
+
+	"github.com/atoll/atoll/layout"
+)
 
 // bind finds the world's components and archetypes for those of a State, and
 // returns its number of entities. It changes nothing that a result depends on.
@@ -108,6 +112,12 @@ func (w *World) knownAs(role role, name string) counterpart {
 		}
 	}
 	return counterpart{}
+}
+
+// knows reports whether a type has the name, in any role.
+func (w *World) knows(name string) bool {
+	return slices.ContainsFunc([]role{denseRole, messageRole, resourceRole, eventRole, keptRole},
+		func(role role) bool { return w.knownAs(role, name).typ != nil })
 }
 
 func (w *World) storesOf(wanted role) *stores {

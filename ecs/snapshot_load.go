@@ -38,13 +38,12 @@ func (w *World) Load(ctx context.Context, s *Snapshot, m Migration) error {
 	if err := w.restore(ctx, &l.state, true); err != nil {
 		return err
 	}
-	err := m.repair(w)
-	if err == nil {
+	refusal := w.Repair(m)
+	if refusal == nil {
 		return nil
 	}
-	refusal := problem(CodeSnapshot, "the snapshot could not be repaired").CausedBy(err)
 	if failure != nil {
-		w.halt(refusal)
+		w.Halt(refusal)
 		return refusal
 	}
 	return errors.Join(refusal, w.Restore(context.WithoutCancel(ctx), &before))
@@ -60,6 +59,7 @@ type loader struct {
 	targets   []target // by kind
 	// reshapes is set if entities belong in other tables than they were saved in.
 	reshapes bool
+	dropped  map[string]bool // the components that are left behind
 }
 
 // target is where the values of a saved kind go. It is empty if they are dropped.
@@ -72,7 +72,7 @@ type target struct {
 
 func (l *loader) load(ctx context.Context) error {
 	w, s := l.world, l.saved
-	if err := errors.Join(w.fitsRanges(s.RangeSize), l.migration.check(s)); err != nil {
+	if err := errors.Join(w.fitsRanges(s.RangeSize), l.migration.check(w, s)); err != nil {
 		return err
 	}
 	if err := w.admit(s.Entities - w.live); err != nil {
@@ -83,7 +83,9 @@ func (l *loader) load(ctx context.Context) error {
 	}
 	l.state = State{tick: s.Tick, rangeSize: s.RangeSize, tickets: s.Loads, sharers: s.Sharers, marks: s.Marks}
 	for _, k := range s.Kinds {
-		if err := l.addKind(k); err != nil {
+		if err := l.addKind(k); err != nil && l.migration.drops(k.Name) {
+			l.dropKind(k)
+		} else if err != nil {
 			return problem(CodeSnapshot, "the snapshot's $kind$ does not fit", k.String()).CausedBy(err)
 		}
 	}
@@ -114,10 +116,11 @@ func (l *loader) load(ctx context.Context) error {
 func (l *loader) addKind(saved savedKind) (err error) {
 	k := kind{role: role(saved.Role), name: l.migration.rename(saved.Name), added: saved.Added, changed: saved.Changed}
 	var t target
-	if l.migration.drops(saved.Name) {
-		l.reshapes = l.reshapes || k.role.isComponent()
-		l.state.kinds, l.targets = append(l.state.kinds, kind{}), append(l.targets, t)
-		return nil
+	// Prefabs give entities a ChildOf, so a program may never name it.
+	if childOf := layout.Of[ChildOf](); k.name == childOf.String() && l.world.named[k.name] == nil {
+		if _, err := l.world.componentFor(childOf); err != nil {
+			return err
+		}
 	}
 	own := l.world.knownAs(k.role, k.name)
 	if own.typ == nil {
@@ -147,6 +150,14 @@ func (l *loader) addKind(saved savedKind) (err error) {
 	return nil
 }
 
+func (l *loader) dropKind(saved savedKind) {
+	if role(saved.Role).isComponent() {
+		l.reshapes = true
+		put(&l.dropped, saved.Name, true)
+	}
+	l.state.kinds, l.targets = append(l.state.kinds, kind{}), append(l.targets, target{})
+}
+
 func unknownKind(k kind, w *World) error {
 	how, hint := "ecs.Declare", nearest(k.name, w.named)
 	switch k.role {
@@ -167,7 +178,9 @@ func unknownKind(k kind, w *World) error {
 func (l *loader) keyOf(saved []string) string {
 	var names []string
 	for _, name := range saved {
-		if renamed := l.migration.rename(name); !l.migration.drops(name) && l.world.knownAs(denseRole, renamed).role != sparseRole {
+		renamed := l.migration.rename(name)
+		own := l.world.knownAs(denseRole, renamed)
+		if gone := l.dropped[name] || own.typ == nil && l.migration.drops(name); !gone && own.role != sparseRole {
 			names = append(names, renamed)
 		}
 	}

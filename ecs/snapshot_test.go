@@ -177,7 +177,7 @@ func pack(frames [][]byte) []byte {
 // it ticks without a fault of its own, and saves what loads again.
 func FuzzSnapshot(f *testing.F) {
 	golden := must(os.ReadFile("testdata/colony-1.atoll"))
-	frames := unpack(golden)
+	frames, original := unpack(golden), must(ecs.ReadSnapshot(bytes.NewReader(golden)))
 	for i, frame := range frames {
 		f.Add(uint8(i), frame)
 	}
@@ -189,7 +189,7 @@ func FuzzSnapshot(f *testing.F) {
 			refused(t, err, ecs.CodeSnapshot)
 			return
 		}
-		if _, err := ecs.Diff(snapshot, must(ecs.ReadSnapshot(bytes.NewReader(golden)))); err != nil {
+		if _, err := ecs.Diff(snapshot, original); err != nil {
 			refused(t, err, ecs.CodeSnapshot)
 		}
 		c := newColony(t, sharded(1))
