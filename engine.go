@@ -87,6 +87,11 @@ func New(config Config) (*Engine, error) {
 	return e, nil
 }
 
+// Config returns what the engine was made from, with defaults filled in and
+// without the journal. In a [Trial], it has the shard count of its run, by which
+// Setup may size a pool of workers.
+func (e *Engine) Config() Config { return e.config }
+
 // World returns the world itself, for setting it up and for reading it between
 // calls of Step. While another goroutine may run a tick, use [Engine.View].
 func (e *Engine) World() *ecs.World { return e.world }
@@ -146,7 +151,7 @@ func (e *Engine) show(read func(*ecs.World) error) error {
 	e.viewEdges.Add(1)
 	defer e.viewEdges.Add(1)
 	err := lend(e.world, read)
-	_ = e.halted() // If read has halted the world, those who wait must hear of it.
+	e.followWorld()
 	return err
 }
 

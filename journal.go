@@ -29,6 +29,11 @@ type journal struct {
 	// edited is set from an Edit to the next tick. That gets a checksum, so a
 	// fall back to a snapshot without the change does not go unnoticed.
 	edited bool
+	// repaired is set if the last rebuild has run the migration's Repair.
+	repaired bool
+	// restarted is set from a restart until its tick is logged. A checkpoint
+	// follows, so that a row of bad inputs does not replay one log again and again.
+	restarted bool
 
 	// idle holds the memory for a checkpoint while none is under way. Who takes
 	// it is alone in reading and pruning the store, and may use damaged.
@@ -57,6 +62,11 @@ func (e *Engine) Checkpoint(ctx context.Context) error {
 // change that the store lacks.
 func (j *journal) saveEdit() error {
 	j.edited = true
+	j.engine.tape.Edited()
+	return j.checkpointAndWait()
+}
+
+func (j *journal) checkpointAndWait() error {
 	stored, err := j.checkpoint(j.engine.overdue)
 	return await(j.engine.overdue, stored, err)
 }
@@ -85,11 +95,14 @@ func (j *journal) takeIdle(ctx context.Context) (*ecs.State, error) {
 
 // checkpoint copies the state, and leaves the rest to a goroutine.
 func (j *journal) checkpoint(ctx context.Context) (stored <-chan error, err error) {
+	e := j.engine
+	if e.tape != nil && e.world.Tick() != e.logged {
+		return nil, errUnlogged
+	}
 	state, err := j.takeIdle(ctx)
 	if err != nil {
 		return nil, err
 	}
-	e := j.engine
 	if err := e.world.Capture(ctx, state); err != nil {
 		j.idle <- state
 		return nil, err
@@ -197,6 +210,10 @@ func (j *journal) add(ctx context.Context, record *ticklog.Record) error {
 	}
 	if len(record.Arrivals) > 0 || j.engine.acks.awaited() {
 		segment.Hurry()
+	}
+	if j.restarted {
+		j.restarted = false
+		return j.checkpointAndWait()
 	}
 	if record.Tick-j.captured < uint64(j.config.CheckpointTicks) || len(j.idle) == 0 {
 		return nil

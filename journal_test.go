@@ -99,6 +99,8 @@ func TestAnEditSurvivesRestartsAndCrashes(t *testing.T) {
 		_, err := ecs.Spawn(w, account{ID: -1, Opened: 3})
 		return err
 	}))
+	trade(t, engine, 1)
+	image := crashImage(t, dir)
 	check(t, atoll.Send(engine, deposit{Poison: true}))
 	trade(t, engine, 2)
 	recovered, _ := openBank(t, atoll.JournalConfig{Dir: crashImage(t, dir)})
@@ -106,7 +108,6 @@ func TestAnEditSurvivesRestartsAndCrashes(t *testing.T) {
 		t.Error("the edit is lost")
 	}
 
-	image := crashImage(t, dir)
 	alterFile(t, filesIn(t, image, "*.snapshot")[1], flipMiddle)
 	_, err := bankEngine(t, atoll.JournalConfig{Dir: image}).Recover(t.Context())
 	expect(t, err, atoll.CodeDiverged, "after tick 4")

@@ -58,6 +58,9 @@ func (e *Engine) Recover(ctx context.Context) (Recovery, error) {
 	j.idle <- new(ecs.State)
 
 	recovery, err := j.rebuild(ctx)
+	if err == nil && recovery.Found && !j.repaired && e.config.Migration.Repair != nil {
+		err, j.edited = e.world.Repair(e.config.Migration), true
+	}
 	if err == nil {
 		// The log that was read may not be synced, so nothing is built on it alone.
 		var stored <-chan error
@@ -105,9 +108,11 @@ func (j *journal) rebuild(ctx context.Context) (recovery Recovery, err error) {
 		if err != nil {
 			return recovery, e.inFile(CodeJournal, file.name, err)
 		}
-		if err := e.load(ctx, snapshot); err != nil {
+		migration := e.migrationBeforeLog(snapshot)
+		if err := e.load(ctx, snapshot, migration); err != nil {
 			return recovery, e.inFile(CodeJournal, file.name, err)
 		}
+		j.repaired = migration.Repair != nil
 		recovery.Snapshot, recovery.Tick = e.world.Tick(), e.world.Tick()
 		if err := j.replaySegments(ctx, segments, &recovery.Replayed); err != nil {
 			return recovery, errors.Join(damage, err)

@@ -75,15 +75,25 @@ func (e *Engine) Replay(ctx context.Context, l *Log) (done Replayed, err error) 
 	if l.reader == nil {
 		return done, badLog(errors.New("it has been replayed; open it again"))
 	}
-	if err := e.load(ctx, l.snapshot); err != nil {
+	defer e.followWorld()
+	if err := e.load(ctx, l.snapshot, e.migrationBeforeLog(l.snapshot)); err != nil {
 		return done, err
 	}
 	reader := l.reader
 	l.reader, done.Tick = nil, e.world.Tick()
 	ended, err := e.play(ctx, reader, true, &done)
 	done.Torn = err == nil && !ended
-	e.acks.ran(done.Tick, 0, true)
 	return done, err
+}
+
+// migrationBeforeLog is for a snapshot that a log follows. If this version wrote
+// it, those ticks ran on it unrepaired, and so must their replay.
+func (e *Engine) migrationBeforeLog(snapshot *ecs.Snapshot) ecs.Migration {
+	m := e.config.Migration
+	if snapshot.Label().Version == m.Version {
+		m.Repair = nil
+	}
+	return m
 }
 
 // play runs the ticks of a log, and reports whether it had an end record.

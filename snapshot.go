@@ -83,7 +83,7 @@ func (e *Engine) Load(ctx context.Context, in io.Reader) error {
 	if err != nil {
 		return err
 	}
-	return e.rewind(ctx, func(*ecs.World) error { return e.load(ctx, snapshot) })
+	return e.rewind(ctx, func(*ecs.World) error { return e.load(ctx, snapshot, e.config.Migration) })
 }
 
 // LoadFile is [Engine.Load] from a file.
@@ -108,9 +108,7 @@ func (e *Engine) rewind(ctx context.Context, change func(*ecs.World) error) erro
 	if err := e.mayRewind(); err != nil {
 		return err
 	}
-	e.viewEdges.Add(1)
-	defer e.viewEdges.Add(1)
-	return lend(e.world, change)
+	return e.show(change)
 }
 
 func (e *Engine) label() ecs.Label {
@@ -119,7 +117,7 @@ func (e *Engine) label() ecs.Label {
 }
 
 // load is for one who holds the turn.
-func (e *Engine) load(ctx context.Context, snapshot *ecs.Snapshot) error {
+func (e *Engine) load(ctx context.Context, snapshot *ecs.Snapshot, m ecs.Migration) error {
 	another := func(what string, saved, own any, advice string) error {
 		return e.failure(ecs.CodeSnapshot, `the snapshot has the $what$ "$saved$", and the engine "$own$"`+advice,
 			diagnostics.With("what", what), diagnostics.With("saved", saved), diagnostics.With("own", own))
@@ -129,8 +127,8 @@ func (e *Engine) load(ctx context.Context, snapshot *ecs.Snapshot) error {
 		return another("model", saved.Model, own.Model, "")
 	case saved.Step != own.Step && saved.Step != 0:
 		return another("step", saved.Step, own.Step, "; set the clock's rate or step as it was")
-	case saved.Seed != own.Seed && !e.config.Migration.Reseed:
+	case saved.Seed != own.Seed && !m.Reseed:
 		return another("seed", saved.Seed, own.Seed, "; use the former, or set Migration.Reseed to branch off")
 	}
-	return e.world.Load(ctx, snapshot, e.config.Migration)
+	return e.world.Load(ctx, snapshot, m)
 }

@@ -3,6 +3,7 @@ package atoll_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -130,11 +131,33 @@ func TestALoadRevivesAHaltedEngine(t *testing.T) {
 	}))
 	var file bytes.Buffer
 	check(t, engine.Save(t.Context(), &file))
-	check(t, atoll.Send(engine, *new(order)))
+	check(t, atoll.Send(engine, order{}))
 	expect(t, engine.Step(t.Context()), ecs.CodeHalted)
 	expect(t, engine.Save(t.Context(), new(bytes.Buffer)), ecs.CodeHalted)
 	broken = false
 	check(t, engine.Load(t.Context(), &file))
-	check(t, atoll.Send(engine, *new(order)))
+	check(t, atoll.Send(engine, order{}))
 	check(t, engine.Step(t.Context()))
+}
+
+func TestTheSafeTickFollowsARestore(t *testing.T) {
+	engine := newEngine(t, atoll.Config{}, onOrder(func(order) { panic("broken") }))
+	var early, late ecs.State
+	check(t, engine.Capture(t.Context(), &early))
+	check(t, engine.Step(t.Context()))
+	check(t, engine.Capture(t.Context(), &late))
+	check(t, atoll.Send(engine, order{}))
+	expect(t, engine.Step(t.Context()), ecs.CodeHalted)
+
+	ended, cancel := context.WithCancel(t.Context())
+	cancel()
+	for _, state := range []*ecs.State{&early, &late} {
+		check(t, engine.Restore(t.Context(), state))
+		if engine.SafeTick() != state.Tick() {
+			t.Errorf("tick %d is safe after a restore to %d", engine.SafeTick(), state.Tick())
+		}
+		if err := engine.AwaitSafe(ended, state.Tick()+1); !errors.Is(err, context.Canceled) {
+			t.Errorf("the wait for the tick after %d ended with %v", state.Tick(), err)
+		}
+	}
 }

@@ -74,7 +74,8 @@ func (r *Receipt) fail(err error) {
 
 // SafeTick returns the newest tick that is safe, in the sense of [Submit]. It
 // costs one atomic load. Ticks without inputs may take [JournalConfig.Linger]
-// to become safe, unless they are awaited.
+// to become safe, unless they are awaited. A restore or a load sets it to the
+// world's tick, which may be an earlier one.
 func (e *Engine) SafeTick() uint64 { return e.acks.safe.Load() }
 
 // AwaitSafe waits until [Engine.SafeTick] has reached tick. It fails if the

@@ -38,6 +38,7 @@ func (j *journal) restart(ctx context.Context, arrivals []ecs.Arrival) ([]ecs.Ar
 		s := search{engine: e, before: before, arrivals: arrivals, faults: make([]error, len(arrivals))}
 		kept, err := s.run(ctx)
 		if err == nil {
+			j.restarted = true
 			return kept, j.setAside(ctx, &s)
 		}
 		if failure = err; !errors.Is(err, ecs.CodeHalted) || ctx.Err() != nil {

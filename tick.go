@@ -75,11 +75,13 @@ func (e *Engine) awaitRoom(ctx context.Context, j *journal) error {
 	return j.err()
 }
 
+var errUnlogged = errors.New("the world was stepped or restored without its engine")
+
 // log adds a tick that has succeeded to the recording and the journal.
 func (e *Engine) log(ctx context.Context, j *journal, arrivals []ecs.Arrival) (err error) {
 	record := ticklog.Record{Tick: e.world.Tick(), Arrivals: arrivals}
 	if record.Tick != e.logged+1 {
-		return errors.New("the world was stepped or restored without its engine")
+		return errUnlogged
 	}
 	if every := e.logging.ChecksumTicks; every > 0 && (record.Tick%uint64(every) == 0 || j != nil && j.edited) {
 		if record.Sum, err = e.world.Checksum(); err != nil {
@@ -117,7 +119,7 @@ func (e *Engine) mayRewind() error {
 	return nil
 }
 
-// halt stops the world for good, for a reason that may go beyond the world's own.
+// halt stops the world for a reason that may go beyond the world's own.
 func (e *Engine) halt(cause error) {
 	if e.world.Err() != nil && !errors.Is(e.world.Err(), cause) {
 		e.verdict = e.failure(ecs.CodeHalted, `engine "$engine$" has halted`).CausedBy(cause)
@@ -145,6 +147,14 @@ func (e *Engine) halted() error {
 	}
 	e.acks.stop(err)
 	return err
+}
+
+// followWorld tells those who wait that the world has halted, or has been put at
+// another tick, by something other than a tick.
+func (e *Engine) followWorld() {
+	if e.halted() == nil && e.tape == nil {
+		e.acks.ran(e.world.Tick(), 0, true)
+	}
 }
 
 // closeLogs writes what is left of the recording and the journal.

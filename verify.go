@@ -100,10 +100,6 @@ func Verify(ctx context.Context, trial Trial) (verified Verified, err error) {
 	return verified, err
 }
 
-// Config returns what the engine was made from. In a [Trial], that has the shard
-// count of its run, by which Setup may size a pool of workers.
-func (e *Engine) Config() Config { return e.config }
-
 func (t Trial) withDefaults() (Trial, error) {
 	if len(t.Shards) == 0 {
 		t.Shards = []int{2, 7}

@@ -152,6 +152,16 @@ func (t *Tape) Drained() []Arrival {
 	return t.arrivals
 }
 
+// Edited follows a change between two ticks. It notes the events that were
+// pushed, so that a later drain of them is an arrival too.
+func (t *Tape) Edited() {
+	drained := t.Drained()
+	t.markLogs()
+	for i, log := range t.logs {
+		t.logs[i].filled = log.filled || slices.ContainsFunc(drained, func(a Arrival) bool { return a.Name == log.name })
+	}
+}
+
 func (t *Tape) markLogs() {
 	if named := t.world.eventLogs.named; len(named) != len(t.logs) {
 		t.logs = t.logs[:0]
