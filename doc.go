@@ -20,8 +20,14 @@
 // # Failure
 //
 // A tick that fails halts its world: Run or Step returns a [diagnostics.Record]
-// with the system, the tick and the cause, and so does every later call. The
-// process, and other engines in the same actor system, go on.
+// with the system, the tick and the cause, and so does every later call until
+// [Engine.Restore] or [Engine.Load] revives it. The process, and other engines in
+// the same actor system, go on.
+//
+// # Snapshots
+//
+// [Engine.Save] and [Engine.Load] move a world through a file. In memory,
+// [Engine.Capture] and [Engine.Restore] roll it back, and [Engine.Fork] copies it.
 //
 // # Recovery
 //

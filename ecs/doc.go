@@ -33,4 +33,10 @@
 // inputs given to [Send], and on nothing else, as long as systems change nothing
 // but through their params and do not depend on the order of a Go map.
 // [World.Checksum] shows it.
+//
+// # Snapshots
+//
+// [World.Capture] copies a world into a [State], and [World.Restore] goes back to
+// one. [State.Write] saves it, for [ReadSnapshot] and [World.Load]. A tick that
+// fails halts its world until such a restore or load.
 package ecs

@@ -14,7 +14,8 @@ import (
 // A tick is refused, and nothing changes, if ctx is done or the systems cannot
 // be planned. Once begun it runs to its end; ctx then only bounds the wait for
 // a system actor or a kernel. A tick that fails halts the world: this and every
-// later Step return an [CodeHalted] that names the system, range and tick.
+// later Step return a [CodeHalted] that names the system, range and tick, until
+// a [World.Restore] or a [World.Load].
 func (w *World) Step(ctx context.Context, step float64) error {
 	if w.failure != nil {
 		return w.failure
