@@ -60,7 +60,7 @@ func TestBrowserClient(t *testing.T) {
 	// Values, to Go and back.
 	page.Run(`room.submit("Everything", { X: 1.5, Yes: true, Small: -3, Count: -70000, Huge: 2n ** 64n - 1n, Owner: room.self, Text: "\ufeffé😀",
 		Pair: [0.1, -2], Complex: [1, 2], Scores: new Map([["bb", 2], ["c", 3], ["a", 1]]), Kids: [{ Text: "kid" }] })`)
-	s.view("den", func(w *ecs.World) error {
+	s.view(func(w *ecs.World) error {
 		got, _ := ecs.Get[Everything](w, self)
 		sent := Everything{Spot{1.5}, true, -3, -70000, math.MaxUint64, self, "\ufeffé😀", [2]float64{0.1, -2}, 1 + 2i,
 			map[string]uint16{"a": 1, "bb": 2, "c": 3}, []Everything{{Text: "kid"}}}
@@ -78,7 +78,7 @@ func TestBrowserClient(t *testing.T) {
 	// Prediction, and its correction.
 	pause(t, engine)
 	want(`[room.send("Add", { N: 2 }), sum(), guess()]`, ",0,2")
-	s.view("den", func(w *ecs.World) error { return ecs.Set(w, self, Tally{Sum: 100}) })
+	s.view(func(w *ecs.World) error { return ecs.Set(w, self, Tally{Sum: 100}) })
 	page.Wait(`sum() === 100 && guess() === 102`)
 	engine.Clock().Resume()
 	page.Wait(`sum() === 102 && guess() === 102`)
@@ -91,7 +91,7 @@ func TestBrowserClient(t *testing.T) {
 	pause(t, engine)
 	var spot ecs.Entity
 	change := func(x int, change func(*ecs.World) error) {
-		s.view("den", change)
+		s.view(change)
 		page.Wait(fmt.Sprintf(`[...room.all("Spot").values()][0]?.X === %d`, x))
 	}
 	page.Run(`window.now = performance.now(); performance.now = () => now += frozen ? 0 : 300; window.frozen = false`)
@@ -118,7 +118,7 @@ func TestBrowserClient(t *testing.T) {
 
 	want(`[await room.close(), room.error.code]`, ",replica.closed")
 	eventually(t, "the member has left", func() (gone bool) {
-		s.view("den", func(w *ecs.World) error { gone = !w.Alive(self); return nil })
+		s.view(func(w *ecs.World) error { gone = !w.Alive(self); return nil })
 		return gone
 	})
 	page.Allow("403")

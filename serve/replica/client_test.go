@@ -26,7 +26,7 @@ func TestPredictionReconciles(t *testing.T) {
 	pause(t, s.engine("den"))
 	check(t, errors.Join(Send(p.Client, Add{2}), Send(p.Client, Status{"other"}), Send(p.Client, Add{4})))
 	want(1, 7)
-	s.view("den", func(w *ecs.World) error { return ecs.Set(w, p.Self(), Tally{Sum: 100}) })
+	s.view(func(w *ecs.World) error { return ecs.Set(w, p.Self(), Tally{Sum: 100}) })
 	want(100, 106)
 	s.engine("den").Clock().Resume()
 	want(106, 106)
@@ -84,7 +84,7 @@ func TestClientLeavesASilentServer(t *testing.T) {
 	s := newSite(t, Config{}, nil)
 	c, err := Dial(patient(t), s.url+"den", ClientConfig{Timeout: 2 * time.Second})
 	check(t, err)
-	s.view("den", func(*ecs.World) error { return c.Await(patient(t), func() bool { return !c.Connected() }) })
+	s.view(func(*ecs.World) error { return c.Await(patient(t), func() bool { return !c.Connected() }) })
 	_, err = Submit(patient(t), c, Add{})
 	check(t, errors.Join(err, c.Close(patient(t))))
 }

@@ -152,9 +152,9 @@ func (s *site) engine(room string) *atoll.Engine {
 	return engine
 }
 
-func (s *site) view(room string, read func(*ecs.World) error) {
+func (s *site) view(read func(*ecs.World) error) {
 	s.t.Helper()
-	check(s.t, s.engine(room).View(patient(s.t), read))
+	check(s.t, s.engine("den").View(patient(s.t), read))
 }
 
 // A player is a client on a network that the test controls.
@@ -254,7 +254,7 @@ func (c *cable) Close() error {
 // agrees reports whether a client's copy is what it may see, asking the world
 // entity by entity.
 func (s *site) agrees(p player) (same bool) {
-	s.view("den", func(w *ecs.World) error {
+	s.view(func(w *ecs.World) error {
 		same = sameValues[Member](w, p, nil) && sameValues[Tally](w, p, nil) && sameValues[Spot](w, p, nil) &&
 			sameValues[Note](w, p, nil) && sameValues[Status](w, p, nil) && sameValues[Secret](w, p, maySee)
 		return nil

@@ -121,7 +121,7 @@ func TestDespawnPutsAClientOut(t *testing.T) {
 	_, err := Dial(patient(t), s.url+"den?id=late", ClientConfig{})
 	wantCode(t, err, CodeRefused)
 	p := s.join("den")
-	s.view("den", func(w *ecs.World) error { w.Despawn(p.Self()); return nil })
+	s.view(func(w *ecs.World) error { w.Despawn(p.Self()); return nil })
 	wantCode(t, p.Await(patient(t), func() bool { return false }), CodeRefused)
 }
 
@@ -133,9 +133,9 @@ func TestReusedSlotIsANewEntity(t *testing.T) {
 		*e, err = ecs.Spawn(w, Spot{x})
 		return errors.Join(err, ecs.Set(w, *e, Secret{}))
 	}
-	s.view("den", func(w *ecs.World) error { return errors.Join(spawn(w, &old, 1), ecs.Set(w, old, Note{"old"})) })
+	s.view(func(w *ecs.World) error { return errors.Join(spawn(w, &old, 1), ecs.Set(w, old, Note{"old"})) })
 	eventually(t, "the first has arrived", func() bool { return s.agrees(p) })
-	s.view("den", func(w *ecs.World) error { w.Despawn(old); return spawn(w, &reused, 100) })
+	s.view(func(w *ecs.World) error { w.Despawn(old); return spawn(w, &reused, 100) })
 	if old.Index() != reused.Index() {
 		t.Fatalf("%v does not reuse %v", reused, old)
 	}
@@ -156,7 +156,7 @@ func TestRollbackResyncsClients(t *testing.T) {
 	ann.submit(t, 10)
 	bob := s.join("den?id=bob")
 	bob.submit(t, 5)
-	s.view("den", func(w *ecs.World) error { return ecs.SpawnN(w, 10, Spot{}) })
+	s.view(func(w *ecs.World) error { return ecs.SpawnN(w, 10, Spot{}) })
 	eventually(t, "the spots have arrived", func() bool { return s.agrees(ann) })
 
 	check(t, engine.Restore(ctx, &state))
@@ -178,7 +178,7 @@ func TestPanicEndsOneRoom(t *testing.T) {
 	neighbour.submit(t, 1)
 	for _, fail := range []func(){
 		func() { check(t, Send(p.Client, Crash{})) },
-		func() { s.view("den", func(w *ecs.World) error { return ecs.SpawnN(w, 1, Trap{}) }) },
+		func() { s.view(func(w *ecs.World) error { return ecs.SpawnN(w, 1, Trap{}) }) },
 	} {
 		p.submit(t, 1)
 		failed := s.engine("den")
@@ -275,7 +275,7 @@ func TestClientThatDoesNotReadHoldsNobodyUp(t *testing.T) {
 	s.connect("den").hello(1)
 	// More than the sockets between them can hold.
 	for i := range 24 {
-		s.view("den", func(w *ecs.World) error { return ecs.Set(w, p.Self(), Note{strings.Repeat("x", 1<<19+i)}) })
+		s.view(func(w *ecs.World) error { return ecs.Set(w, p.Self(), Note{strings.Repeat("x", 1<<19+i)}) })
 		p.submit(t, 1)
 	}
 	eventually(t, "it misses frames", func() bool { return s.handler.Stats().Resyncs > 0 })
