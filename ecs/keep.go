@@ -63,17 +63,19 @@ func KeepActor[A, T any](w *World, name string, actor *actors.Ref[A], state func
 	if actor == nil || state == nil {
 		return problem(CodeMisuse, `kept state "$name$" needs an actor and a function`, name)
 	}
-	read := func(a A, _ *actors.Context, _ struct{}) (T, error) { return layout.Clone(*state(a)), nil }
-	write := func(a A, _ *actors.Context, value T) (struct{}, error) {
-		*state(a) = value
-		return struct{}{}, nil
+	get := func(ctx context.Context) (T, error) {
+		return actors.Ask(ctx, actor, func(a A, _ *actors.Context, _ struct{}) (T, error) {
+			return layout.Clone(*state(a)), nil
+		}, struct{}{})
 	}
-	return Keep(w, name,
-		func(ctx context.Context) (T, error) { return actors.Ask(ctx, actor, read, struct{}{}) },
-		func(ctx context.Context, value T) error {
-			_, err := actors.Ask(ctx, actor, write, value)
-			return err
-		})
+	set := func(ctx context.Context, value T) error {
+		_, err := actors.Ask(ctx, actor, func(a A, _ *actors.Context, value T) (struct{}, error) {
+			*state(a) = value
+			return struct{}{}, nil
+		}, value)
+		return err
+	}
+	return Keep(w, name, get, set)
 }
 
 // keeping is what a world has for the sake of captures and restores.
