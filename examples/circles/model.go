@@ -32,7 +32,7 @@ func (p Params) Validate() error {
 func Model() cli.Model[Params] {
 	return cli.Model[Params]{
 		Name:     "circles",
-		Defaults: Params{Agents: 27_000},
+		Defaults: Params{Agents: 8000},
 		Declare:  func(w *ecs.World) error { return ecs.Declare(w, ecs.Component[ID]{}) },
 		Setup:    func(run *cli.Run[Params]) error { return run.Engine.Add(Systems()...) },
 		Generate: func(run *cli.Run[Params]) error {
