@@ -160,7 +160,11 @@ func (n *Node) Close(ctx context.Context) error {
 		n.leave(ctx)
 		n.transport.close()
 		if n.config.Provider != nil {
-			err = errors.Join(err, n.config.Provider.Shutdown(true))
+			n.work.Go(func() {
+				if err := n.config.Provider.Shutdown(true); err != nil {
+					n.report(warning(CodeListen, "the provider may list this node for a while yet").CausedBy(err))
+				}
+			})
 		}
 		n.closeErr = errors.Join(err, wait(ctx, &n.work), n.closeOwnSystem(ctx))
 	})

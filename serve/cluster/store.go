@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"slices"
 	"sync"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // A Store holds the files of worlds, and is shared by all nodes that host them.
@@ -55,16 +57,30 @@ func content(data []byte) func(io.Writer) error {
 	}
 }
 
-// probe races writers for one key, to catch a store that ignores the condition
+// identify returns the name that a store's first user gave it.
+func identify(ctx context.Context, store Store, key string) (string, error) {
+	if err := store.Create(ctx, key, []byte(rand.Text())); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", storeFailure(key, err)
+	}
+	id, err := readAll(ctx, store, key)
+	return string(id), storeFailure(key, err)
+}
+
+// probe races writers for a key, to catch a store that ignores the condition
 // of a write or checks it in a step of its own. Passing is evidence, not proof.
 func probe(ctx context.Context, store Store, folder string) error {
-	const rounds = 4
-	for range rounds {
-		name := rand.Text()
-		err := race(ctx, store, folder, name)
-		if err = errors.Join(err, store.Delete(ctx, folder+"/"+name)); err != nil {
-			return failure(CodeStore, "the store cannot keep two nodes from running one world").CausedBy(err)
-		}
+	// Many keys and few writers to each, as some servers make each loser wait a second.
+	const keys = 8
+	var races errgroup.Group
+	for range keys {
+		races.Go(func() error {
+			name := rand.Text()
+			err := race(ctx, store, folder, name)
+			return errors.Join(err, store.Delete(ctx, folder+"/"+name))
+		})
+	}
+	if err := races.Wait(); err != nil {
+		return failure(CodeStore, "the store has not shown that it can keep two nodes from running one world").CausedBy(err)
 	}
 	return nil
 }
@@ -72,7 +88,7 @@ func probe(ctx context.Context, store Store, folder string) error {
 func race(ctx context.Context, store Store, folder, name string) error {
 	var (
 		key     = folder + "/" + name
-		results [8]error
+		results [4]error
 		racers  sync.WaitGroup
 		winners []byte
 	)

@@ -115,13 +115,29 @@ func TestAStoreThatCannotFenceIsRefused(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		node := new(fakeNetwork).start(t, Config{})
 		for text, store := range map[string]Store{
-			"8 of 8 writers each created the same file": hastyStore{newMemoryStore()},
+			"4 of 4 writers each created the same file": hastyStore{newMemoryStore()},
 			"not listed at once":                        forgetfulStore{newMemoryStore()},
 			"read-only":                                 newMemoryStore().with(func(string, string) error { return errors.New("read-only") }),
 		} {
 			_, err := Host(t.Context(), node, tallyKind(store))
 			failWith(t, err, CodeStore, text)
 		}
+	})
+}
+
+func TestHostsMustShareAStore(t *testing.T) {
+	withRig(t, 1, func(t *testing.T, r *rig) {
+		_, err := Host(r.ctx, r.start(t, Config{}), tallyKind(newMemoryStore()))
+		failWith(t, err, CodeStore, "all its hosts must share one")
+
+		r.isolate(r.hosts[0].node)
+		late := got(Host(r.ctx, r.start(t, Config{}), tallyKind(newMemoryStore())))
+		r.lose(nil)
+		time.Sleep(time.Second)
+		ctx, cancel := context.WithTimeout(r.ctx, time.Second)
+		defer cancel()
+		_, err = late.Open(ctx, "a")
+		failWith(t, err, CodeStore, "all its hosts must share one")
 	})
 }
 

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -143,7 +144,7 @@ func (w *world) claim(why purpose) error {
 	ctx, cancel := context.WithTimeout(h.overdue, storeTimeout)
 	defer cancel()
 	last, held, err := w.fence.latest(ctx)
-	if err != nil {
+	if err = cmp.Or(err, h.checkShared()); err != nil {
 		return err
 	}
 	if held.Stopped && (why == toStop || why == toResume) {
@@ -222,7 +223,7 @@ func (w *world) tidy(files *fencedFiles) {
 func (w *world) blame(err error) error {
 	switch {
 	case w.ctx.Err() != nil:
-		return nil
+		return context.Cause(w.ctx)
 	case err == nil:
 		return errStopped // Someone has closed the engine.
 	case errors.Is(err, CodeFenced), errors.Is(err, CodeStore):

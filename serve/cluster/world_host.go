@@ -6,6 +6,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,19 +15,22 @@ import (
 
 // A host runs this node's share of the worlds of one kind.
 type host struct {
-	worlds *Worlds
-	node   *Node
-	kind   Kind
-	folder string
-	pulses pulses
+	worlds  *Worlds
+	node    *Node
+	kind    Kind
+	folder  string
+	storeID string
+	pulses  pulses
 
-	serving  context.Context // ends when the drain begins
-	stop     context.CancelFunc
-	overdue  context.Context // ends when the drain is over, or out of time
-	giveUp   context.CancelFunc
-	lives    sync.WaitGroup
-	chores   sync.WaitGroup
+	serving context.Context // ends when the drain begins
+	stop    context.CancelFunc
+	overdue context.Context // ends when the drain is over, or out of time
+	giveUp  context.CancelFunc
+	lives   sync.WaitGroup
+	chores  sync.WaitGroup
+
 	offering sync.Mutex // held while the node's Meta is changed
+	draining bool
 
 	mu       sync.Mutex
 	running  map[string]*world
@@ -34,7 +38,8 @@ type host struct {
 }
 
 // Host has a node run its share of the worlds of a kind, until it closes. It
-// first tests that the store can fence, and fails with [CodeStore] if not.
+// first tests that the store can fence and is that of the
+// other hosts, and fails with [CodeStore] if not.
 func Host(ctx context.Context, node *Node, kind Kind) (*Worlds, error) {
 	if err := kind.Validate(); err != nil {
 		return nil, err
@@ -51,7 +56,11 @@ func Host(ctx context.Context, node *Node, kind Kind) (*Worlds, error) {
 	if err := probe(ctx, kind.Store, folder+"/probes"); err != nil {
 		return nil, err
 	}
-	if err := h.pulses.write(ctx, node.id); err != nil {
+	var err error
+	if h.storeID, err = identify(ctx, kind.Store, folder+"/id"); err != nil {
+		return nil, err
+	}
+	if err := cmp.Or(h.checkShared(), h.pulses.write(ctx, node.id)); err != nil {
 		return nil, err
 	}
 	h.overdue, h.giveUp = context.WithCancel(node.ctx)
@@ -81,13 +90,32 @@ func (h *host) begin() error {
 	return err
 }
 
+// checkShared fails if another host has a store of its own, as it has when each
+// machine is left with the default directory. A world would start afresh there.
+func (h *host) checkShared() error {
+	members, _ := h.node.view()
+	for _, member := range members {
+		if id, _ := h.worlds.offerOf(member); id != "" && id != h.storeID {
+			return failure(CodeStore, "node %s keeps the kind %q in another store than node %s; all its hosts must share one",
+				member.Address, h.kind.Name, h.node.Address())
+		}
+	}
+	return nil
+}
+
+// offerOf returns what a member has offered, if it hosts the kind.
+func (w *Worlds) offerOf(member Member) (storeID, roomsURL string) {
+	storeID, roomsURL, _ = strings.Cut(member.Meta[w.topic()], " ")
+	return storeID, roomsURL
+}
+
 // offer tells the cluster whether this node takes worlds.
 func (h *host) offer(takes bool) error {
 	h.offering.Lock()
 	defer h.offering.Unlock()
 	value := ""
-	if takes && h.serving.Err() == nil {
-		value = roomsPrefix + h.kind.RoomsURL
+	if takes && !h.draining {
+		value = h.storeID + " " + h.kind.RoomsURL
 	}
 	return h.node.setMeta(h.worlds.topic(), value)
 }
@@ -95,10 +123,13 @@ func (h *host) offer(takes bool) error {
 // drain hands all worlds over.
 func (h *host) drain(ctx context.Context) error {
 	defer context.AfterFunc(ctx, h.giveUp)()
+	h.offering.Lock()
+	h.draining = true
+	h.offering.Unlock()
+	err := h.offer(false)
 	h.mu.Lock()
 	h.stop()
 	h.mu.Unlock()
-	err := h.offer(false)
 	if late := wait(ctx, &h.lives); late != nil {
 		return failure(CodeClosed, "%d worlds of kind %q were not handed over in time, and will fail over", len(h.all()), h.kind.Name).CausedBy(late)
 	}

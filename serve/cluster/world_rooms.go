@@ -10,9 +10,6 @@ import (
 	"github.com/atoll/atoll/serve/replica"
 )
 
-// roomsPrefix comes before a host's [Kind.RoomsURL] in its Meta.
-const roomsPrefix = "rooms="
-
 // Rooms returns the worlds as rooms for a [replica.Handler]. A client that comes
 // to the wrong node is sent to the [Kind.RoomsURL] of the right one. A room stops
 // when its last member has left, unless it has also been called as a world.
@@ -35,7 +32,7 @@ func (r *rooms) Open(ctx context.Context, name string) (*atoll.Engine, error) {
 		if !ok {
 			return later{err}
 		}
-		url := strings.TrimPrefix(owner.Meta[r.worlds.topic()], roomsPrefix)
+		_, url := r.worlds.offerOf(owner)
 		if url == "" {
 			missing := failure(CodeModel, "room %q is on node %s, which has no rooms_url", name, owner.Address)
 			r.worlds.node.report(missing)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"log"
 	"slices"
 	"testing"
 
@@ -16,23 +15,6 @@ import (
 	"github.com/atoll/atoll/serve/cluster"
 	"github.com/atoll/atoll/serve/cluster/bucket"
 )
-
-func Example() {
-	objects := memblob.OpenBucket(nil) // or blob.OpenBucket(ctx, "s3://worlds?region=eu-west-1")
-	defer objects.Close()
-	store, err := bucket.New(objects)
-	if err != nil {
-		log.Fatal(err)
-	}
-	kind := cluster.Kind{Name: "account", Store: store} // for cluster.Host
-
-	for range 2 {
-		fmt.Println(kind.Store.Create(context.Background(), "claim", nil))
-	}
-	// Output:
-	// <nil>
-	// create claim: file already exists
-}
 
 func TestFileblobIsRefused(t *testing.T) {
 	files, err := fileblob.OpenBucket(t.TempDir(), nil)

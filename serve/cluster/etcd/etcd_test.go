@@ -64,7 +64,7 @@ func TestMembers(t *testing.T) {
 	start := func(name string) *cluster.Node {
 		node := must(cluster.Start(ctx, cluster.Config{Name: name, Provider: etcd.New(config), Build: "test"}))
 		t.Cleanup(func() {
-			brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+			brief, cancel := context.WithTimeout(context.WithoutCancel(ctx), 100*time.Millisecond)
 			defer cancel()
 			_ = node.Close(brief) // Its etcd has gone.
 		})
@@ -87,10 +87,10 @@ func TestMembers(t *testing.T) {
 	if len(other.Members()) != 1 || other.Err() != nil {
 		t.Errorf("another cluster has the members %v, and the error %v", other.Members(), other.Err())
 	}
-	if err := errors.Join(a.Close(ctx), b.Close(ctx), c.Close(ctx), other.Close(ctx)); err != nil {
+	if err := errors.Join(a.Close(ctx), other.Close(ctx)); err != nil {
 		t.Error(err)
 	}
-	awaitListed(0)
+	awaitListed(2)
 
 	if err := server.Process.Kill(); err != nil {
 		t.Fatal(err)
@@ -100,4 +100,5 @@ func TestMembers(t *testing.T) {
 	if !errors.Is(err, cluster.CodeListen) || !strings.Contains(err.Error(), "localhost:1") {
 		t.Errorf("without etcd, got %v", err)
 	}
+	must(b.Await(ctx, 2)) // Those that have met go on.
 }
