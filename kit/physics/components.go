@@ -106,7 +106,7 @@ type Gravity struct{ linalg.Vec3 }
 // Contact is the event of two shapes meeting or parting. The log is emptied at
 // each step, so it holds those of the latest tick.
 type Contact struct {
-	// B has a mass. If both have, A is the lower handle.
+	// B has a mass. If both have, A has the lower index.
 	A, B ecs.Entity
 	// Point is where they meet, and Normal leads from A to B.
 	Point, Normal linalg.Vec3

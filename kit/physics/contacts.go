@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"math"
 	"slices"
 	"sync/atomic"
 
@@ -13,36 +14,61 @@ const (
 	blockBodies = 128
 	// A world holds so many contacts for each shape, and as many for the first 1,024.
 	contactsPerShape = 64
+	// A body is of usual size up to so many times the mean reach.
+	usualReach = 1.5
 )
 
 // contact is two bodies that touch, or may within the tick. Body b has a mass.
+// Its record's First is a place in the points of its block.
 type contact struct {
 	record
-	a, b     int32
-	normal   linalg.Vec3
-	gaps     [collide.MaxPoints]float32
-	approach [collide.MaxPoints]float32
-	slot     int32 // its batch and lane
+	a, b   int32
+	normal linalg.Vec3
+	grip   float32
 }
 
 // pair is what the schedule needs of a contact.
 type pair struct {
-	a, b, points int32
-	group        int32
+	a, b  int32
+	group int32 // at first, one less than its number of points
+	slot  int32 // its batch and lane
 }
 
 // block is the contacts that some consecutive bodies have found.
 type block struct {
 	contacts []contact
 	pairs    []pair
+	points   []point
+	bouncing []int32
 	begun    []Contact
-	first    int // the number of contacts in earlier blocks
+
+	candidates []int32
+	guess      int // the record that the next contact is likely to have
+
+	firstContact, firstPoint int // the numbers in earlier blocks
+	_                        [64]byte
 }
+
+func (b *block) reset() {
+	const room = 6 * blockBodies
+	b.contacts, b.pairs, b.points = slices.Grow(b.contacts[:0], room), slices.Grow(b.pairs[:0], room), slices.Grow(b.points[:0], 2*room)
+	b.bouncing, b.begun, b.candidates = slices.Grow(b.bouncing[:0], room), slices.Grow(b.begun[:0], room/4), slices.Grow(b.candidates[:0], room)
+}
+
+func (b *block) pointsOf(c *contact) []point { return b.points[c.First:][:c.Count] }
 
 // finding is the state of the search for contacts.
 type finding struct {
-	blocks []block
-	found  atomic.Int64
+	blocks  []block
+	usual   []ball  // by body; that of an outsize one has a NaN, and meets nothing
+	longest float32 // the reach of the largest usual body
+	points  int
+	found   atomic.Int64
+}
+
+type ball struct {
+	centre linalg.Vec3
+	reach  float32
 }
 
 func (s *space) contactLimit() int64 { return contactsPerShape * int64(max(len(s.bodies), 1024)) }
@@ -51,67 +77,117 @@ func (s *space) findContacts() error {
 	blocks := (s.grid.Len() + blockBodies - 1) / blockBodies
 	s.blocks = slices.Grow(s.blocks[:0], blocks)[:blocks]
 	s.found.Store(0)
+	s.findUsual()
 	s.team.Run(&s.colliding, s.grid.Len())
 	if s.found.Load() > s.contactLimit() {
 		return diagnostics.Error(CodeLimit, "$shapes$ shapes have more than $limit$ contacts; spawn them apart",
 			diagnostics.With("shapes", len(s.bodies)), diagnostics.With("limit", s.contactLimit()))
 	}
-	first := 0
+	contacts := 0
+	s.points = 0
 	for i := range s.blocks {
-		s.blocks[i].first = first
-		first += len(s.blocks[i].contacts)
+		b := &s.blocks[i]
+		b.firstContact, b.firstPoint = contacts, s.points
+		contacts, s.points = contacts+len(b.contacts), s.points+len(b.points)
 	}
 	return nil
 }
 
-// collide finds the contacts of some bodies. Of two, the one with the longer
-// reach finds the other, so a few large or fast ones do not slow the rest.
-func (s *space) collide(from, to int) {
-	out := s.blocks[from/blockBodies]
-	if out.contacts == nil {
-		const room = 8 * blockBodies
-		out = block{make([]contact, 0, room), make([]pair, 0, room), make([]Contact, 0, room/4), 0}
+func (s *space) findUsual() {
+	reaches := s.reaches[:s.grid.Len()]
+	limit := usualReach * linalg.Sum(reaches) / float32(len(reaches))
+	s.usual, s.longest = resized(s.usual, len(reaches)), 0
+	for i, reach := range reaches {
+		if reach > limit {
+			reach = float32(math.NaN())
+		} else if reach > s.longest {
+			s.longest = reach
+		}
+		s.usual[i] = ball{s.grid.Sorted().At(i), reach}
 	}
-	out.contacts, out.pairs = out.contacts[:0], out.pairs[:0]
-	counted := 0
+}
+
+// collide finds the contacts of some bodies. Of two usual ones, the first finds
+// the other. Otherwise the larger does, so that a few large or fast bodies do not
+// widen the search of all.
+func (s *space) collide(from, to int) {
+	out, counted := &s.blocks[from/blockBodies], 0
+	out.reset()
 	for i := from; i < to && s.found.Load() <= s.contactLimit(); i++ {
-		reach := s.reaches[i]
-		corner := linalg.Vec3{X: reach, Y: reach, Z: reach}.Times(2)
-		centre := s.bodies[i].Centre
-		for first, end := range s.grid.Runs(linalg.AABB{Min: centre.Minus(corner), Max: centre.Plus(corner)}) {
-			s.collideRun(&out, i, first, end)
+		own := ball{s.usual[i].centre, s.reaches[i]}
+		if own.reach <= s.longest {
+			out.candidates = s.later(out.candidates[:0], i, own)
+		} else {
+			out.candidates = s.smaller(out.candidates[:0], i, own)
 		}
 		for plane := s.grid.Len(); plane < len(s.bodies); plane++ {
-			p := &s.bodies[plane]
-			if centre.Minus(p.Centre).Dot(p.Axes[1]) <= reach+float32(p.Linear.Length()*s.step) {
-				s.collidePair(&out, plane, i)
+			if p := &s.bodies[plane]; own.centre.Minus(p.Centre).Dot(p.Axes[1]) <= own.reach+s.reaches[plane] {
+				out.candidates = append(out.candidates, int32(plane))
 			}
+		}
+		for _, j := range out.candidates {
+			s.collidePair(out, int32(i), j)
 		}
 		if fresh := len(out.contacts) - counted; fresh > 1024 || i == to-1 {
 			s.found.Add(int64(fresh))
 			counted += fresh
 		}
 	}
-	s.blocks[from/blockBodies] = out
+	for i := range out.contacts {
+		out.guess = s.contacts.warm(&out.contacts[i].record, out.pointsOf(&out.contacts[i]), out.guess)
+	}
 }
 
-func (s *space) collideRun(out *block, i, from, to int) {
-	sorted, centre, reach := s.grid.Sorted(), s.bodies[i].Centre, s.reaches[i]
-	xs, ys, zs, reaches := sorted.X[from:to], sorted.Y[from:to], sorted.Z[from:to], s.reaches[from:to]
-	for k, other := range reaches {
-		offset, both := linalg.Vec3{X: xs[k], Y: ys[k], Z: zs[k]}.Minus(centre), reach+other
-		if offset.LengthSquared() <= both*both && (other < reach || other == reach && from+k > i) {
-			s.collidePair(out, i, from+k)
+func cube(centre linalg.Vec3, half float32) linalg.AABB {
+	corner := linalg.Vec3{X: half, Y: half, Z: half}
+	return linalg.AABB{Min: centre.Minus(corner), Max: centre.Plus(corner)}
+}
+
+// later appends the usual bodies in reach that come after a body.
+func (s *space) later(found []int32, i int, own ball) []int32 {
+	box := cube(own.centre, own.reach+s.longest)
+	box.Min.Z = own.centre.Z // The grid's order is by Z first.
+	for from, to := range s.grid.Runs(box) {
+		if from = max(from, i+1); from < to {
+			found = sift(found, s.usual[from:to], int32(from), own)
 		}
 	}
+	return found
 }
 
-func (s *space) collidePair(out *block, i, j int) {
+// sift has no branch on distance, which a CPU could not predict.
+func sift(found []int32, others []ball, first int32, own ball) []int32 {
+	n := len(found)
+	found = slices.Grow(found, len(others))[:n+len(others)]
+	for k := range others {
+		both := own.reach + others[k].reach
+		if found[n] = first + int32(k); others[k].centre.Minus(own.centre).LengthSquared() <= both*both {
+			n++
+		}
+	}
+	return found[:n]
+}
+
+// smaller appends the bodies in reach that are smaller than a body.
+func (s *space) smaller(found []int32, i int, own ball) []int32 {
+	for from, to := range s.grid.Runs(cube(own.centre, 2*own.reach)) {
+		for j := from; j < to; j++ {
+			other := s.reaches[j]
+			both := own.reach + other
+			if (other < own.reach || other == own.reach && j > i) && s.usual[j].centre.Minus(own.centre).LengthSquared() <= both*both {
+				found = append(found, int32(j))
+			}
+		}
+	}
+	return found
+}
+
+func (s *space) collidePair(out *block, i, j int32) {
 	a, b := &s.bodies[i], &s.bodies[j]
-	if b.inverseMass == 0 || a.inverseMass != 0 && a.entity > b.entity {
+	if a.rank > b.rank {
 		a, b, i, j = b, a, j, i
 	}
-	if b.inverseMass == 0 {
+	if b.rank < withMass {
 		return
 	}
 	var m collide.Manifold
@@ -133,10 +209,30 @@ func (s *space) collidePair(out *block, i, j int) {
 	if m.Count == 0 {
 		return
 	}
-	out.pairs = append(out.pairs, pair{a: int32(i), b: int32(j), points: m.Count})
+	out.pairs = append(out.pairs, pair{a: i, b: j, group: m.Count - 1})
 	out.contacts = append(out.contacts, contact{})
 	c := &out.contacts[len(out.contacts)-1]
-	c.A, c.B, c.Count, c.Arms = a.entity, b.entity, m.Count, m.Arms
-	c.a, c.b, c.normal, c.gaps = int32(i), int32(j), m.Normal, m.Gaps
-	s.contacts.warm(&c.record)
+	c.A, c.B, c.First, c.Count = a.entity, b.entity, int32(len(out.points)), uint8(m.Count)
+	c.a, c.b, c.normal, c.grip = i, j, m.Normal, a.grip*b.grip
+	for p := range m.Count {
+		out.points = append(out.points, point{Arm: m.Arms[p], Gap: m.Gaps[p]})
+	}
+	if a.restitution+b.restitution > 0 && s.fastest(c, out.pointsOf(c)) > s.bounceSpeed {
+		out.bouncing = append(out.bouncing, int32(len(out.contacts)-1))
+	}
+}
+
+// approach returns how fast a contact's bodies were closing at a point, at the
+// start of the tick.
+func (s *space) approach(c *contact, p point) float32 {
+	a, b := &s.bodies[c.a], &s.bodies[c.b]
+	ofA := a.Linear.Plus(a.Angular.Cross(p.Arm.Plus(b.Centre.Minus(a.Centre))))
+	return ofA.Minus(b.Linear.Plus(b.Angular.Cross(p.Arm))).Dot(c.normal)
+}
+
+func (s *space) fastest(c *contact, points []point) (speed float32) {
+	for _, p := range points {
+		speed = max(speed, s.approach(c, p))
+	}
+	return speed
 }

@@ -85,8 +85,10 @@ type space struct {
 	order   []int32
 	centres []linalg.Vec3
 	grid    spatial.Grid[float32]
-	bodies  []body    // in the grid's order, then the planes
-	reaches []float32 // by body: the radius of what it may touch in this tick
+	bodies  []body         // in the grid's order, then the planes
+	frames  []solver.Frame // by body, and one more
+	shared  []bool         // by body: it has no mass
+	reaches []float32      // by body: the radius of what it may touch in this tick
 
 	finding
 	scheduling
@@ -103,7 +105,7 @@ type space struct {
 func (s *space) makeLoops() {
 	s.loading = ecs.Loop{Block: 256, Body: s.load}
 	s.colliding = ecs.Loop{Block: blockBodies, Body: s.collide}
-	s.preparing = ecs.Loop{Block: 8, Body: s.prepare}
+	s.preparing = ecs.Loop{Block: 16, Body: s.prepare}
 	s.solving = ecs.Loop{Block: 32, Body: s.solve}
 	s.accelerating = ecs.Loop{Block: 1024, Body: s.accelerate}
 	s.advancing = ecs.Loop{Block: 1024, Body: s.advance}

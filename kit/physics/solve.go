@@ -7,8 +7,8 @@ package physics
 
 import (
 	"math"
-	"slices"
 
+	"github.com/atoll/atoll/kit/physics/internal/collide"
 	"github.com/atoll/atoll/kit/physics/internal/solver"
 	"github.com/atoll/atoll/linalg"
 )
@@ -34,11 +34,6 @@ func (s *space) integrate() {
 	rate := 1 / s.substep()
 	soft := solver.Pass{Rate: rate, Spring: angle / drag * rate, Push: -pushSpeed, Stiffness: 1 - give}
 	rigid := solver.Pass{Rate: rate, Push: -pushSpeed, Stiffness: 1, Tally: 1}
-	for i := range s.velocities {
-		if v := &s.velocities[i]; v.InverseMass != 0 {
-			v.Linear.AddScaled(s.gravity, s.substep())
-		}
-	}
 	s.byColour(&s.preparing)
 	for i := range s.substeps {
 		if i > 0 {
@@ -76,116 +71,102 @@ func (s *space) solve(from, to int) {
 	solver.Solve(s.batches[s.offset+from:s.offset+to], s.rows, s.velocities, s.moves, &s.pass)
 }
 
-// prepare fills batches, and applies the impulses that their contacts start from.
+// prepare fills batches. Its first loop is kept short, so that the CPU fetches
+// many contacts at once.
 func (s *space) prepare(from, to int) {
-	for i := s.offset + from; i < s.offset+to; i++ {
-		batch := &s.batches[i]
-		rows := s.rows[batch.First:][:solver.Rows(batch.Points)]
-		*batch = solver.Batch{First: batch.First, Points: batch.Points}
-		clear(rows)
-		for lane := range int32(solver.Width) {
-			slot := int32(i)*solver.Width + lane
-			if c := s.slots[slot]; c != nil {
-				c.slot = slot
-				s.prepareLane(c, batch, rows, lane)
-			} else {
+	batches, slots := s.batches[s.offset+from:s.offset+to], s.slots[(s.offset+from)*solver.Width:]
+	for i := range batches {
+		batch := &batches[i]
+		for lane, at := range (*[solver.Width]place)(slots[i*solver.Width:]) {
+			if at.block < 0 {
 				batch.A[lane], batch.B[lane] = int32(len(s.bodies)), int32(len(s.bodies))
+				continue
 			}
+			c := &s.blocks[at.block].contacts[at.index]
+			batch.A[lane], batch.B[lane], batch.Friction[lane] = c.a, c.b, c.grip
+			batch.Axes[0].Set(int32(lane), c.normal)
+			batch.Axes[1].Set(int32(lane), c.Friction)
 		}
 	}
-}
-
-func (s *space) prepareLane(c *contact, batch *solver.Batch, rows []solver.Row, lane int32) {
-	lane &= solver.Width - 1
-	a, b, va, vb := &s.bodies[c.a], &s.bodies[c.b], &s.velocities[c.a], &s.velocities[c.b]
-	between, linear, mobility := b.Centre.Minus(a.Centre), a.inverseMass+b.inverseMass, va.Mobility
-	var push, turnA, turnB linalg.Vec3
-	// set fills a row, and returns how readily the bodies turn about it.
-	set := func(row *solver.Row, torqueA, torqueB linalg.Vec3, impulse float32) float32 {
-		leverA, leverB := a.lever(torqueA), b.lever(torqueB)
-		row.A.Set(lane, leverA)
-		row.B.Set(lane, leverB)
-		row.Impulse[lane] = impulse
-		turnA, turnB = turnA.PlusScaled(leverA, impulse), turnB.PlusScaled(leverB, impulse)
-		return float32(leverA.LengthSquared()*mobility) + leverB.LengthSquared()
-	}
-	closing := a.Linear.Minus(b.Linear).Dot(c.normal)
-	for p := range c.Count {
-		torqueA, torqueB := c.Arms[p].Plus(between).Cross(c.normal), c.Arms[p].Cross(c.normal)
-		rows[p].Mass[lane] = 1 / (linear + set(&rows[p], torqueA, torqueB, c.Impulses[p]))
-		rows[p].Gap[lane] = c.gaps[p]
-		c.approach[p] = closing + torqueA.Dot(a.Angular) - torqueB.Dot(b.Angular)
-		push.AddScaled(c.normal, c.Impulses[p])
-	}
-	rows = rows[c.Count:]
-	middle, across := c.middle(b.margin), c.normal.Perpendicular()
-	along, armA := c.normal.Cross(across), middle.Plus(between)
-	first, second := c.Friction.Dot(across), c.Friction.Dot(along)
-	// One mass for both directions keeps friction opposite to the slip.
-	rows[0].Mass[lane] = 1 / (linear + max(
-		set(&rows[0], armA.Cross(across), middle.Cross(across), first),
-		set(&rows[1], armA.Cross(along), middle.Cross(along), second)))
-	push = push.PlusScaled(across, first).PlusScaled(along, second)
-	if c.Count > 1 {
-		rows[2].Mass[lane] = 1 / set(&rows[2], c.normal, c.normal, c.Twist)
-		for _, arm := range c.Arms[:c.Count] {
-			batch.Radius[lane] += arm.Distance(middle) / float32(2*c.Count)
+	for i := range batches {
+		batch := &batches[i]
+		rows := s.rows[batch.First:]
+		for lane, at := range (*[solver.Width]place)(slots[i*solver.Width:]) {
+			if at.block < 0 {
+				break
+			}
+			b := &s.blocks[at.block]
+			c := &b.contacts[at.index]
+			points := b.pointsOf(c)
+			for p := range points {
+				rows[p].B.Set(int32(lane), points[p].Arm)
+				rows[p].Gap[lane], rows[p].Impulse[lane] = points[p].Gap, points[p].Impulse
+			}
+			centre := points[0].Arm
+			if len(points) > 1 {
+				centre = middle(points, s.bodies[c.b].margin)
+				batch.Radius[lane], rows[len(points)+2].Impulse[lane] = twistRadius(points, centre), c.Twist
+			}
+			rows[len(points)].B.Set(int32(lane), centre)
 		}
 	}
-	batch.A[lane], batch.B[lane], batch.Friction[lane] = c.a, c.b, a.grip*b.grip
-	batch.Axes[0].Set(lane, c.normal)
-	batch.Axes[1].Set(lane, across)
-	batch.Axes[2].Set(lane, along)
-	solver.Apply(va, vb, push, turnA, turnB)
+	solver.Prepare(batches, s.rows, s.velocities, s.frames)
 }
 
 // middle returns the arm at which friction acts: the mean of the points, less
 // those that lie a margin or more above the deepest.
-func (c *contact) middle(margin float32) linalg.Vec3 {
-	if c.Count == 1 {
-		return c.Arms[0]
-	}
+func middle(points []point, margin float32) linalg.Vec3 {
 	var sum linalg.Vec3
 	var weights float32
-	deepest := slices.Min(c.gaps[:c.Count])
-	for p := range c.Count {
-		weight := max(1-(c.gaps[p]-deepest)/margin, 0)
-		sum, weights = sum.PlusScaled(c.Arms[p], weight), weights+weight
+	deepest := points[0].Gap
+	for _, p := range points {
+		deepest = min(deepest, p.Gap)
 	}
-	return sum.Over(weights)
+	for _, p := range points {
+		weight := max(margin-(p.Gap-deepest), 0)
+		sum, weights = sum.PlusScaled(p.Arm, weight), weights+weight
+	}
+	return sum.Times(1 / weights)
+}
+
+// twistRadius is the mean arm of a patch: about half of that of its corners.
+func twistRadius(points []point, centre linalg.Vec3) float32 {
+	var squares float32
+	for _, p := range points {
+		squares += p.Arm.Minus(centre).LengthSquared()
+	}
+	return sqrt(squares / float32(4*len(points)))
 }
 
 // bounce gives back a share of the speed of each impact, one after another.
 func (s *space) bounce() {
-	if !slices.ContainsFunc(s.bodies, func(b body) bool { return b.restitution > 0 }) {
-		return
-	}
 	for i := range s.blocks {
-		for j := range s.blocks[i].contacts {
-			if c := &s.blocks[i].contacts[j]; slices.Max(c.approach[:c.Count]) > s.bounceSpeed {
-				s.bounceContact(c)
-			}
+		b := &s.blocks[i]
+		for _, j := range b.bouncing {
+			rows, lane := s.rowsOf(&b.pairs[j])
+			s.bounceContact(&b.contacts[j], b.pointsOf(&b.contacts[j]), rows, lane)
 		}
 	}
 }
 
-func (s *space) bounceContact(c *contact) {
+func (s *space) bounceContact(c *contact, points []point, rows []solver.Row, lane int32) {
 	restitution := max(s.bodies[c.a].restitution, s.bodies[c.b].restitution)
-	if restitution == 0 {
-		return
-	}
 	a, b := &s.velocities[c.a], &s.velocities[c.b]
-	rows, lane := s.rows[s.batches[c.slot/solver.Width].First:], c.slot%solver.Width
-	var given [len(c.approach)]float32
-	for range 1 + bounceRounds*(c.Count-1) {
-		for p := range c.Count {
-			row := &rows[p]
-			if c.approach[p] <= s.bounceSpeed || row.Total[lane] == 0 && given[p] == 0 {
+	var wanted, given [collide.MaxPoints]float32
+	for p := range points {
+		if speed := s.approach(c, points[p]); speed > s.bounceSpeed && rows[p].Total[lane] > 0 {
+			wanted[p] = float32(restitution * speed)
+		}
+	}
+	for range 1 + bounceRounds*(len(points)-1) {
+		for p := range points {
+			if wanted[p] == 0 {
 				continue
 			}
+			row := &rows[p]
 			leverA, leverB := row.A.At(lane), row.B.At(lane)
 			parting := b.Linear.Minus(a.Linear).Dot(c.normal) + leverB.Dot(b.Angular) - leverA.Dot(a.Angular)
-			change := max(float32(row.Mass[lane]*(float32(restitution*c.approach[p])-parting)), -given[p])
+			change := max(float32(row.Mass[lane]*(wanted[p]-parting)), -given[p])
 			given[p] += change
 			row.Total[lane] += change
 			solver.Apply(a, b, c.normal.Times(change), leverA.Times(change), leverB.Times(change))

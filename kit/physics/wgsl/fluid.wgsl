@@ -23,10 +23,10 @@ fn weigh(place: u32) {
 	for (var i = 0u; i < solids_len(); i++) {
 		let touch = touch_solid(i, at, reach, time_left());
 		if touch.near {
-			let u = clamp(1 - wall_shift - touch.gap / reach, 0, 1);
+			let u = clamp(wall_depth - 2 * touch.gap / reach, 0, 1);
 			let fifth = u * u * u * u * u;
 			let share = fifth * u * (3.5 + u * (1.5 * u - 4.5));
-			away = away * (1 - share) + touch.normal * (fifth * (21 + u * (12 * u - 31.5)) * (1 - total));
+			away = away * (1 - share) + touch.normal * (2 * fifth * (21 + u * (12 * u - 31.5)) * (1 - total));
 			total += share * (1 - total);
 		}
 	}

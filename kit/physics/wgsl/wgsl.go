@@ -90,7 +90,7 @@ func fluidProgram(config fluid.Config, bounds linalg.AABB) (gpu.Program, error) 
 	}{
 		{"spacing", config.Spacing}, {"rest_density", config.Density}, {"viscosity", config.Viscosity},
 		{"substeps", float32(config.Substeps)}, {"reach", sph.Reach * config.Spacing}, {"courant", sph.Courant}, {"mach", sph.Mach},
-		{"clearance", sph.Clearance * config.Spacing}, {"wall_shift", sph.WallShift}, {"volume", sph.Volume},
+		{"clearance", sph.Clearance * config.Spacing}, {"wall_depth", sph.WallDepth}, {"volume", sph.Volume},
 	} {
 		source += fmt.Sprintf("const %s = %.9ef;\n", constant.name, constant.value)
 	}

@@ -51,13 +51,10 @@ func (m *Manifold) Boxes(a, b *Box, margin float32) {
 	if ofB.gap > margin {
 		return
 	}
-	edges := r.bestEdges()
-	if edges.gap > margin {
-		return
-	}
 	slack := float32(favour * min(r.a[0], r.a[1], r.a[2], r.b[0], r.b[1], r.b[2]))
-	switch {
-	case edges.gap > max(ofA.gap, ofB.gap)+slack+slack:
+	switch edges, ok := r.bestEdges(min(max(ofA.gap, ofB.gap)+slack+slack, margin)); {
+	case ok && edges.gap > margin:
+	case ok:
 		m.edges(a, b, edges)
 	case ofB.gap > ofA.gap+slack:
 		m.face(b, a, ofB.j, margin, slack)
@@ -72,9 +69,10 @@ func (m *Manifold) Boxes(a, b *Box, margin float32) {
 
 var others = [3][2]int{{1, 2}, {2, 0}, {0, 1}}
 
-// bestEdges returns the widest gap across an edge of each box.
-func (r *relative) bestEdges() axis {
-	best := axis{gap: -math.MaxFloat32}
+// bestEdges returns the widest gap across an edge of each box, if it is above least.
+func (r *relative) bestEdges(least float32) (best axis, ok bool) {
+	// Gaps are compared as squares with a sign, which takes no root.
+	widest := least * abs(least)
 	for i, rest := range others {
 		k, l := rest[0], rest[1]
 		own, cosK, cosL, sizeK, sizeL := &r.sizes[i], &r.cosines[k], &r.cosines[l], &r.sizes[k], &r.sizes[l]
@@ -90,12 +88,13 @@ func (r *relative) bestEdges() axis {
 			}
 			apart := abs(float32(r.offset[l]*cosK[j]) - float32(r.offset[k]*cosL[j]))
 			ofA := float32(r.a[k]*sizeL[j]) + float32(r.a[l]*sizeK[j])
-			if gap := (apart - ofA - ofB[j]) / float32(math.Sqrt(float64(squared))); gap > best.gap {
-				best = axis{gap, i, j}
+			if gap := apart - ofA - ofB[j]; gap*abs(gap) > widest*squared {
+				widest, best, ok = gap*abs(gap)/squared, axis{i: i, j: j}, true
 			}
 		}
 	}
-	return best
+	best.gap = signed(float32(math.Sqrt(float64(abs(widest)))), widest)
+	return best, ok
 }
 
 // edges makes the one point at which two edges cross.
@@ -180,6 +179,10 @@ func (out *polygon) cut(in *polygon, limit float32) {
 // widest reorders points and returns at most four: one of the deepest, and
 // those that span most with it.
 func widest(points []linalg.Vec3) []linalg.Vec3 {
+	if len(points) == MaxPoints {
+		// The solver settles sooner if it takes opposite corners in turn.
+		points[1], points[2] = points[2], points[1]
+	}
 	if len(points) <= MaxPoints {
 		return points
 	}

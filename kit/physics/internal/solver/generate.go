@@ -1,6 +1,6 @@
 //go:build ignore
 
-// Generate writes the AVX2 twin of solveLane. It runs in the module of tools/asm.
+// Generate writes the AVX2 twins of prepareLane and solveLane. It runs in the module of tools/asm.
 package main
 
 import (
@@ -63,9 +63,7 @@ func spilled(x Op) Mem {
 
 func vectorAt(m Mem) vector { return vector{m, m.Offset(lanes), m.Offset(2 * lanes)} }
 
-func dot(m Mem, v vector) Op {
-	return add(add(mul(v[0], m), mul(v[1], m.Offset(lanes))), mul(v[2], m.Offset(2*lanes)))
-}
+func dot(m Mem, v vector) Op { return inner(v, vectorAt(m)) }
 
 func minus(v, w vector) vector { return vector{sub(v[0], w[0]), sub(v[1], w[1]), sub(v[2], w[2])} }
 
@@ -80,16 +78,24 @@ func transposed(in [4]Op) (out [4]Op) {
 	return [4]Op{first(a, c), second(a, c), first(b, d), second(b, d)}
 }
 
-func bodyAt(bodies reg.Register, indices Mem, lane int) reg.Register {
+// table is an array of bodies or frames, each of 1<<shift bytes.
+type table struct {
+	base  reg.Register
+	shift U8
+}
+
+func tableOf(param string, shift U8) table { return table{Load(Param(param), GP64()), shift} }
+
+func bodyAt(bodies table, indices Mem, lane int) reg.Register {
 	at := GP64()
 	MOVLQZX(indices.Offset(4*lane), at)
-	SHLQ(U8(5), at)
-	ADDQ(bodies, at)
+	SHLQ(bodies.shift, at)
+	ADDQ(bodies.base, at)
 	return at
 }
 
 // gather loads four floats of each of eight bodies.
-func gather(bodies reg.Register, indices Mem, offset int) (vector, Op) {
+func gather(bodies table, indices Mem, offset int) (vector, Op) {
 	var pairs [4]Op
 	for i := range pairs {
 		pair := YMM()
@@ -102,7 +108,7 @@ func gather(bodies reg.Register, indices Mem, offset int) (vector, Op) {
 }
 
 // scatter stores eight bodies. Those without a mass are shared, and go to waste.
-func scatter(bodies, waste reg.Register, indices Mem, linear vector, inverseMass Op, angular vector, mobility Op) {
+func scatter(bodies table, waste reg.Register, indices Mem, linear vector, inverseMass Op, angular vector, mobility Op) {
 	first := transposed([4]Op{linear[0], linear[1], linear[2], inverseMass})
 	second := transposed([4]Op{angular[0], angular[1], angular[2], mobility})
 	for lane := range 8 {
@@ -114,7 +120,7 @@ func scatter(bodies, waste reg.Register, indices Mem, linear vector, inverseMass
 	}
 }
 
-var zeros, ones Mem
+var zeros, ones, minusOnes Mem
 
 func constant(name string, value float32) Mem {
 	m := GLOBL(name, RODATA|NOPTR)
@@ -144,11 +150,132 @@ func eachPoint(label string, batch Mem, rows reg.Register, scratch Mem, body fun
 
 func main() {
 	ConstraintExpr("!purego")
-	zeros, ones = constant("zeros", 0), constant("ones", 1)
+	zeros, ones, minusOnes = constant("zeros", 0), constant("ones", 1), constant("minusOnes", -1)
+	prepare()
+	solve()
+	Generate()
+}
+
+func each(f func(i int) Op) vector { return vector{f(0), f(1), f(2)} }
+
+func (v vector) spilled() vector { return each(func(i int) Op { return spilled(v[i]) }) }
+
+func (v vector) store(at Mem) {
+	for i, to := range vectorAt(at) {
+		VMOVUPS(loaded(v[i]), to)
+	}
+}
+
+func inner(v, w vector) Op { return add(add(mul(v[0], w[0]), mul(v[1], w[1])), mul(v[2], w[2])) }
+
+func cross(v, w vector) vector {
+	return each(func(i int) Op { return sub(mul(v[(i+1)%3], w[(i+2)%3]), mul(v[(i+2)%3], w[(i+1)%3])) })
+}
+
+func endBatch(batch Mem, n reg.Register) {
+	ADDQ(U32(batchSize), batch.Base)
+	DECQ(n)
+	JNZ(LabelRef("batch"))
+	VZEROUPPER()
+	RET()
+}
+
+// side is one body of each contact, on the stack.
+type side struct {
+	indices               Mem
+	centre, linear, spin  vector
+	principal             [3]vector
+	inverseMass, mobility Op
+	turn                  vector
+}
+
+func loadSide(velocities, frames table, indices Mem) *side {
+	s := &side{indices: indices}
+	load := func(from table, offset int) (vector, Op) {
+		v, fourth := gather(from, indices, offset)
+		return v.spilled(), spilled(fourth)
+	}
+	s.centre, _ = load(frames, 0)
+	for i := range s.principal {
+		s.principal[i], _ = load(frames, 16*(i+1))
+		s.turn[i] = spilled(zero())
+	}
+	s.linear, s.inverseMass = load(velocities, bodyLinear)
+	s.spin, s.mobility = load(velocities, bodyAngular)
+	return s
+}
+
+// fill stores the side's lever for a torque, and returns the square of its length.
+func (s *side) fill(at, impulse Mem, torque vector) Op {
+	lever := each(func(i int) Op { return inner(torque, s.principal[i]) })
+	lever.store(at)
+	for i := range lever {
+		VMOVUPS(add(mul(lever[i], impulse), s.turn[i]), s.turn[i])
+	}
+	return inner(lever, lever)
+}
+
+func (s *side) apply(velocities table, waste reg.Register, push vector, sign func(x, y Op) Op) {
+	linear := each(func(i int) Op { return sign(s.linear[i], mul(push[i], s.inverseMass)) })
+	spin := each(func(i int) Op { return sign(s.spin[i], s.turn[i]) })
+	scatter(velocities, waste, s.indices, linear, s.inverseMass, spin, ones)
+}
+
+func prepare() {
+	TEXT("prepareAVX2", 0, "func(batches *int32, n int, rows, velocities, frames *float32)")
+	Pragma("noescape")
+	batch, n := Mem{Base: Load(Param("batches"), GP64())}, Load(Param("n"), GP64())
+	rows, velocities, frames, waste := Load(Param("rows"), GP64()), tableOf("velocities", 5), tableOf("frames", 6), GP64()
+	scratch := AllocLocal(lanes)
+	LEAQ(scratch, waste)
+	normal, across, along := vectorAt(batch.Offset(batchAxes)), batch.Offset(batchAxes+3*lanes), batch.Offset(batchAxes+6*lanes)
+
+	Label("batch")
+	a, b := loadSide(velocities, frames, batch.Offset(batchA)), loadSide(velocities, frames, batch.Offset(batchB))
+	between, linear, load := minus(b.centre, a.centre).spilled(), spilled(add(a.inverseMass, b.inverseMass)), zero()
+	fill := func(row Mem, torqueA, torqueB vector) Op {
+		ofA := mul(a.fill(row.Offset(rowA), row.Offset(rowImpulse), torqueA), a.mobility)
+		return add(ofA, b.fill(row.Offset(rowB), row.Offset(rowImpulse), torqueB))
+	}
+	fillAlong := func(row Mem, arm, axis vector) Op {
+		return fill(row, cross(each(func(i int) Op { return add(arm[i], between[i]) }), axis), cross(arm, axis))
+	}
+	row := eachPoint("point", batch, rows, scratch, func(row, _ Mem) {
+		VMOVUPS(div(ones, add(fillAlong(row, vectorAt(row.Offset(rowB)), normal), linear)), row.Offset(rowMass))
+		VMOVUPS(zero(), row.Offset(rowTotal))
+		VADDPS(row.Offset(rowImpulse), load, load)
+	})
+
+	Comment("The tangents, and friction along them.")
+	friction, sign := each(func(i int) Op { return loaded(vectorAt(across)[i]) }), YMM()
+	VBLENDVPS(loaded(normal[2]), minusOnes, loaded(ones), sign)
+	scale := div(ones, add(sign, normal[2]))
+	x, y := mul(scale, normal[0]), mul(scale, normal[1])
+	vector{sub(mul(x, normal[0]), sign), mul(x, normal[1]), mul(sign, normal[0])}.store(across)
+	vector{mul(x, normal[1]), sub(mul(y, normal[1]), sign), mul(sign, normal[1])}.store(along)
+	second, twist := row.Offset(rowSize), row.Offset(2*rowSize)
+	VMOVUPS(dot(across, friction), row.Offset(rowImpulse))
+	VMOVUPS(dot(along, friction), second.Offset(rowImpulse))
+	arm := each(func(i int) Op { return spilled(loaded(vectorAt(row.Offset(rowB))[i])) })
+	VMOVUPS(div(ones, add(higher(fillAlong(row, arm, vectorAt(across)), fillAlong(second, arm, vectorAt(along))), linear)), row.Offset(rowMass))
+	CMPL(batch.Offset(batchPoints), U8(1))
+	JEQ(LabelRef("apply"))
+	VMOVUPS(div(ones, fill(twist, normal, normal)), twist.Offset(rowMass))
+
+	Label("apply")
+	push := each(func(i int) Op {
+		return add(add(mul(load, normal[i]), mul(vectorAt(across)[i], row.Offset(rowImpulse))), mul(vectorAt(along)[i], second.Offset(rowImpulse)))
+	})
+	a.apply(velocities, waste, push, sub)
+	b.apply(velocities, waste, push, add)
+	endBatch(batch, n)
+}
+
+func solve() {
 	TEXT("solveAVX2", 0, "func(batches *int32, n int, rows, velocities, moves, pass *float32)")
 	Pragma("noescape")
 	batch, n := Mem{Base: Load(Param("batches"), GP64())}, Load(Param("n"), GP64())
-	rows, velocities, moves := Load(Param("rows"), GP64()), Load(Param("velocities"), GP64()), Load(Param("moves"), GP64())
+	rows, velocities, moves := Load(Param("rows"), GP64()), tableOf("velocities", 5), tableOf("moves", 5)
 	var pass [5]Mem
 	for i, from := 0, Load(Param("pass"), GP64()); i < len(pass); i++ {
 		value := YMM()
@@ -237,11 +364,5 @@ func main() {
 	}
 	scatter(velocities, waste, indicesB, linearB, inverseB, spinB, ones)
 	scatter(velocities, waste, indicesA, linearA, inverseA, spinA, ones)
-
-	ADDQ(U32(batchSize), batch.Base)
-	DECQ(n)
-	JNZ(LabelRef("batch"))
-	VZEROUPPER()
-	RET()
-	Generate()
+	endBatch(batch, n)
 }

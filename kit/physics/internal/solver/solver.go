@@ -41,7 +41,7 @@ type Body struct {
 }
 
 // Batch is contacts with the same number of points, which share no body that
-// has a mass. Each B has one, except in a lane that is all zeros.
+// has a mass. Each B has one, except in a lane that is not used.
 type Batch struct {
 	A, B [Width]int32
 	// Axes is the normal from A to B, and two tangents.
@@ -78,7 +78,7 @@ type Pass struct {
 // Apply gives b an impulse, and a its opposite.
 func Apply(a, b *Body, push, turnA, turnB linalg.Vec3) {
 	if a.InverseMass != 0 {
-		a.Linear.AddScaled(push, -a.InverseMass)
+		a.Linear.Sub(push.Times(a.InverseMass))
 		a.Angular.Sub(turnA)
 	}
 	b.Linear.AddScaled(push, b.InverseMass)

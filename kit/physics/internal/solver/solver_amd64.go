@@ -5,4 +5,7 @@
 package solver
 
 //go:noescape
+func prepareAVX2(batches *int32, n int, rows *float32, velocities *float32, frames *float32)
+
+//go:noescape
 func solveAVX2(batches *int32, n int, rows *float32, velocities *float32, moves *float32, pass *float32)

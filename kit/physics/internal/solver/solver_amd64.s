@@ -24,6 +24,1228 @@ DATA ones<>+24(SB)/4, $(1.0)
 DATA ones<>+28(SB)/4, $(1.0)
 GLOBL ones<>(SB), RODATA|NOPTR, $32
 
+DATA minusOnes<>+0(SB)/4, $(-1.0)
+DATA minusOnes<>+4(SB)/4, $(-1.0)
+DATA minusOnes<>+8(SB)/4, $(-1.0)
+DATA minusOnes<>+12(SB)/4, $(-1.0)
+DATA minusOnes<>+16(SB)/4, $(-1.0)
+DATA minusOnes<>+20(SB)/4, $(-1.0)
+DATA minusOnes<>+24(SB)/4, $(-1.0)
+DATA minusOnes<>+28(SB)/4, $(-1.0)
+GLOBL minusOnes<>(SB), RODATA|NOPTR, $32
+
+// func prepareAVX2(batches *int32, n int, rows *float32, velocities *float32, frames *float32)
+// Requires: AVX, CMOV
+TEXT ·prepareAVX2(SB), $1984-40
+	MOVQ batches+0(FP), AX
+	MOVQ n+8(FP), CX
+	MOVQ rows+16(FP), DX
+	MOVQ velocities+24(FP), BX
+	MOVQ frames+32(FP), SI
+	LEAQ (SP), DI
+
+batch:
+	MOVLQZX        (AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 (R8), Y0
+	MOVLQZX        16(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	MOVLQZX        4(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 (R8), Y1
+	MOVLQZX        20(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	MOVLQZX        8(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 (R8), Y2
+	MOVLQZX        24(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	MOVLQZX        12(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 (R8), Y3
+	MOVLQZX        28(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 32(SP)
+	VMOVUPS        Y1, 64(SP)
+	VMOVUPS        Y4, 96(SP)
+	VMOVUPS        Y0, 128(SP)
+	MOVLQZX        (AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 16(R8), Y0
+	MOVLQZX        16(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 16(R8), Y0, Y0
+	MOVLQZX        4(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 16(R8), Y1
+	MOVLQZX        20(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 16(R8), Y1, Y1
+	MOVLQZX        8(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 16(R8), Y2
+	MOVLQZX        24(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 16(R8), Y2, Y2
+	MOVLQZX        12(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 16(R8), Y3
+	MOVLQZX        28(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 16(R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 160(SP)
+	VMOVUPS        Y1, 192(SP)
+	VMOVUPS        Y4, 224(SP)
+	VMOVUPS        Y0, 256(SP)
+	VMOVUPS        zeros<>+0(SB), Y0
+	VMOVUPS        Y0, 288(SP)
+	MOVLQZX        (AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 32(R8), Y0
+	MOVLQZX        16(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 32(R8), Y0, Y0
+	MOVLQZX        4(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 32(R8), Y1
+	MOVLQZX        20(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 32(R8), Y1, Y1
+	MOVLQZX        8(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 32(R8), Y2
+	MOVLQZX        24(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 32(R8), Y2, Y2
+	MOVLQZX        12(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 32(R8), Y3
+	MOVLQZX        28(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 32(R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 320(SP)
+	VMOVUPS        Y1, 352(SP)
+	VMOVUPS        Y4, 384(SP)
+	VMOVUPS        Y0, 416(SP)
+	VMOVUPS        zeros<>+0(SB), Y0
+	VMOVUPS        Y0, 448(SP)
+	MOVLQZX        (AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 48(R8), Y0
+	MOVLQZX        16(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 48(R8), Y0, Y0
+	MOVLQZX        4(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 48(R8), Y1
+	MOVLQZX        20(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 48(R8), Y1, Y1
+	MOVLQZX        8(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 48(R8), Y2
+	MOVLQZX        24(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 48(R8), Y2, Y2
+	MOVLQZX        12(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 48(R8), Y3
+	MOVLQZX        28(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 48(R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 480(SP)
+	VMOVUPS        Y1, 512(SP)
+	VMOVUPS        Y4, 544(SP)
+	VMOVUPS        Y0, 576(SP)
+	VMOVUPS        zeros<>+0(SB), Y0
+	VMOVUPS        Y0, 608(SP)
+	MOVLQZX        (AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	MOVLQZX        16(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	MOVLQZX        4(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	MOVLQZX        20(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	MOVLQZX        8(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	MOVLQZX        24(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	MOVLQZX        12(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	MOVLQZX        28(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 640(SP)
+	VMOVUPS        Y1, 672(SP)
+	VMOVUPS        Y4, 704(SP)
+	VMOVUPS        Y0, 736(SP)
+	MOVLQZX        (AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 16(R8), Y0
+	MOVLQZX        16(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, 16(R8), Y0, Y0
+	MOVLQZX        4(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 16(R8), Y1
+	MOVLQZX        20(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, 16(R8), Y1, Y1
+	MOVLQZX        8(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 16(R8), Y2
+	MOVLQZX        24(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, 16(R8), Y2, Y2
+	MOVLQZX        12(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 16(R8), Y3
+	MOVLQZX        28(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, 16(R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 768(SP)
+	VMOVUPS        Y1, 800(SP)
+	VMOVUPS        Y4, 832(SP)
+	VMOVUPS        Y0, 864(SP)
+	MOVLQZX        32(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 (R8), Y0
+	MOVLQZX        48(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	MOVLQZX        36(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 (R8), Y1
+	MOVLQZX        52(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	MOVLQZX        40(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 (R8), Y2
+	MOVLQZX        56(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	MOVLQZX        44(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 (R8), Y3
+	MOVLQZX        60(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 896(SP)
+	VMOVUPS        Y1, 928(SP)
+	VMOVUPS        Y4, 960(SP)
+	VMOVUPS        Y0, 992(SP)
+	MOVLQZX        32(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 16(R8), Y0
+	MOVLQZX        48(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 16(R8), Y0, Y0
+	MOVLQZX        36(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 16(R8), Y1
+	MOVLQZX        52(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 16(R8), Y1, Y1
+	MOVLQZX        40(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 16(R8), Y2
+	MOVLQZX        56(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 16(R8), Y2, Y2
+	MOVLQZX        44(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 16(R8), Y3
+	MOVLQZX        60(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 16(R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 1024(SP)
+	VMOVUPS        Y1, 1056(SP)
+	VMOVUPS        Y4, 1088(SP)
+	VMOVUPS        Y0, 1120(SP)
+	VMOVUPS        zeros<>+0(SB), Y0
+	VMOVUPS        Y0, 1152(SP)
+	MOVLQZX        32(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 32(R8), Y0
+	MOVLQZX        48(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 32(R8), Y0, Y0
+	MOVLQZX        36(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 32(R8), Y1
+	MOVLQZX        52(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 32(R8), Y1, Y1
+	MOVLQZX        40(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 32(R8), Y2
+	MOVLQZX        56(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 32(R8), Y2, Y2
+	MOVLQZX        44(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 32(R8), Y3
+	MOVLQZX        60(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 32(R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 1184(SP)
+	VMOVUPS        Y1, 1216(SP)
+	VMOVUPS        Y4, 1248(SP)
+	VMOVUPS        Y0, 1280(SP)
+	VMOVUPS        zeros<>+0(SB), Y0
+	VMOVUPS        Y0, 1312(SP)
+	MOVLQZX        32(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 48(R8), Y0
+	MOVLQZX        48(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 48(R8), Y0, Y0
+	MOVLQZX        36(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 48(R8), Y1
+	MOVLQZX        52(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 48(R8), Y1, Y1
+	MOVLQZX        40(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 48(R8), Y2
+	MOVLQZX        56(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 48(R8), Y2, Y2
+	MOVLQZX        44(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VBROADCASTF128 48(R8), Y3
+	MOVLQZX        60(AX), R8
+	SHLQ           $0x06, R8
+	ADDQ           SI, R8
+	VINSERTF128    $0x01, 48(R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 1344(SP)
+	VMOVUPS        Y1, 1376(SP)
+	VMOVUPS        Y4, 1408(SP)
+	VMOVUPS        Y0, 1440(SP)
+	VMOVUPS        zeros<>+0(SB), Y0
+	VMOVUPS        Y0, 1472(SP)
+	MOVLQZX        32(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y0
+	MOVLQZX        48(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y0, Y0
+	MOVLQZX        36(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y1
+	MOVLQZX        52(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y1, Y1
+	MOVLQZX        40(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y2
+	MOVLQZX        56(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y2, Y2
+	MOVLQZX        44(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 (R8), Y3
+	MOVLQZX        60(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, (R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 1504(SP)
+	VMOVUPS        Y1, 1536(SP)
+	VMOVUPS        Y4, 1568(SP)
+	VMOVUPS        Y0, 1600(SP)
+	MOVLQZX        32(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 16(R8), Y0
+	MOVLQZX        48(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, 16(R8), Y0, Y0
+	MOVLQZX        36(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 16(R8), Y1
+	MOVLQZX        52(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, 16(R8), Y1, Y1
+	MOVLQZX        40(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 16(R8), Y2
+	MOVLQZX        56(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, 16(R8), Y2, Y2
+	MOVLQZX        44(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VBROADCASTF128 16(R8), Y3
+	MOVLQZX        60(AX), R8
+	SHLQ           $0x05, R8
+	ADDQ           BX, R8
+	VINSERTF128    $0x01, 16(R8), Y3, Y3
+	VUNPCKLPS      Y1, Y0, Y4
+	VUNPCKHPS      Y1, Y0, Y0
+	VUNPCKLPS      Y3, Y2, Y1
+	VUNPCKHPS      Y3, Y2, Y2
+	VUNPCKLPD      Y1, Y4, Y3
+	VUNPCKHPD      Y1, Y4, Y1
+	VUNPCKLPD      Y2, Y0, Y4
+	VUNPCKHPD      Y2, Y0, Y0
+	VMOVUPS        Y3, 1632(SP)
+	VMOVUPS        Y1, 1664(SP)
+	VMOVUPS        Y4, 1696(SP)
+	VMOVUPS        Y0, 1728(SP)
+	VMOVUPS        896(SP), Y0
+	VSUBPS         32(SP), Y0, Y0
+	VMOVUPS        928(SP), Y1
+	VSUBPS         64(SP), Y1, Y1
+	VMOVUPS        960(SP), Y2
+	VSUBPS         96(SP), Y2, Y2
+	VMOVUPS        Y0, 1760(SP)
+	VMOVUPS        Y1, 1792(SP)
+	VMOVUPS        Y2, 1824(SP)
+	VMOVUPS        736(SP), Y0
+	VADDPS         1600(SP), Y0, Y0
+	VMOVUPS        Y0, 1856(SP)
+	VMOVUPS        zeros<>+0(SB), Y0
+	MOVLQZX        416(AX), R8
+	IMUL3Q         $0x00000140, R8, R8
+	ADDQ           DX, R8
+	LEAQ           (SP), R9
+	MOVL           420(AX), R10
+
+point:
+	VMOVUPS 96(R8), Y1
+	VADDPS  1760(SP), Y1, Y1
+	VMOVUPS 128(R8), Y2
+	VADDPS  1792(SP), Y2, Y2
+	VMOVUPS 160(R8), Y3
+	VADDPS  1824(SP), Y3, Y3
+	VMULPS  128(AX), Y2, Y4
+	VMULPS  96(AX), Y3, Y5
+	VSUBPS  Y5, Y4, Y4
+	VMULPS  64(AX), Y3, Y3
+	VMULPS  128(AX), Y1, Y5
+	VSUBPS  Y5, Y3, Y3
+	VMULPS  96(AX), Y1, Y1
+	VMULPS  64(AX), Y2, Y2
+	VSUBPS  Y2, Y1, Y1
+	VMOVUPS 128(R8), Y2
+	VMULPS  128(AX), Y2, Y2
+	VMOVUPS 160(R8), Y5
+	VMULPS  96(AX), Y5, Y5
+	VSUBPS  Y5, Y2, Y2
+	VMOVUPS 160(R8), Y5
+	VMULPS  64(AX), Y5, Y5
+	VMOVUPS 96(R8), Y6
+	VMULPS  128(AX), Y6, Y6
+	VSUBPS  Y6, Y5, Y5
+	VMOVUPS 96(R8), Y6
+	VMULPS  96(AX), Y6, Y6
+	VMOVUPS 128(R8), Y7
+	VMULPS  64(AX), Y7, Y7
+	VSUBPS  Y7, Y6, Y6
+	VMULPS  160(SP), Y4, Y7
+	VMULPS  192(SP), Y3, Y8
+	VADDPS  Y8, Y7, Y7
+	VMULPS  224(SP), Y1, Y8
+	VADDPS  Y8, Y7, Y7
+	VMULPS  320(SP), Y4, Y8
+	VMULPS  352(SP), Y3, Y9
+	VADDPS  Y9, Y8, Y8
+	VMULPS  384(SP), Y1, Y9
+	VADDPS  Y9, Y8, Y8
+	VMULPS  480(SP), Y4, Y4
+	VMULPS  512(SP), Y3, Y3
+	VADDPS  Y3, Y4, Y3
+	VMULPS  544(SP), Y1, Y1
+	VADDPS  Y1, Y3, Y1
+	VMOVUPS Y7, (R8)
+	VMOVUPS Y8, 32(R8)
+	VMOVUPS Y1, 64(R8)
+	VMULPS  224(R8), Y7, Y3
+	VADDPS  288(SP), Y3, Y3
+	VMOVUPS Y3, 288(SP)
+	VMULPS  224(R8), Y8, Y3
+	VADDPS  448(SP), Y3, Y3
+	VMOVUPS Y3, 448(SP)
+	VMULPS  224(R8), Y1, Y3
+	VADDPS  608(SP), Y3, Y3
+	VMOVUPS Y3, 608(SP)
+	VMULPS  Y7, Y7, Y3
+	VMULPS  Y8, Y8, Y4
+	VADDPS  Y4, Y3, Y3
+	VMULPS  Y1, Y1, Y1
+	VADDPS  Y1, Y3, Y1
+	VMULPS  864(SP), Y1, Y1
+	VMULPS  1024(SP), Y2, Y3
+	VMULPS  1056(SP), Y5, Y4
+	VADDPS  Y4, Y3, Y3
+	VMULPS  1088(SP), Y6, Y4
+	VADDPS  Y4, Y3, Y3
+	VMULPS  1184(SP), Y2, Y4
+	VMULPS  1216(SP), Y5, Y7
+	VADDPS  Y7, Y4, Y4
+	VMULPS  1248(SP), Y6, Y7
+	VADDPS  Y7, Y4, Y4
+	VMULPS  1344(SP), Y2, Y2
+	VMULPS  1376(SP), Y5, Y5
+	VADDPS  Y5, Y2, Y2
+	VMULPS  1408(SP), Y6, Y5
+	VADDPS  Y5, Y2, Y2
+	VMOVUPS Y3, 96(R8)
+	VMOVUPS Y4, 128(R8)
+	VMOVUPS Y2, 160(R8)
+	VMULPS  224(R8), Y3, Y5
+	VADDPS  1152(SP), Y5, Y5
+	VMOVUPS Y5, 1152(SP)
+	VMULPS  224(R8), Y4, Y5
+	VADDPS  1312(SP), Y5, Y5
+	VMOVUPS Y5, 1312(SP)
+	VMULPS  224(R8), Y2, Y5
+	VADDPS  1472(SP), Y5, Y5
+	VMOVUPS Y5, 1472(SP)
+	VMULPS  Y3, Y3, Y3
+	VMULPS  Y4, Y4, Y4
+	VADDPS  Y4, Y3, Y3
+	VMULPS  Y2, Y2, Y2
+	VADDPS  Y2, Y3, Y2
+	VADDPS  Y2, Y1, Y1
+	VADDPS  1856(SP), Y1, Y1
+	VMOVUPS ones<>+0(SB), Y2
+	VDIVPS  Y1, Y2, Y1
+	VMOVUPS Y1, 192(R8)
+	VMOVUPS zeros<>+0(SB), Y1
+	VMOVUPS Y1, 288(R8)
+	VADDPS  224(R8), Y0, Y0
+	ADDQ    $0x00000140, R8
+	ADDQ    $0x40, R9
+	DECL    R10
+	JNZ     point
+
+	// The tangents, and friction along them.
+	VMOVUPS   160(AX), Y1
+	VMOVUPS   192(AX), Y2
+	VMOVUPS   224(AX), Y3
+	VMOVUPS   128(AX), Y4
+	VMOVUPS   ones<>+0(SB), Y5
+	VBLENDVPS Y4, minusOnes<>+0(SB), Y5, Y4
+	VADDPS    128(AX), Y4, Y5
+	VMOVUPS   ones<>+0(SB), Y6
+	VDIVPS    Y5, Y6, Y5
+	VMULPS    64(AX), Y5, Y6
+	VMULPS    96(AX), Y5, Y5
+	VMULPS    64(AX), Y6, Y7
+	VSUBPS    Y4, Y7, Y7
+	VMULPS    96(AX), Y6, Y8
+	VMULPS    64(AX), Y4, Y9
+	VMOVUPS   Y7, 160(AX)
+	VMOVUPS   Y8, 192(AX)
+	VMOVUPS   Y9, 224(AX)
+	VMULPS    96(AX), Y6, Y6
+	VMULPS    96(AX), Y5, Y5
+	VSUBPS    Y4, Y5, Y5
+	VMULPS    96(AX), Y4, Y4
+	VMOVUPS   Y6, 256(AX)
+	VMOVUPS   Y5, 288(AX)
+	VMOVUPS   Y4, 320(AX)
+	VMULPS    160(AX), Y1, Y4
+	VMULPS    192(AX), Y2, Y5
+	VADDPS    Y5, Y4, Y4
+	VMULPS    224(AX), Y3, Y5
+	VADDPS    Y5, Y4, Y4
+	VMOVUPS   Y4, 224(R8)
+	VMULPS    256(AX), Y1, Y1
+	VMULPS    288(AX), Y2, Y2
+	VADDPS    Y2, Y1, Y1
+	VMULPS    320(AX), Y3, Y2
+	VADDPS    Y2, Y1, Y1
+	VMOVUPS   Y1, 544(R8)
+	VMOVUPS   96(R8), Y1
+	VMOVUPS   Y1, 1888(SP)
+	VMOVUPS   128(R8), Y1
+	VMOVUPS   Y1, 1920(SP)
+	VMOVUPS   160(R8), Y1
+	VMOVUPS   Y1, 1952(SP)
+	VMOVUPS   1888(SP), Y1
+	VADDPS    1760(SP), Y1, Y1
+	VMOVUPS   1920(SP), Y2
+	VADDPS    1792(SP), Y2, Y2
+	VMOVUPS   1952(SP), Y3
+	VADDPS    1824(SP), Y3, Y3
+	VMULPS    224(AX), Y2, Y4
+	VMULPS    192(AX), Y3, Y5
+	VSUBPS    Y5, Y4, Y4
+	VMULPS    160(AX), Y3, Y3
+	VMULPS    224(AX), Y1, Y5
+	VSUBPS    Y5, Y3, Y3
+	VMULPS    192(AX), Y1, Y1
+	VMULPS    160(AX), Y2, Y2
+	VSUBPS    Y2, Y1, Y1
+	VMOVUPS   1920(SP), Y2
+	VMULPS    224(AX), Y2, Y2
+	VMOVUPS   1952(SP), Y5
+	VMULPS    192(AX), Y5, Y5
+	VSUBPS    Y5, Y2, Y2
+	VMOVUPS   1952(SP), Y5
+	VMULPS    160(AX), Y5, Y5
+	VMOVUPS   1888(SP), Y6
+	VMULPS    224(AX), Y6, Y6
+	VSUBPS    Y6, Y5, Y5
+	VMOVUPS   1888(SP), Y6
+	VMULPS    192(AX), Y6, Y6
+	VMOVUPS   1920(SP), Y7
+	VMULPS    160(AX), Y7, Y7
+	VSUBPS    Y7, Y6, Y6
+	VMULPS    160(SP), Y4, Y7
+	VMULPS    192(SP), Y3, Y8
+	VADDPS    Y8, Y7, Y7
+	VMULPS    224(SP), Y1, Y8
+	VADDPS    Y8, Y7, Y7
+	VMULPS    320(SP), Y4, Y8
+	VMULPS    352(SP), Y3, Y9
+	VADDPS    Y9, Y8, Y8
+	VMULPS    384(SP), Y1, Y9
+	VADDPS    Y9, Y8, Y8
+	VMULPS    480(SP), Y4, Y4
+	VMULPS    512(SP), Y3, Y3
+	VADDPS    Y3, Y4, Y3
+	VMULPS    544(SP), Y1, Y1
+	VADDPS    Y1, Y3, Y1
+	VMOVUPS   Y7, (R8)
+	VMOVUPS   Y8, 32(R8)
+	VMOVUPS   Y1, 64(R8)
+	VMULPS    224(R8), Y7, Y3
+	VADDPS    288(SP), Y3, Y3
+	VMOVUPS   Y3, 288(SP)
+	VMULPS    224(R8), Y8, Y3
+	VADDPS    448(SP), Y3, Y3
+	VMOVUPS   Y3, 448(SP)
+	VMULPS    224(R8), Y1, Y3
+	VADDPS    608(SP), Y3, Y3
+	VMOVUPS   Y3, 608(SP)
+	VMULPS    Y7, Y7, Y3
+	VMULPS    Y8, Y8, Y4
+	VADDPS    Y4, Y3, Y3
+	VMULPS    Y1, Y1, Y1
+	VADDPS    Y1, Y3, Y1
+	VMULPS    864(SP), Y1, Y1
+	VMULPS    1024(SP), Y2, Y3
+	VMULPS    1056(SP), Y5, Y4
+	VADDPS    Y4, Y3, Y3
+	VMULPS    1088(SP), Y6, Y4
+	VADDPS    Y4, Y3, Y3
+	VMULPS    1184(SP), Y2, Y4
+	VMULPS    1216(SP), Y5, Y7
+	VADDPS    Y7, Y4, Y4
+	VMULPS    1248(SP), Y6, Y7
+	VADDPS    Y7, Y4, Y4
+	VMULPS    1344(SP), Y2, Y2
+	VMULPS    1376(SP), Y5, Y5
+	VADDPS    Y5, Y2, Y2
+	VMULPS    1408(SP), Y6, Y5
+	VADDPS    Y5, Y2, Y2
+	VMOVUPS   Y3, 96(R8)
+	VMOVUPS   Y4, 128(R8)
+	VMOVUPS   Y2, 160(R8)
+	VMULPS    224(R8), Y3, Y5
+	VADDPS    1152(SP), Y5, Y5
+	VMOVUPS   Y5, 1152(SP)
+	VMULPS    224(R8), Y4, Y5
+	VADDPS    1312(SP), Y5, Y5
+	VMOVUPS   Y5, 1312(SP)
+	VMULPS    224(R8), Y2, Y5
+	VADDPS    1472(SP), Y5, Y5
+	VMOVUPS   Y5, 1472(SP)
+	VMULPS    Y3, Y3, Y3
+	VMULPS    Y4, Y4, Y4
+	VADDPS    Y4, Y3, Y3
+	VMULPS    Y2, Y2, Y2
+	VADDPS    Y2, Y3, Y2
+	VADDPS    Y2, Y1, Y1
+	VMOVUPS   1888(SP), Y2
+	VADDPS    1760(SP), Y2, Y2
+	VMOVUPS   1920(SP), Y3
+	VADDPS    1792(SP), Y3, Y3
+	VMOVUPS   1952(SP), Y4
+	VADDPS    1824(SP), Y4, Y4
+	VMULPS    320(AX), Y3, Y5
+	VMULPS    288(AX), Y4, Y6
+	VSUBPS    Y6, Y5, Y5
+	VMULPS    256(AX), Y4, Y4
+	VMULPS    320(AX), Y2, Y6
+	VSUBPS    Y6, Y4, Y4
+	VMULPS    288(AX), Y2, Y2
+	VMULPS    256(AX), Y3, Y3
+	VSUBPS    Y3, Y2, Y2
+	VMOVUPS   1920(SP), Y3
+	VMULPS    320(AX), Y3, Y3
+	VMOVUPS   1952(SP), Y6
+	VMULPS    288(AX), Y6, Y6
+	VSUBPS    Y6, Y3, Y3
+	VMOVUPS   1952(SP), Y6
+	VMULPS    256(AX), Y6, Y6
+	VMOVUPS   1888(SP), Y7
+	VMULPS    320(AX), Y7, Y7
+	VSUBPS    Y7, Y6, Y6
+	VMOVUPS   1888(SP), Y7
+	VMULPS    288(AX), Y7, Y7
+	VMOVUPS   1920(SP), Y8
+	VMULPS    256(AX), Y8, Y8
+	VSUBPS    Y8, Y7, Y7
+	VMULPS    160(SP), Y5, Y8
+	VMULPS    192(SP), Y4, Y9
+	VADDPS    Y9, Y8, Y8
+	VMULPS    224(SP), Y2, Y9
+	VADDPS    Y9, Y8, Y8
+	VMULPS    320(SP), Y5, Y9
+	VMULPS    352(SP), Y4, Y10
+	VADDPS    Y10, Y9, Y9
+	VMULPS    384(SP), Y2, Y10
+	VADDPS    Y10, Y9, Y9
+	VMULPS    480(SP), Y5, Y5
+	VMULPS    512(SP), Y4, Y4
+	VADDPS    Y4, Y5, Y4
+	VMULPS    544(SP), Y2, Y2
+	VADDPS    Y2, Y4, Y2
+	VMOVUPS   Y8, 320(R8)
+	VMOVUPS   Y9, 352(R8)
+	VMOVUPS   Y2, 384(R8)
+	VMULPS    544(R8), Y8, Y4
+	VADDPS    288(SP), Y4, Y4
+	VMOVUPS   Y4, 288(SP)
+	VMULPS    544(R8), Y9, Y4
+	VADDPS    448(SP), Y4, Y4
+	VMOVUPS   Y4, 448(SP)
+	VMULPS    544(R8), Y2, Y4
+	VADDPS    608(SP), Y4, Y4
+	VMOVUPS   Y4, 608(SP)
+	VMULPS    Y8, Y8, Y4
+	VMULPS    Y9, Y9, Y5
+	VADDPS    Y5, Y4, Y4
+	VMULPS    Y2, Y2, Y2
+	VADDPS    Y2, Y4, Y2
+	VMULPS    864(SP), Y2, Y2
+	VMULPS    1024(SP), Y3, Y4
+	VMULPS    1056(SP), Y6, Y5
+	VADDPS    Y5, Y4, Y4
+	VMULPS    1088(SP), Y7, Y5
+	VADDPS    Y5, Y4, Y4
+	VMULPS    1184(SP), Y3, Y5
+	VMULPS    1216(SP), Y6, Y8
+	VADDPS    Y8, Y5, Y5
+	VMULPS    1248(SP), Y7, Y8
+	VADDPS    Y8, Y5, Y5
+	VMULPS    1344(SP), Y3, Y3
+	VMULPS    1376(SP), Y6, Y6
+	VADDPS    Y6, Y3, Y3
+	VMULPS    1408(SP), Y7, Y6
+	VADDPS    Y6, Y3, Y3
+	VMOVUPS   Y4, 416(R8)
+	VMOVUPS   Y5, 448(R8)
+	VMOVUPS   Y3, 480(R8)
+	VMULPS    544(R8), Y4, Y6
+	VADDPS    1152(SP), Y6, Y6
+	VMOVUPS   Y6, 1152(SP)
+	VMULPS    544(R8), Y5, Y6
+	VADDPS    1312(SP), Y6, Y6
+	VMOVUPS   Y6, 1312(SP)
+	VMULPS    544(R8), Y3, Y6
+	VADDPS    1472(SP), Y6, Y6
+	VMOVUPS   Y6, 1472(SP)
+	VMULPS    Y4, Y4, Y4
+	VMULPS    Y5, Y5, Y5
+	VADDPS    Y5, Y4, Y4
+	VMULPS    Y3, Y3, Y3
+	VADDPS    Y3, Y4, Y3
+	VADDPS    Y3, Y2, Y2
+	VMAXPS    Y2, Y1, Y1
+	VADDPS    1856(SP), Y1, Y1
+	VMOVUPS   ones<>+0(SB), Y2
+	VDIVPS    Y1, Y2, Y1
+	VMOVUPS   Y1, 192(R8)
+	CMPL      420(AX), $0x01
+	JEQ       apply
+	VMOVUPS   64(AX), Y1
+	VMULPS    160(SP), Y1, Y1
+	VMOVUPS   96(AX), Y2
+	VMULPS    192(SP), Y2, Y2
+	VADDPS    Y2, Y1, Y1
+	VMOVUPS   128(AX), Y2
+	VMULPS    224(SP), Y2, Y2
+	VADDPS    Y2, Y1, Y1
+	VMOVUPS   64(AX), Y2
+	VMULPS    320(SP), Y2, Y2
+	VMOVUPS   96(AX), Y3
+	VMULPS    352(SP), Y3, Y3
+	VADDPS    Y3, Y2, Y2
+	VMOVUPS   128(AX), Y3
+	VMULPS    384(SP), Y3, Y3
+	VADDPS    Y3, Y2, Y2
+	VMOVUPS   64(AX), Y3
+	VMULPS    480(SP), Y3, Y3
+	VMOVUPS   96(AX), Y4
+	VMULPS    512(SP), Y4, Y4
+	VADDPS    Y4, Y3, Y3
+	VMOVUPS   128(AX), Y4
+	VMULPS    544(SP), Y4, Y4
+	VADDPS    Y4, Y3, Y3
+	VMOVUPS   Y1, 640(R8)
+	VMOVUPS   Y2, 672(R8)
+	VMOVUPS   Y3, 704(R8)
+	VMULPS    864(R8), Y1, Y4
+	VADDPS    288(SP), Y4, Y4
+	VMOVUPS   Y4, 288(SP)
+	VMULPS    864(R8), Y2, Y4
+	VADDPS    448(SP), Y4, Y4
+	VMOVUPS   Y4, 448(SP)
+	VMULPS    864(R8), Y3, Y4
+	VADDPS    608(SP), Y4, Y4
+	VMOVUPS   Y4, 608(SP)
+	VMULPS    Y1, Y1, Y1
+	VMULPS    Y2, Y2, Y2
+	VADDPS    Y2, Y1, Y1
+	VMULPS    Y3, Y3, Y2
+	VADDPS    Y2, Y1, Y1
+	VMULPS    864(SP), Y1, Y1
+	VMOVUPS   64(AX), Y2
+	VMULPS    1024(SP), Y2, Y2
+	VMOVUPS   96(AX), Y3
+	VMULPS    1056(SP), Y3, Y3
+	VADDPS    Y3, Y2, Y2
+	VMOVUPS   128(AX), Y3
+	VMULPS    1088(SP), Y3, Y3
+	VADDPS    Y3, Y2, Y2
+	VMOVUPS   64(AX), Y3
+	VMULPS    1184(SP), Y3, Y3
+	VMOVUPS   96(AX), Y4
+	VMULPS    1216(SP), Y4, Y4
+	VADDPS    Y4, Y3, Y3
+	VMOVUPS   128(AX), Y4
+	VMULPS    1248(SP), Y4, Y4
+	VADDPS    Y4, Y3, Y3
+	VMOVUPS   64(AX), Y4
+	VMULPS    1344(SP), Y4, Y4
+	VMOVUPS   96(AX), Y5
+	VMULPS    1376(SP), Y5, Y5
+	VADDPS    Y5, Y4, Y4
+	VMOVUPS   128(AX), Y5
+	VMULPS    1408(SP), Y5, Y5
+	VADDPS    Y5, Y4, Y4
+	VMOVUPS   Y2, 736(R8)
+	VMOVUPS   Y3, 768(R8)
+	VMOVUPS   Y4, 800(R8)
+	VMULPS    864(R8), Y2, Y5
+	VADDPS    1152(SP), Y5, Y5
+	VMOVUPS   Y5, 1152(SP)
+	VMULPS    864(R8), Y3, Y5
+	VADDPS    1312(SP), Y5, Y5
+	VMOVUPS   Y5, 1312(SP)
+	VMULPS    864(R8), Y4, Y5
+	VADDPS    1472(SP), Y5, Y5
+	VMOVUPS   Y5, 1472(SP)
+	VMULPS    Y2, Y2, Y2
+	VMULPS    Y3, Y3, Y3
+	VADDPS    Y3, Y2, Y2
+	VMULPS    Y4, Y4, Y3
+	VADDPS    Y3, Y2, Y2
+	VADDPS    Y2, Y1, Y1
+	VMOVUPS   ones<>+0(SB), Y2
+	VDIVPS    Y1, Y2, Y1
+	VMOVUPS   Y1, 832(R8)
+
+apply:
+	VMULPS     64(AX), Y0, Y1
+	VMOVUPS    160(AX), Y2
+	VMULPS     224(R8), Y2, Y2
+	VADDPS     Y2, Y1, Y1
+	VMOVUPS    256(AX), Y2
+	VMULPS     544(R8), Y2, Y2
+	VADDPS     Y2, Y1, Y1
+	VMULPS     96(AX), Y0, Y2
+	VMOVUPS    192(AX), Y3
+	VMULPS     224(R8), Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	VMOVUPS    288(AX), Y3
+	VMULPS     544(R8), Y3, Y3
+	VADDPS     Y3, Y2, Y2
+	VMULPS     128(AX), Y0, Y0
+	VMOVUPS    224(AX), Y3
+	VMULPS     224(R8), Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VMOVUPS    320(AX), Y3
+	VMULPS     544(R8), Y3, Y3
+	VADDPS     Y3, Y0, Y0
+	VMULPS     736(SP), Y1, Y3
+	VMOVUPS    640(SP), Y4
+	VSUBPS     Y3, Y4, Y3
+	VMULPS     736(SP), Y2, Y4
+	VMOVUPS    672(SP), Y5
+	VSUBPS     Y4, Y5, Y4
+	VMULPS     736(SP), Y0, Y5
+	VMOVUPS    704(SP), Y6
+	VSUBPS     Y5, Y6, Y5
+	VMOVUPS    768(SP), Y6
+	VSUBPS     288(SP), Y6, Y6
+	VMOVUPS    800(SP), Y7
+	VSUBPS     448(SP), Y7, Y7
+	VMOVUPS    832(SP), Y8
+	VSUBPS     608(SP), Y8, Y8
+	VUNPCKLPS  Y4, Y3, Y9
+	VUNPCKHPS  Y4, Y3, Y3
+	VUNPCKLPS  736(SP), Y5, Y4
+	VUNPCKHPS  736(SP), Y5, Y5
+	VUNPCKLPD  Y4, Y9, Y10
+	VUNPCKHPD  Y4, Y9, Y4
+	VUNPCKLPD  Y5, Y3, Y9
+	VUNPCKHPD  Y5, Y3, Y3
+	VUNPCKLPS  Y7, Y6, Y5
+	VUNPCKHPS  Y7, Y6, Y6
+	VUNPCKLPS  ones<>+0(SB), Y8, Y7
+	VUNPCKHPS  ones<>+0(SB), Y8, Y8
+	VUNPCKLPD  Y7, Y5, Y11
+	VUNPCKHPD  Y7, Y5, Y5
+	VUNPCKLPD  Y8, Y6, Y7
+	VUNPCKHPD  Y8, Y6, Y6
+	MOVLQZX    (AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x20, Y11, Y10, Y8
+	VMOVUPS    Y8, (R8)
+	MOVLQZX    4(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x20, Y5, Y4, Y8
+	VMOVUPS    Y8, (R8)
+	MOVLQZX    8(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x20, Y7, Y9, Y8
+	VMOVUPS    Y8, (R8)
+	MOVLQZX    12(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x20, Y6, Y3, Y8
+	VMOVUPS    Y8, (R8)
+	MOVLQZX    16(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x31, Y11, Y10, Y8
+	VMOVUPS    Y8, (R8)
+	MOVLQZX    20(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x31, Y5, Y4, Y4
+	VMOVUPS    Y4, (R8)
+	MOVLQZX    24(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x31, Y7, Y9, Y4
+	VMOVUPS    Y4, (R8)
+	MOVLQZX    28(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x31, Y6, Y3, Y3
+	VMOVUPS    Y3, (R8)
+	VMULPS     1600(SP), Y1, Y1
+	VMOVUPS    1504(SP), Y3
+	VADDPS     Y1, Y3, Y1
+	VMULPS     1600(SP), Y2, Y2
+	VMOVUPS    1536(SP), Y3
+	VADDPS     Y2, Y3, Y2
+	VMULPS     1600(SP), Y0, Y0
+	VMOVUPS    1568(SP), Y3
+	VADDPS     Y0, Y3, Y0
+	VMOVUPS    1632(SP), Y3
+	VADDPS     1152(SP), Y3, Y3
+	VMOVUPS    1664(SP), Y4
+	VADDPS     1312(SP), Y4, Y4
+	VMOVUPS    1696(SP), Y5
+	VADDPS     1472(SP), Y5, Y5
+	VUNPCKLPS  Y2, Y1, Y6
+	VUNPCKHPS  Y2, Y1, Y1
+	VUNPCKLPS  1600(SP), Y0, Y2
+	VUNPCKHPS  1600(SP), Y0, Y0
+	VUNPCKLPD  Y2, Y6, Y7
+	VUNPCKHPD  Y2, Y6, Y2
+	VUNPCKLPD  Y0, Y1, Y6
+	VUNPCKHPD  Y0, Y1, Y0
+	VUNPCKLPS  Y4, Y3, Y1
+	VUNPCKHPS  Y4, Y3, Y3
+	VUNPCKLPS  ones<>+0(SB), Y5, Y4
+	VUNPCKHPS  ones<>+0(SB), Y5, Y5
+	VUNPCKLPD  Y4, Y1, Y8
+	VUNPCKHPD  Y4, Y1, Y1
+	VUNPCKLPD  Y5, Y3, Y4
+	VUNPCKHPD  Y5, Y3, Y3
+	MOVLQZX    32(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x20, Y8, Y7, Y5
+	VMOVUPS    Y5, (R8)
+	MOVLQZX    36(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x20, Y1, Y2, Y5
+	VMOVUPS    Y5, (R8)
+	MOVLQZX    40(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x20, Y4, Y6, Y5
+	VMOVUPS    Y5, (R8)
+	MOVLQZX    44(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x20, Y3, Y0, Y5
+	VMOVUPS    Y5, (R8)
+	MOVLQZX    48(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x31, Y8, Y7, Y5
+	VMOVUPS    Y5, (R8)
+	MOVLQZX    52(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x31, Y1, Y2, Y1
+	VMOVUPS    Y1, (R8)
+	MOVLQZX    56(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x31, Y4, Y6, Y1
+	VMOVUPS    Y1, (R8)
+	MOVLQZX    60(AX), R8
+	SHLQ       $0x05, R8
+	ADDQ       BX, R8
+	CMPL       12(R8), $0x00
+	CMOVQEQ    DI, R8
+	VPERM2F128 $0x31, Y3, Y0, Y0
+	VMOVUPS    Y0, (R8)
+	ADDQ       $0x000001c0, AX
+	DECQ       CX
+	JNZ        batch
+	VZEROUPPER
+	RET
+
 // func solveAVX2(batches *int32, n int, rows *float32, velocities *float32, moves *float32, pass *float32)
 // Requires: AVX, CMOV
 TEXT ·solveAVX2(SB), $832-48

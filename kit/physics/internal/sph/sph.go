@@ -24,9 +24,9 @@ const (
 	Mach = 0.5
 	// Clearance is how many spacings a drop stays from a shape at least.
 	Clearance = 0.25
-	// WallShift is added to a wall's distance, as a q. The wall then stands for
-	// just the drops that a lattice would have behind it.
-	WallShift = 0.0535
+	// WallDepth makes a wall half a spacing away stand for just the drops that a
+	// lattice would have behind it.
+	WallDepth = 1.1965
 )
 
 // Volume scales the sum of [Weight] to 1 on a cubic lattice.
@@ -41,12 +41,13 @@ func Weight(q float32) float32 {
 // Slope is the kernel's derivative over -q.
 func Slope(q float32) float32 { return float32(20 * (1 - q) * (1 - q) * (1 - q)) }
 
-// Wall returns the share of the kernel that lies behind a plane at a distance q,
-// and its derivative over -1.
+// Wall returns the density that a plane at a distance q stands for, and how fast
+// that falls with q. It is the kernel's integral behind the plane, but twice as
+// steep, as a wall has no pressure of its own to add to the drop's.
 func Wall(q float32) (share, slope float32) {
-	u := min(max(1-WallShift-q, 0), 1)
+	u := min(max(WallDepth-(q+q), 0), 1)
 	fifth := u * u * u * u * u
-	return float32(fifth * u * (3.5 + float32(u*(float32(1.5*u)-4.5)))), float32(fifth * (21 + float32(u*(float32(12*u)-31.5))))
+	return float32(fifth * u * (3.5 + float32(u*(float32(1.5*u)-4.5)))), float32(2 * fifth * (21 + float32(u*(float32(12*u)-31.5))))
 }
 
 // Check returns an error if a drop cannot be simulated.
