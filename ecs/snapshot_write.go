@@ -20,22 +20,32 @@ func (s *State) Write(out io.Writer, label Label) error {
 	if s.rangeSize == 0 {
 		return errEmptyState
 	}
-	w := &snapshotWriter{State: s, out: bufio.NewWriterSize(out, 32<<10)}
+	w := &snapshotWriter{State: s, stopped: make(chan struct{})}
 	head, err := w.header(label)
 	if err != nil {
 		return err
 	}
-	if _, w.failure = w.out.Write(little.AppendUint32([]byte(SnapshotMagic), snapshotFormat)); w.failure != nil {
-		return w.failure
+	// One worker writes, and takes frames from each of the others in turn.
+	for range min(workersFor(len(s.ranges), head.Entities), maxEncoders) {
+		w.frames = append(w.frames, make(chan []byte))
 	}
-	w.turn.L = new(sync.Mutex)
-	workers := workersFor(len(s.ranges), head.Entities)
-	err = together(workers, func(worker int) error { return w.writeFrames(head, worker, workers) })
-	if err = cmp.Or(w.failure, err); err != nil {
-		return err
+	framers := make([]*[2]framer, len(w.frames))
+	for i := range framers {
+		framers[i], _ = spareFramers.Get().(*[2]framer)
+		defer spareFramers.Put(framers[i])
 	}
-	return w.out.Flush()
+	return together(1+len(w.frames), func(worker int) error {
+		if worker == len(w.frames) {
+			return w.writeFrames(bufio.NewWriterSize(out, 32<<10))
+		}
+		return w.encodeFrames(head, worker, framers[worker])
+	})
 }
+
+// maxEncoders is as many as it takes to keep the one writer busy.
+const maxEncoders = 8
+
+var spareFramers = sync.Pool{New: func() any { return new([2]framer) }}
 
 var errEmptyState = problem(CodeMisuse, "the State is empty; fill it with Capture")
 
@@ -45,11 +55,8 @@ type snapshotWriter struct {
 	*State
 	kindNumbers, familyNumbers []int
 
-	out     *bufio.Writer
-	turn    sync.Cond // its lock guards out and the rest
-	written int
-	failure error
-	stopped bool
+	frames  []chan []byte // by encoder
+	stopped chan struct{} // closed when the writer ends
 }
 
 func (w *snapshotWriter) header(label Label) (*header, error) {
@@ -99,18 +106,13 @@ func inOrder[T any, K cmp.Ordered](list []T, key func(T) K) []int {
 	return places
 }
 
-// writeFrames encodes every so many frames, and writes each in its turn, so
-// that no more are in memory than there are workers.
-func (w *snapshotWriter) writeFrames(h *header, first, stride int) error {
-	finished := false
-	defer func() {
-		w.turn.L.Lock()
-		defer w.turn.L.Unlock()
-		w.stopped = w.stopped || !finished
-		w.turn.Broadcast()
-	}()
+// encodeFrames encodes every so many frames. While one is being written it
+// builds the next, in the other framer.
+func (w *snapshotWriter) encodeFrames(h *header, worker int, framers *[2]framer) error {
+	defer close(w.frames[worker])
 	e := encoder{snapshotWriter: w}
-	for number := first; number < 2+len(w.ranges); number += stride {
+	for number := worker; number < 2+len(w.ranges); number += len(w.frames) {
+		e.framer = &framers[number/len(w.frames)%2]
 		switch e.begin(); number {
 		case 0:
 			text, err := json.Marshal(h)
@@ -121,35 +123,38 @@ func (w *snapshotWriter) writeFrames(h *header, first, stride int) error {
 			e.addRange(&w.ranges[number-2])
 		}
 		frame, err := e.seal(number)
-		if err = cmp.Or(e.err, err); err != nil || !w.put(number, frame) {
+		if err = cmp.Or(e.err, err); err != nil {
 			return err
 		}
+		select {
+		case w.frames[worker] <- frame:
+		case <-w.stopped:
+			return nil
+		}
 	}
-	finished = true
 	return nil
 }
 
-func (w *snapshotWriter) put(number int, frame []byte) bool {
-	w.turn.L.Lock()
-	defer w.turn.L.Unlock()
-	for w.written != number && !w.stopped {
-		w.turn.Wait()
+func (w *snapshotWriter) writeFrames(out *bufio.Writer) error {
+	defer close(w.stopped)
+	_, err := out.Write(little.AppendUint32([]byte(SnapshotMagic), snapshotFormat))
+	for number := 0; number < 2+len(w.ranges) && err == nil; number++ {
+		frame, ok := <-w.frames[number%len(w.frames)]
+		if !ok {
+			return nil // Its encoder has the error.
+		}
+		_, err = out.Write(frame)
 	}
-	if w.stopped {
-		return false
+	if err != nil {
+		return err
 	}
-	if _, w.failure = w.out.Write(frame); w.failure != nil {
-		return false
-	}
-	w.written++
-	w.turn.Broadcast()
-	return true
+	return out.Flush()
 }
 
 // encoder builds frames, and keeps the first error.
 type encoder struct {
 	*snapshotWriter
-	framer
+	*framer
 	err error
 }
 
