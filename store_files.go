@@ -36,6 +36,13 @@ var (
 	unfinished = regexp.MustCompile(`^\.` + storedPattern + `.+`)
 )
 
+// IsSnapshotName reports whether a name in a journal's [Store] is that of a
+// snapshot. Of two such names, the newer sorts later.
+func IsSnapshotName(name string) bool {
+	parts := storedName.FindStringSubmatch(name)
+	return parts != nil && parts[3] == snapshotFile
+}
+
 // newName returns a name that the store has never had. The caller holds the turn.
 func (j *journal) newName(tick uint64, sort string) string {
 	j.serial++

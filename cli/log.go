@@ -26,7 +26,7 @@ func (s *Simulation) record(ctx context.Context, path string) error {
 	return nil
 }
 
-var logFormat = Format{Name: "log", Magic: "ATOLLLOG", Read: describeLog}
+var logFormat = Format{Name: "log", Magic: ticklog.Magic, Read: describeLog}
 
 // A logDescription is that of a recording, or of a segment of a journal, which
 // has no Start and no end.

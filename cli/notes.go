@@ -11,15 +11,12 @@ import (
 	"github.com/atoll/atoll/internal/settings"
 )
 
-// defaultRangeSize is what an ecs.range_size of 0 stands for.
-const defaultRangeSize = 4096
-
 // notes returns the settings that define the world, beside the model, seed and
 // step, which every label has. None depends on the machine or the run's length.
 func (d *definition) notes() map[string]string {
 	notes := maps.Clone(d.values)
 	maps.DeleteFunc(notes, func(key, value string) bool { return !strings.HasPrefix(key, "params.") || value == unset })
-	notes["ecs.range_size"] = strconv.Itoa(cmp.Or(d.config.ECS.RangeSize, defaultRangeSize))
+	notes["ecs.range_size"] = strconv.Itoa(cmp.Or(d.config.ECS.RangeSize, ecs.DefaultRangeSize))
 	notes["backend"] = d.backend
 	return notes
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/ecs"
 )
 
@@ -63,7 +64,7 @@ func newestSnapshot(dir string) (*ecs.Snapshot, error) {
 		return nil, nil
 	}
 	for _, entry := range slices.Backward(entries) {
-		if name := entry.Name(); filepath.Ext(name) == ".snapshot" && name[0] >= '0' && name[0] <= '9' {
+		if name := entry.Name(); atoll.IsSnapshotName(name) {
 			if snapshot, err := readSnapshotFile(filepath.Join(dir, name), nil); err == nil {
 				return snapshot, nil
 			}

@@ -21,6 +21,9 @@ const (
 	MaxComponentSets = 1 << 16
 )
 
+// DefaultRangeSize is what a [Config.RangeSize] of 0 stands for.
+const DefaultRangeSize = 4096
+
 const maxCount = 1 << 30
 
 // Config tunes a [World]. The zero value works.
@@ -84,7 +87,7 @@ func (c Config) Validate() error {
 func (c Config) withDefaults() Config {
 	c.Name = cmp.Or(c.Name, "world")
 	c.Shards = cmp.Or(c.Shards, min(runtime.GOMAXPROCS(0), MaxShards))
-	c.RangeSize = cmp.Or(c.RangeSize, 4096)
+	c.RangeSize = cmp.Or(c.RangeSize, DefaultRangeSize)
 	c.Inline = cmp.Or(c.Inline, 100*time.Microsecond)
 	c.EntityLimit = cmp.Or(c.EntityLimit, 1<<28)
 	c.QueueLimit = cmp.Or(c.QueueLimit, 1<<24)

@@ -13,8 +13,10 @@ import (
 // Format is the version that is written, and the newest that is read.
 const Format = 1
 
+// Magic is how every log starts.
+const Magic = "ATOLLLOG"
+
 const (
-	magic = "ATOLLLOG"
 	// A frame is a head (length, kind, CRC of those), a payload and its CRC.
 	headSize, crcSize = 9, 4
 	maxPayload        = 1 << 30
@@ -62,7 +64,7 @@ type valueType struct {
 // AppendHeader appends the start of a log.
 func AppendHeader(buffer []byte, header Header) ([]byte, error) {
 	header.Format = Format
-	return appendJSON(append(buffer, magic...), headerFrame, header)
+	return appendJSON(append(buffer, Magic...), headerFrame, header)
 }
 
 // An Encoder encodes the records of one log. The zero value is ready.

@@ -30,10 +30,10 @@ type Reader struct {
 
 // NewReader reads the header of a log.
 func NewReader(in io.Reader) (*Reader, error) {
-	r := &Reader{in: bufio.NewReaderSize(in, 64<<10), offset: int64(len(magic))}
-	start := make([]byte, len(magic))
+	r := &Reader{in: bufio.NewReaderSize(in, 64<<10), offset: int64(len(Magic))}
+	start := make([]byte, len(Magic))
 	n, err := io.ReadFull(r.in, start)
-	if string(start[:n]) != magic[:n] {
+	if string(start[:n]) != Magic[:n] {
 		return nil, r.damaged(start[:n], "it does not start as a log does")
 	}
 	if err != nil {

@@ -102,8 +102,8 @@ func TestWhatIsRefused(t *testing.T) {
 	start := func() []byte { return encode(Header{}, nil) }
 	for want, log := range map[string][]byte{
 		"does not start as a log":   []byte("tick,input\n1,2\n"),
-		"format 2":                  framed([]byte(magic), headerFrame, []byte(`{"format":2,"after":"new"}`)),
-		"no header":                 framed([]byte(magic), tickFrame, []byte{1, 0}),
+		"format 2":                  framed([]byte(Magic), headerFrame, []byte(`{"format":2,"after":"new"}`)),
+		"no header":                 framed([]byte(Magic), tickFrame, []byte{1, 0}),
 		"tick 3, where tick 2":      encode(Header{}, []Record{{Tick: 1}, {Tick: 3}}),
 		"goes on after its end":     encode(Header{}, []Record{{End: true}, {Tick: 1}}),
 		"9 is no kind of frame":     framed(start(), 9, nil),
