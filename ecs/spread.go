@@ -149,11 +149,8 @@ func (w *World) crossLookups(ctx context.Context, st *stage) error {
 // even without effects, so that no tick ends before it has succeeded on every node.
 func (w *World) crossEffects(ctx context.Context, st *stage) error {
 	sp, needed := w.spread, w.isLast(st)
-	if sp.nodes == 1 {
-		return nil
-	}
 	for _, s := range st.systems {
-		if !s.due {
+		if !s.due || sp.nodes == 1 {
 			continue
 		}
 		needed = needed || len(s.ports) > 0
@@ -214,7 +211,7 @@ func (w *World) round(ctx context.Context, cross func(*crossing, *entityRange)) 
 	pass := func(x *crossing, node int) {
 		x.agree(w.tick)
 		x.agree(uint64(w.live))
-		for i := node; i < len(w.ranges) && x.err == nil; i += sp.nodes {
+		for i := node; i < len(w.ranges) && x.err == nil && sp.nodes > 1; i += sp.nodes {
 			cross(x, w.ranges[i])
 		}
 	}

@@ -65,6 +65,9 @@ func (m *mesh) share(ctx context.Context, part []byte, note func(node int, e eff
 // sendAll sends to the leader first, and to the rest even if one is lost. So the
 // leader never waits for a follower that waits for one that has given up.
 func (m *mesh) sendAll(ctx context.Context, part []byte) (lost error) {
+	if len(m.links) == 1 {
+		return nil
+	}
 	m.effort.sent += uint64(len(m.links)-1) * uint64(len(part)+effortSize+1)
 	m.message = appendEffort(append(m.message[:0], part...), m.effort)
 	for node, link := range m.links {
