@@ -35,17 +35,20 @@ func extent(marks []mark, along func(mark) float64) (low, high float64) {
 	if len(marks) == 0 {
 		return 0, 0
 	}
-	low, high = math.Inf(1), math.Inf(-1)
-	for _, m := range marks {
-		low, high = min(low, along(m)), max(high, along(m))
-	}
 	const few = 200 // among which each one matters
 	values := sample(marks, along)
 	first, last := values[len(values)/20], values[len(values)-1-len(values)/20]
-	if len(marks) <= few || first == last {
-		return low, high
+	beyond := (last - first) / 4
+	if len(marks) <= few || beyond == 0 {
+		beyond = math.Inf(1)
 	}
-	return max(low, first-(last-first)/4), min(high, last+(last-first)/4)
+	low, high = first, last
+	for _, m := range marks {
+		if value := along(m); value >= first-beyond && value <= last+beyond {
+			low, high = min(low, value), max(high, value)
+		}
+	}
+	return low, high
 }
 
 // sample returns a value of some thousands of marks, sorted.

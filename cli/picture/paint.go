@@ -30,7 +30,7 @@ func paintDots(marks []mark, size int) (*image.Paletted, frame) {
 
 func paintDarts(marks []mark, size int) (*image.Paletted, frame) {
 	f := fit(marks, size)
-	reach := min(f.room(marks)*0.36, float64(size)/80) // half a dart's length
+	reach := min(f.room(marks)*0.32, float64(size)/80) // half a dart's length
 	ink, east, south := newLayer(f), newLayer(f), newLayer(f)
 	for _, m := range marks {
 		x, y, inside := f.pixel(m)
@@ -84,7 +84,7 @@ func paintTiles(marks []mark, size int) (*image.Paletted, frame) {
 		if amount == 0 {
 			return level(0.15*busy*busy, heatLevels/4) * 4
 		}
-		return level((0.3+0.7*busy)*(0.6+0.4*unit(amount/fullest)), heatLevels/4) * 4
+		return level((0.4+0.6*busy)*(0.6+0.4*unit(amount/fullest)), heatLevels/4) * 4
 	}), f
 }
 

@@ -53,7 +53,7 @@ func (p Params) Validate() error {
 func Model() cli.Model[Params] {
 	return cli.Model[Params]{
 		Name:     "boids",
-		Defaults: Params{Boids: 4000, Density: 2, FieldOfView: 270, Separation: 1, Alignment: 1, Cohesion: 0.3, Wander: 0.1},
+		Defaults: Params{Boids: 4000, Density: 2, FieldOfView: 270, Separation: 1, Alignment: 1, Cohesion: 0.15, Wander: 0.1},
 		Setup: func(run *cli.Run[Params]) error {
 			if err := ecs.SetResource(run.World, Luck{run.Engine.Seed().Simulation().Purpose("wander")}); err != nil {
 				return err
