@@ -32,9 +32,8 @@ func Systems() []ecs.System {
 }
 
 func move(t *ecs.Tick, positions ecs.Write[Position], tallies ecs.Write[Tally], index ecs.Index[Position, *forces]) {
-	f := index.Value
 	for i := range positions {
-		force := &f.byPlace[f.places[t.Entity(i).Index()]]
+		force := &index.Value.byEntity[t.Entity(i).Index()]
 		positions[i].Add(force.mean)
 		tallies[i] = force.Tally
 	}
@@ -43,10 +42,9 @@ func move(t *ecs.Tick, positions ecs.Write[Position], tallies ecs.Write[Tally], 
 // forces is an index of the force on each agent. It finds them in the order of
 // the grid, where consecutive agents have the same candidates.
 type forces struct {
-	grid    spatial.Index[Position, float32]
-	byPlace []force
-	places  []int32 // by the index of an entity
-	finding ecs.Loop
+	grid     spatial.Index[Position, float32]
+	byEntity []force
+	finding  ecs.Loop
 }
 
 type force struct {
@@ -68,8 +66,7 @@ func (f *forces) Build(team ecs.Team, all ecs.All[Position]) error {
 	for _, e := range all.Entities {
 		size = max(size, int(e.Index())+1)
 	}
-	f.places = slices.Grow(f.places[:0], size)[:size]
-	f.byPlace = slices.Grow(f.byPlace[:0], f.grid.Len())[:f.grid.Len()]
+	f.byEntity = slices.Grow(f.byEntity[:0], size)[:size]
 	team.Run(&f.finding, f.grid.Len())
 	return nil
 }
@@ -77,9 +74,6 @@ func (f *forces) Build(team ecs.Team, all ecs.All[Position]) error {
 // find does the agents at some places of the grid, a group at a time.
 func (f *forces) find(from, to int) {
 	sorted := f.grid.Sorted()
-	for place := from; place < to; place++ {
-		f.places[f.grid.Entities[sorted.Index[place]].Index()] = int32(place)
-	}
 	reach := linalg.Vec3{X: Radius, Y: Radius, Z: Radius}
 	var g group
 	runs := make([]run, 0, 32)
@@ -91,9 +85,9 @@ func (f *forces) find(from, to int) {
 			runs, candidates = append(runs, run{int32(first), int32(end)}), candidates+end-first
 		}
 		g.pull(size, sorted, runs)
-		for lane := range size {
+		for lane, i := range sorted.Index[from : from+size] {
 			sum := linalg.Vec3{X: g.sums[0][lane], Y: g.sums[1][lane], Z: g.sums[2][lane]}
-			f.byPlace[from+lane] = force{sum.Over(float32(max(g.counts[lane], 1))), Tally{uint32(candidates), g.counts[lane]}}
+			f.byEntity[f.grid.Entities[i].Index()] = force{sum.Over(float32(max(g.counts[lane], 1))), Tally{uint32(candidates), g.counts[lane]}}
 		}
 		from += size
 	}

@@ -16,7 +16,7 @@ const MaxLaps = 64
 //
 // On a periodic axis the radius must be under a third of the period.
 func (g *Grid[F]) Cast(ray linalg.RayOf[F], radius, limit F, accept func(index int) bool) (index int, t F, ok bool) {
-	if g.Len() == 0 || !(radius >= 0 && limit >= 0) || notFinite(ray.Origin) || notFinite(ray.Direction) {
+	if g.Len() == 0 || !isLength(radius) || !isLength(limit) || notFinite(ray.Origin) || notFinite(ray.Direction) {
 		return 0, 0, false
 	}
 	origin, direction := linalg.Convert3[float64](ray.Origin), linalg.Convert3[float64](ray.Direction)

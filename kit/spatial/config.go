@@ -43,7 +43,7 @@ type Config[F linalg.Float] struct {
 
 // Validate returns an error that names the first setting out of range.
 func (c Config[F]) Validate() error {
-	if !(c.Cell >= 0) || !finite(c.Cell) {
+	if c.Cell < 0 || !finite(c.Cell) {
 		return diagnostics.BadSetting("cell", fmt.Sprintf("must be a finite width, or 0 for the default, not %v", c.Cell))
 	}
 	if c.Periodic > X|Y|Z {
@@ -52,7 +52,7 @@ func (c Config[F]) Validate() error {
 	low, high := array(c.Bounds.Min), array(c.Bounds.Max)
 	for i := range low {
 		switch width := high[i] - low[i]; {
-		case !(width >= 0) || !finite(width):
+		case width < 0 || !finite(width):
 			return diagnostics.BadSetting("bounds", fmt.Sprintf("must have a finite width in %c, not go from %v to %v", "XYZ"[i], low[i], high[i]))
 		case width == 0 && c.Periodic>>i&1 != 0:
 			return diagnostics.BadSetting("bounds", fmt.Sprintf("must have a width in %c, which is periodic", "XYZ"[i]))
@@ -62,5 +62,8 @@ func (c Config[F]) Validate() error {
 }
 
 func finite[F linalg.Float](x F) bool { return math.Abs(float64(x)) <= math.MaxFloat64 }
+
+// isLength reports whether x is neither negative nor NaN.
+func isLength[F linalg.Float](x F) bool { return x >= 0 }
 
 func array[F linalg.Float](v linalg.Vector3[F]) [3]F { return [3]F{v.X, v.Y, v.Z} }

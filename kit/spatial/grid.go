@@ -149,7 +149,7 @@ func (g *Grid[F]) measure(from, to int) {
 	low, high := g.points[from], g.points[from]
 	for _, p := range g.points[from:to] {
 		// Few points widen the box. A NaN does, and stays.
-		if !(p.X >= low.X && p.X <= high.X && p.Y >= low.Y && p.Y <= high.Y && p.Z >= low.Z && p.Z <= high.Z) {
+		if inside := p.X >= low.X && p.X <= high.X && p.Y >= low.Y && p.Y <= high.Y && p.Z >= low.Z && p.Z <= high.Z; !inside {
 			low = linalg.Vector3[F]{X: min(low.X, p.X), Y: min(low.Y, p.Y), Z: min(low.Z, p.Z)}
 			high = linalg.Vector3[F]{X: max(high.X, p.X), Y: max(high.Y, p.Y), Z: max(high.Z, p.Z)}
 		}

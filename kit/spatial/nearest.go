@@ -13,7 +13,7 @@ import (
 // distance, and then by index. The radius may be infinite.
 func (g *Grid[F]) Nearest(centre linalg.Vector3[F], radius F, hits []Hit[F]) []Hit[F] {
 	k := min(len(hits), g.Len())
-	if k == 0 || !(radius >= 0) || notFinite(centre) {
+	if k == 0 || !isLength(radius) || notFinite(centre) {
 		return hits[:0]
 	}
 	var gap F

@@ -3,6 +3,7 @@ package spatial
 import (
 	"iter"
 	"math"
+	"math/bits"
 
 	"github.com/atoll/atoll/linalg"
 )
@@ -26,7 +27,7 @@ func (g *Grid[F]) Runs(box linalg.AABBOf[F]) iter.Seq2[int, int] {
 }
 
 func (g *Grid[F]) runs(low, high linalg.DVec3, yield func(from, to int) bool) {
-	if g.Len() == 0 || !(low.X <= high.X && low.Y <= high.Y && low.Z <= high.Z) {
+	if proper := low.X <= high.X && low.Y <= high.Y && low.Z <= high.Z; !proper || g.Len() == 0 {
 		return
 	}
 	width, height, depth := g.axes[0].cells, g.axes[1].cells, g.axes[2].cells
@@ -66,32 +67,32 @@ func (g *Grid[F]) Within(centre linalg.Vector3[F], radius F) iter.Seq[Hit[F]] {
 const batchSize = 64
 
 func (g *Grid[F]) within(centre linalg.Vector3[F], radius F, yield func(Hit[F]) bool) {
-	if !(radius >= 0) || notFinite(centre) {
+	if !isLength(radius) || notFinite(centre) {
 		return
 	}
 	periodic := g.config.Periodic != 0
 	if periodic {
 		centre = g.wrapped(centre)
 	}
-	at, reach, limit := linalg.Convert3[float64](centre), float64(float64(radius)*(1+slack)), F(radius*radius)
+	at, reach, limit := linalg.Convert3[float64](centre), float64(float64(radius)*(1+slack)), radius*radius
 	corner := linalg.DVec3{X: reach, Y: reach, Z: reach}
 	s := &g.sorted
-	var batch [batchSize]uint8
 	g.runs(at.Minus(corner), at.Plus(corner), func(from, to int) bool {
 		for ; from < to; from += batchSize {
-			end, hits := min(to, from+batchSize), 0
+			end := min(to, from+batchSize)
+			var hits uint64
 			if periodic {
-				hits = g.siftPeriodic(&batch, from, end, centre, limit)
+				hits = g.siftPeriodic(from, end, centre, limit)
 			} else {
-				hits = sift(&batch, s.X[from:end], s.Y[from:end], s.Z[from:end], centre, limit)
+				hits = sift(s.X[from:end], s.Y[from:end], s.Z[from:end], centre, limit)
 			}
-			for _, i := range batch[:hits] {
-				place := from + int(i)
+			for ; hits != 0; hits &= hits - 1 {
+				place := from + bits.TrailingZeros64(hits)
 				x, y, z := s.X[place]-centre.X, s.Y[place]-centre.Y, s.Z[place]-centre.Z
 				if periodic {
 					x, y, z = shortest(x, g.axes[0].period), shortest(y, g.axes[1].period), shortest(z, g.axes[2].period)
 				}
-				if !yield(Hit[F]{int(s.Index[place]), linalg.Vector3[F]{X: x, Y: y, Z: z}, F(x*x) + F(y*y) + F(z*z)}) {
+				if !yield(Hit[F]{int(s.Index[place]), linalg.Vector3[F]{X: x, Y: y, Z: z}, squared(x, y, z)}) {
 					return false
 				}
 			}
@@ -100,32 +101,37 @@ func (g *Grid[F]) within(centre linalg.Vector3[F], radius F, yield func(Hit[F]) 
 	})
 }
 
-// sift lists the points that are near enough. It has no branch on their
+// sift sets a bit for each point that is near enough. It has no branch on their
 // distance, which the CPU could not predict.
-func sift[F linalg.Float](batch *[batchSize]uint8, xs, ys, zs []F, centre linalg.Vector3[F], limit F) (hits int) {
+func sift[F linalg.Float](xs, ys, zs []F, centre linalg.Vector3[F], limit F) (hits uint64) {
 	ys, zs = ys[:len(xs)], zs[:len(xs)]
-	for i := range xs {
+	for i := len(xs) - 1; i >= 0; i-- {
 		x, y, z := xs[i]-centre.X, ys[i]-centre.Y, zs[i]-centre.Z
-		batch[hits&(batchSize-1)] = uint8(i)
-		if F(x*x)+F(y*y)+F(z*z) <= limit {
-			hits++
-		}
+		hits = hits<<1 | bit(squared(x, y, z) <= limit)
 	}
 	return hits
 }
 
-func (g *Grid[F]) siftPeriodic(batch *[batchSize]uint8, from, to int, centre linalg.Vector3[F], limit F) (hits int) {
+func (g *Grid[F]) siftPeriodic(from, to int, centre linalg.Vector3[F], limit F) (hits uint64) {
 	xs, ys, zs := g.sorted.X[from:to], g.sorted.Y[from:to], g.sorted.Z[from:to]
-	for i := range xs {
+	for i := len(xs) - 1; i >= 0; i-- {
 		x := shortest(xs[i]-centre.X, g.axes[0].period)
 		y := shortest(ys[i]-centre.Y, g.axes[1].period)
 		z := shortest(zs[i]-centre.Z, g.axes[2].period)
-		batch[hits&(batchSize-1)] = uint8(i)
-		if F(x*x)+F(y*y)+F(z*z) <= limit {
-			hits++
-		}
+		hits = hits<<1 | bit(squared(x, y, z) <= limit)
 	}
 	return hits
+}
+
+func bit(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func squared[F linalg.Float](x, y, z F) F {
+	return F(x*x) + F(y*y) + F(z*z) //nolint:unconvert // The conversions forbid a fused multiply-add.
 }
 
 // shortest takes an offset of at most one period the short way round.

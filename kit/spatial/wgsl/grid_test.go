@@ -177,21 +177,7 @@ func TestQueriesEqualBruteForce(t *testing.T) {
 						probes[i].At.Add(linalg.Vec3{X: 0.25, Y: 0.25, Z: 0.25 * c.depth})
 					}
 				}
-				found := run(probes)
-				for i, got := range found {
-					want := bruteForce(probes, i, images)
-					// Two spheres may be struck at what rounding makes the same t.
-					if got.Near != want.Near || got.InBox != want.InBox || got.Nearest != want.Nearest ||
-						(got.Struck == 0) != (want.Struck == 0) || math.Abs(float64(got.T-want.T)) > 1e-3 || got.T == 0 && got.Struck != want.Struck {
-						t.Fatalf("%s, point %d:\ngot  %+v\nwant %+v", layout, i, got, want)
-					}
-					if layout == "one cell" && got.Place != int32(i) {
-						t.Fatalf("within a cell, row %d has place %d", i, got.Place)
-					}
-				}
-				if !slices.Equal(found, run(probes)) {
-					t.Errorf("%s: a second run differs", layout)
-				}
+				compare(t, layout, probes, run, images)
 			}
 
 			probes := scatter(5, 40, 2, c.depth)
@@ -201,6 +187,25 @@ func TestQueriesEqualBruteForce(t *testing.T) {
 				t.Error("a point that is not finite was found, or found others")
 			}
 		})
+	}
+}
+
+func compare(t *testing.T, layout string, probes []Probe, run func([]Probe) []Probe, images []linalg.DVec3) {
+	t.Helper()
+	found := run(probes)
+	for i, got := range found {
+		want := bruteForce(probes, i, images)
+		// Two spheres may be struck at what rounding makes the same t.
+		if got.Near != want.Near || got.InBox != want.InBox || got.Nearest != want.Nearest ||
+			(got.Struck == 0) != (want.Struck == 0) || math.Abs(float64(got.T-want.T)) > 1e-3 || got.T == 0 && got.Struck != want.Struck {
+			t.Fatalf("%s, point %d:\ngot  %+v\nwant %+v", layout, i, got, want)
+		}
+		if layout == "one cell" && got.Place != int32(i) {
+			t.Fatalf("within a cell, row %d has place %d", i, got.Place)
+		}
+	}
+	if !slices.Equal(found, run(probes)) {
+		t.Errorf("%s: a second run differs", layout)
 	}
 }
 
