@@ -16,6 +16,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"atoll": main
 // TestOneResultIsKept runs one script for each model and backend.
 func TestOneResultIsKept(t *testing.T) {
 	for _, c := range []struct{ model, backend, size string }{
+		{"boids", "cpu", "params.boids=130"},
 		{"life", "cpu", "params.side=32"},
 		{"nbody", "cpu", "params.bodies=130"},
 		{"nbody", "wasm", "params.bodies=130"},
