@@ -100,14 +100,9 @@ func (c *conn) report(err error) {
 // dismiss says goodbye. Any goroutine may call it, and only the first call counts.
 func (c *conn) dismiss(advice wire.Advice, text string) {
 	if c.dismissed.CompareAndSwap(false, true) {
-		c.write(wire.Goodbye{Advice: advice, Text: text}.Append(nil))
+		c.out.put(appendMessage(nil, wire.Goodbye{Advice: advice, Text: text}.Append(nil)))
 		c.hangUp.Reset(linger)
 	}
-}
-
-// write never waits. It fails only on a closed socket, which the reader sees too.
-func (c *conn) write(message []byte) {
-	_ = c.ws.Write(context.Background(), websocket.MessageBinary, message)
 }
 
 // behind reports whether the client should get no frame now.

@@ -2,13 +2,40 @@ package replica
 
 import (
 	"bufio"
+	"encoding/binary"
+	"math"
 	"net"
 	"net/http"
 	"sync"
 )
 
-// These are smaller than those of net/http, and hold a usual message.
-const readBufferBytes, writeBufferBytes = 256, 2 << 10
+// These are smaller than those of net/http. One holds a usual request. The other
+// holds any control frame, which is all that the WebSocket library writes, so
+// each reaches the outbox in one piece.
+const readBufferBytes, writeBufferBytes = 256, 128
+
+// appendMessage appends a server's binary message, as one frame of RFC 6455,
+// section 5.2. The library's locks around the same cost an eighth of a busy
+// server's time; the outbox's one keeps whole frames apart.
+func appendMessage(b []byte, parts ...[]byte) []byte {
+	const finalBinary, has16Bits, has64Bits = 0x82, 126, 127
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	switch {
+	case size < has16Bits:
+		b = append(b, finalBinary, byte(size))
+	case size <= math.MaxUint16:
+		b = binary.BigEndian.AppendUint16(append(b, finalBinary, has16Bits), uint16(size))
+	default:
+		b = binary.BigEndian.AppendUint64(append(b, finalBinary, has64Bits), uint64(size))
+	}
+	for _, part := range parts {
+		b = append(b, part...)
+	}
+	return b
+}
 
 // An outbox is the socket under a WebSocket, with a Write that never waits, so
 // that one goroutine can write to a whole room. What the kernel does not take
@@ -24,6 +51,12 @@ type outbox struct {
 }
 
 func (o *outbox) Write(data []byte) (int, error) {
+	o.put(data)
+	return len(data), nil
+}
+
+// put loses data only if the socket is closed, which the reader sees too.
+func (o *outbox) put(data []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	rest := data
@@ -34,7 +67,6 @@ func (o *outbox) Write(data []byte) (int, error) {
 		}
 	}
 	o.queued = append(o.queued, rest...)
-	return len(data), nil
 }
 
 func (o *outbox) drain() {

@@ -18,14 +18,19 @@ type publisher struct {
 	// The sections that are the same for all clients. full is made on demand.
 	delta, full []byte
 	receipts    []uint64
-	// The messages of a publish, end to end, wait here until the world is free.
+	// What each client alone gets of a publish waits here, end to end, until the
+	// world is free.
 	outgoing []byte
 	parcels  []parcel
+	message  []byte // the one being written
 }
 
+// A parcel is a message without the common sections. They are left to deliver,
+// so that a resync does not keep the world from its next tick.
 type parcel struct {
-	to  *conn
-	end int // in outgoing
+	to         *conn
+	full       bool
+	split, end int // in outgoing: where the common sections belong, and the end
 }
 
 // A viewer is what the publisher knows of one connection.
@@ -44,7 +49,7 @@ type viewer struct {
 // ticks, so a tick that failed is never sent.
 func (r *room) publish(w *ecs.World) (err error) {
 	r.round++
-	r.delta, r.full = r.delta[:0], nil
+	r.delta = r.delta[:0]
 	for _, m := range r.model.mirrors {
 		if err := m.refresh(w); err != nil {
 			return err
@@ -137,7 +142,8 @@ func (r *room) update(c *conn, w *ecs.World, member ecs.Entity, s *session) {
 	}
 	c.acked.Store(acked)
 	frame := wire.Frame{Full: !c.synced, Tick: r.tick, Applied: s.Applied, Receipts: r.receipts}
-	b = append(frame.Append(b), r.common(frame.Full)...)
+	b = frame.Append(b)
+	split := len(b)
 	for i, m := range r.model.mirrors {
 		if m.visible != nil {
 			if frame.Full {
@@ -147,7 +153,7 @@ func (r *room) update(c *conn, w *ecs.World, member ecs.Entity, s *session) {
 		}
 	}
 	r.outgoing, c.synced = wire.EndFrame(b), true
-	r.parcels = append(r.parcels, parcel{c, len(r.outgoing)})
+	r.parcels = append(r.parcels, parcel{c, frame.Full, split, len(r.outgoing)})
 }
 
 // deliver writes what publish has made.
@@ -155,16 +161,19 @@ func (r *room) deliver() {
 	start := 0
 	for _, p := range r.parcels {
 		if !p.to.dismissed.Load() {
+			r.message = appendMessage(r.message[:0], r.outgoing[start:p.split], r.common(p.full), r.outgoing[p.split:p.end])
 			p.to.sent.Add(1)
-			p.to.write(r.outgoing[start:p.end])
+			p.to.out.put(r.message)
 		}
 		start = p.end
 	}
 	clear(r.parcels)
 	r.outgoing, r.parcels = trimmed(r.outgoing)[:0], r.parcels[:0]
+	r.message, r.full = trimmed(r.message), nil
 }
 
-// common returns the sections that every client gets.
+// common returns the sections that every client gets. It needs no turn at the
+// world, as only a publish changes the mirrors.
 func (r *room) common(full bool) []byte {
 	if !full {
 		return r.delta
