@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Runs all tests, and installs what they need.
 #
-#   ./test.sh [PASS...]     passes: plain race v3 purego arm64 (default: all)
+#   ./test.sh [PASS...]     passes: plain race v3 arm64 (default: all)
 #
 # PACKAGES="./linalg ./ecs" narrows every pass to those packages.
 set -euo pipefail
@@ -13,7 +13,9 @@ go_test() { go test -vet=off "$@"; }
 read -ra all <<<"${PACKAGES:-./...}"
 # The packages whose floats must have the same bits on every CPU. Their passes
 # leave out the longest runs, which the plain pass has made.
-read -ra floats <<<"${PACKAGES:-./linalg/... ./random/... ./layout/... ./timing/... ./examples/life ./examples/nbody ./examples/nbody/wasm}"
+floats=(./{linalg,random,layout,timing}/... ./kit/{ai,spatial,physics} ./kit/physics/{cloth,fluid,particles}
+	./examples/{boids,circles,life,nbody,nbody/wasm})
+[[ -z ${PACKAGES:-} ]] || floats=("${all[@]}")
 
 source tools/packages.sh
 
@@ -33,19 +35,18 @@ pass_race() {
 	if [[ $(go env GOOS) == linux ]] && ! have "$(go env CC)"; then
 		install_packages "gcc libc6-dev" gcc gcc "gcc musl-dev"
 	fi
-	CGO_ENABLED=1 go_test -race "${all[@]}"
+	CGO_ENABLED=1 go_test -short -race "${all[@]}"
 }
 
-# At v3 the compiler may fuse a multiplication and an addition.
+# At v3 the compiler may fuse a multiplication and an addition. The tag puts the
+# portable twins of the assembly under that test too.
 pass_v3() {
 	if [[ $(go env GOARCH) == amd64 ]] && grep -qsw avx2 /proc/cpuinfo; then
-		GOAMD64=v3 go_test -short "${floats[@]}"
+		GOAMD64=v3 go_test -short -tags purego "${floats[@]}"
 	else
 		skip "v3 needs Linux on an amd64 CPU with AVX2"
 	fi
 }
-
-pass_purego() { go_test -short -tags purego "${floats[@]}"; }
 
 pass_arm64() {
 	if [[ $(go env GOARCH) == arm64 ]]; then
@@ -58,13 +59,14 @@ pass_arm64() {
 	fi
 }
 
-[[ $# -gt 0 ]] || set -- plain race v3 purego arm64
+[[ $# -gt 0 ]] || set -- plain race v3 arm64
 for pass; do
-	have "pass_$pass" || { echo "test.sh: no pass \"$pass\"; the passes are plain, race, v3, purego and arm64" >&2; exit 2; }
+	have "pass_$pass" || { echo "test.sh: no pass \"$pass\"; the passes are plain, race, v3 and arm64" >&2; exit 2; }
 done
-if [[ ${PACKAGES:-gpu} =~ gpu|examples|cmd ]]; then
-	tools/install-wgpu.sh
-fi
+needs() { [[ -z ${PACKAGES:-} || $PACKAGES =~ $1 ]]; }
+if needs 'gpu|kit|examples|cmd'; then tools/install-wgpu.sh; fi
+if needs 'serve|examples'; then tools/install-chromium.sh; fi
+if needs 'serve|cli'; then tools/install-etcd.sh; fi
 for pass; do
 	echo "== test $pass (at ${SECONDS}s)"
 	"pass_$pass"

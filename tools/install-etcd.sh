@@ -6,22 +6,11 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source tools/packages.sh
 
-# The cache is the folder that Go's os.UserCacheDir returns.
-case $(uname -s) in
-Linux) cache=${XDG_CACHE_HOME:-$HOME/.cache} ;;
-Darwin) cache=$HOME/Library/Caches ;;
-*) exit 0 ;; # The tests need Unix signals.
-esac
+[[ $(uname -s) =~ Linux|Darwin ]] || exit 0 # The tests need Unix signals.
 prefix=$cache/atoll/etcd
-
-from_conda() {
-	local conda
-	conda=$(command -v micromamba || command -v conda) &&
-		"$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge etcd
-}
 
 if ! have etcd && [[ ! -x $prefix/bin/etcd ]]; then
 	echo "== install etcd"
 	rm -rf "$prefix"
-	from_conda || install_packages etcd-server etcd etcd etcd
+	from_conda "$prefix" etcd || install_packages etcd-server etcd etcd etcd
 fi

@@ -15,22 +15,14 @@ version=27.0.4.0
 headers=0.0.0.2024.11.12.bac5208
 release=${ATOLL_WGPU_RELEASE:-https://github.com/gfx-rs/wgpu-native/releases/download/v$version}
 
-# The cache is the folder that Go's os.UserCacheDir returns.
 case $(uname -s) in
-Linux) system=linux cache=${XDG_CACHE_HOME:-$HOME/.cache} library=libwgpu_native.so ;;
-Darwin) system=macos cache=$HOME/Library/Caches library=libwgpu_native.dylib ;;
-*) system=windows cache=$(cygpath "$LOCALAPPDATA") library=wgpu_native.dll ;;
+Linux) system=linux library=libwgpu_native.so ;;
+Darwin) system=macos library=libwgpu_native.dylib ;;
+*) system=windows library=wgpu_native.dll ;;
 esac
 prefix=$cache/atoll/wgpu
 
 found() { [[ -n $(find "$@" 2>/dev/null) ]]; }
-
-from_conda() {
-	local conda
-	conda=$(command -v micromamba || command -v conda) &&
-		"$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge \
-			"wgpu-native=$version" "webgpu-headers=$headers"
-}
 
 from_release() {
 	local machine archive
@@ -47,7 +39,7 @@ from_release() {
 if [[ -z ${ATOLL_WGPU_LIBRARY:-} ]] && ! { found "$prefix" -name "$library" && found "$prefix" -name webgpu.h; }; then
 	echo "== install wgpu-native $version in $prefix"
 	rm -rf "$prefix"
-	from_conda || from_release
+	from_conda "$prefix" "wgpu-native=$version" "webgpu-headers=$headers" || from_release
 fi
 
 if [[ $system == linux ]]; then

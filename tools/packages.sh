@@ -3,6 +3,21 @@
 
 have() { command -v "$1" >/dev/null; }
 
+# cache is the folder that Go's os.UserCacheDir returns.
+case $(uname -s) in
+Linux) cache=${XDG_CACHE_HOME:-$HOME/.cache} ;;
+Darwin) cache=$HOME/Library/Caches ;;
+*) cache=$(cygpath "$LOCALAPPDATA") ;;
+esac
+
+# from_conda installs conda-forge's packages in a folder. It fails unless
+# micromamba or conda is at hand.
+from_conda() {
+	local conda
+	conda=$(command -v micromamba || command -v conda) &&
+		"$conda" create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
 # install_packages takes the package names for apt, dnf, pacman and apk.
 install_packages() {
 	local root=()
