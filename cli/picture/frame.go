@@ -43,10 +43,16 @@ func extent(marks []mark, along func(mark) float64) (low, high float64) {
 		beyond = math.Inf(1)
 	}
 	low, high = first, last
+	least, greatest := first, last
 	for _, m := range marks {
-		if value := along(m); value >= first-beyond && value <= last+beyond {
+		value := along(m)
+		least, greatest = min(least, value), max(greatest, value)
+		if value >= first-beyond && value <= last+beyond {
 			low, high = min(low, value), max(high, value)
 		}
+	}
+	if greatest-least <= 1.25*(high-low) { // The strays cost little room.
+		return least, greatest
 	}
 	return low, high
 }

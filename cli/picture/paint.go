@@ -82,9 +82,9 @@ func paintTiles(marks []mark, size int) (*image.Paletted, frame) {
 	return ink.image(heat, func(i int, amount float64) int {
 		busy := unit(float64(crowd.values[i]) / busiest)
 		if amount == 0 {
-			return level(0.15*busy*busy, heatLevels/4) * 4
+			return level(0.15*busy*busy, heatLevels)
 		}
-		return level((0.4+0.6*busy)*(0.6+0.4*unit(amount/fullest)), heatLevels/4) * 4
+		return level((0.4+0.6*busy)*(0.45+0.55*unit(amount/fullest)), heatLevels)
 	}), f
 }
 

@@ -139,7 +139,10 @@ func growLeaf(luck *rand.Rand) (Node[*script], routine) {
 	id, count := luck.Int(), luck.IntN(4)
 	if luck.IntN(3) == 0 {
 		return Wait[*script](count), func(_ *script, pause func() bool) Status {
-			for i := 0; i < count && pause(); i++ { //nolint:revive // The condition does the work.
+			for range count {
+				if !pause() {
+					break
+				}
 			}
 			return Success
 		}
