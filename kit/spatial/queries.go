@@ -105,20 +105,20 @@ func (g *Grid[F]) within(centre linalg.Vector3[F], radius F, yield func(Hit[F]) 
 // distance, which the CPU could not predict.
 func sift[F linalg.Float](xs, ys, zs []F, centre linalg.Vector3[F], limit F) (hits uint64) {
 	ys, zs = ys[:len(xs)], zs[:len(xs)]
-	for i := len(xs) - 1; i >= 0; i-- {
+	for i := range xs {
 		x, y, z := xs[i]-centre.X, ys[i]-centre.Y, zs[i]-centre.Z
-		hits = hits<<1 | bit(squared(x, y, z) <= limit)
+		hits |= bit(squared(x, y, z) <= limit) << (i & (batchSize - 1))
 	}
 	return hits
 }
 
 func (g *Grid[F]) siftPeriodic(from, to int, centre linalg.Vector3[F], limit F) (hits uint64) {
 	xs, ys, zs := g.sorted.X[from:to], g.sorted.Y[from:to], g.sorted.Z[from:to]
-	for i := len(xs) - 1; i >= 0; i-- {
+	for i := range xs {
 		x := shortest(xs[i]-centre.X, g.axes[0].period)
 		y := shortest(ys[i]-centre.Y, g.axes[1].period)
 		z := shortest(zs[i]-centre.Z, g.axes[2].period)
-		hits = hits<<1 | bit(squared(x, y, z) <= limit)
+		hits |= bit(squared(x, y, z) <= limit) << (i & (batchSize - 1))
 	}
 	return hits
 }
