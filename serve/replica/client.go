@@ -70,6 +70,7 @@ type Client struct {
 	// to number applied.
 	pending        []pendingInput
 	acked, applied uint64
+	unfinished     error // why inputs that Close waited for were abandoned
 	line
 }
 
@@ -168,8 +169,8 @@ func (c *Client) Await(ctx context.Context, holds func() bool) error {
 	}
 }
 
-// Close waits until all inputs are acknowledged, and leaves the room. If ctx
-// ends first, it hangs up and returns an error.
+// Close waits until all inputs are acknowledged, and leaves the room. It returns
+// an error if some that it waits for never will be. If ctx ends first, it hangs up.
 func (c *Client) Close(ctx context.Context) error {
 	c.mu.Lock()
 	c.leaving = true
@@ -180,7 +181,9 @@ func (c *Client) Close(ctx context.Context) error {
 	}
 	select {
 	case <-c.done:
-		return nil
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		return c.unfinished
 	case <-ctx.Done():
 		err := failure(CodeClosed, "the client hung up with %d inputs unacknowledged", c.Pending()).CausedBy(ctx.Err())
 		c.stop()
@@ -275,6 +278,9 @@ func (c *Client) end(err error) {
 }
 
 func (c *Client) abandonPending(err error) {
+	if c.leaving && len(c.pending) > 0 {
+		c.unfinished = failure(CodeClosed, "the client closed with %d inputs unacknowledged", len(c.pending)).CausedBy(err)
+	}
 	for _, input := range c.pending {
 		if input.receipt != nil {
 			input.receipt <- receipt{err: err}

@@ -79,6 +79,19 @@ func TestClientRefusesWhatTheRoomWould(t *testing.T) {
 	}
 }
 
+func TestCloseReportsInputsThatWereLost(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, Config{}, nil)
+	p := s.join("den")
+	pause(t, s.engine("den"))
+	check(t, Send(p.Client, Add{1}))
+	ctx, closed := patient(t), make(chan error, 1)
+	go func() { closed <- p.Close(ctx) }()
+	eventually(t, "it is closing", func() bool { return errors.Is(Send(p.Client, Spot{}), CodeClosed) })
+	s.view(func(w *ecs.World) error { w.Despawn(p.Self()); return nil })
+	wantCode(t, <-closed, CodeRefused)
+}
+
 func TestClientLeavesASilentServer(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, Config{}, nil)
