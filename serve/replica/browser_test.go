@@ -6,6 +6,7 @@ import (
 	"math"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 
 	"github.com/atoll/atoll"
@@ -55,6 +56,7 @@ func TestBrowserClient(t *testing.T) {
 		window.guess = () => room.predict("Tally", "Add", (t, a) => ({ Sum: t.Sum + a.N })).Sum;
 	})()`)
 	want(`room.get("Member", room.self).ID`, "ann")
+	want(`room.get("Member", BigInt(room.self)).ID`, "ann")
 	self := ecs.Entity(browsertest.Eval[uint64](page, "room.self"))
 
 	// Values, to Go and back.
@@ -122,5 +124,22 @@ func TestBrowserClient(t *testing.T) {
 		return gone
 	})
 	page.Allow("403")
+	page.Allow("404")
 	want(`await join("/rooms/den?id=banned")`, "replica.refused: you may not join this room")
+	want(`await join("/rooms/a.b")`, "replica.unavailable: a room's name is 1 to 64 letters, digits, - and _")
+
+	// A page from another origin is told too, and its cookie is not left out.
+	joinAt := func(s *site, path string) string { return fmt.Sprintf("await join(%q)", s.url+path) }
+	want(joinAt(s, "den?id=banned"), "replica.refused: you may not join this room")
+	want(joinAt(signpost, "den"), "replica.refused: pages from this origin may not join until the server lists it in Config.Origins")
+	var asked atomic.Int32
+	fickle := newSite(t, Config{Origins: []string{"127.0.0.1:*"}, Authenticate: func(r *http.Request, _ string) (string, error) {
+		if asked.Add(1) == 1 {
+			return "", errors.New("not this time")
+		}
+		_, err := r.Cookie("id")
+		return "", err
+	}}, nil)
+	page.Run(`document.cookie = "id=ann"`)
+	want(joinAt(fickle, "den"), "replica.unavailable: the connection failed")
 }

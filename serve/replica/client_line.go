@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/coder/websocket"
@@ -93,8 +95,8 @@ func (c *Client) connect(ctx context.Context, address string) (welcomed bool, er
 		HTTPClient: c.config.HTTPClient, HTTPHeader: c.config.Header, Subprotocols: []string{wire.Subprotocol},
 	})
 	if err != nil {
-		if response != nil && (response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden) {
-			return false, failure(CodeRefused, "the server answered %s", response.Status)
+		if response != nil && response.StatusCode >= http.StatusBadRequest {
+			return false, refusalOf(response)
 		}
 		return false, err
 	}
@@ -117,6 +119,18 @@ func (c *Client) connect(ctx context.Context, address string) (welcomed bool, er
 	welcomed, c.line = c.welcomed, line{}
 	c.announce()
 	return welcomed, err
+}
+
+// refusalOf reads the answer to a handshake, of whose body Dial keeps the start.
+func refusalOf(response *http.Response) error {
+	code, text := CodeUnavailable, response.Status
+	if response.StatusCode == http.StatusUnauthorized || response.StatusCode == http.StatusForbidden {
+		code = CodeRefused
+	}
+	if reason, err := io.ReadAll(response.Body); err == nil && strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
+		text += ": " + strings.TrimSpace(string(reason))
+	}
+	return failure(code, "the server answered %s", text)
 }
 
 func (c *Client) write(ctx context.Context, ws *websocket.Conn) {

@@ -18,7 +18,8 @@ type Config struct {
 	Authenticate func(r *http.Request, room string) (id string, err error) `toml:"-"`
 
 	// Origins lists the hosts, other than the handler's own, whose pages may
-	// connect, as patterns for [path.Match] such as "*.example.com".
+	// connect, as patterns for [path.Match] such as "*.example.com",
+	// "localhost:*" or "https://example.com". Authenticate is not asked about others.
 	Origins []string `toml:"origins"`
 
 	// MaxConnections bounds the connections to all rooms. Default 16,384.

@@ -5,8 +5,11 @@ import (
 	"embed"
 	"errors"
 	"net/http"
+	"net/url"
 	"path"
 	"regexp"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -60,9 +63,21 @@ func NewHandler(config Config, source Source) (*Handler, error) {
 
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, name := path.Split(r.URL.Path)
-	switch {
-	case name == "replica.js" || name == "replica.d.ts":
+	if name == "replica.js" || name == "replica.d.ts" {
 		serveModule(w, r, name)
+		return
+	}
+	origin := r.Header.Get("Origin")
+	if origin != "" {
+		// A page may read why it is refused. One from an origin that is not let
+		// in is told only that, whoever its user is.
+		w.Header().Set("Access-Control-Allow-Origin", origin)
+		w.Header().Set("Access-Control-Allow-Credentials", "true")
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	switch {
+	case origin != "" && !h.welcomes(origin, r.Host):
+		http.Error(w, "pages from this origin may not join until the server lists it in Config.Origins", http.StatusForbidden)
 		return
 	case !roomName.MatchString(name):
 		http.Error(w, "a room's name is 1 to 64 letters, digits, - and _", http.StatusNotFound)
@@ -89,11 +104,14 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent) // A page asks so whether it is refused.
 		return
 	}
+	var c *conn
 	out := new(outbox)
 	ws, err = websocket.Accept(hijacker{w, out}, r, &websocket.AcceptOptions{
-		Subprotocols:   []string{wire.Subprotocol},
-		OriginPatterns: h.config.Origins,
-		OnPingReceived: func(context.Context, []byte) bool { return out.backlog() <= h.config.BacklogBytes },
+		Subprotocols:       []string{wire.Subprotocol},
+		InsecureSkipVerify: true, // The origin has passed above.
+		// The connection's reader calls these.
+		OnPingReceived: func(context.Context, []byte) bool { c.pace(); return out.backlog() <= h.config.BacklogBytes },
+		OnPongReceived: func(context.Context, []byte) { c.pace() },
 	})
 	if err != nil {
 		return // Accept has answered.
@@ -101,8 +119,25 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Returning frees the request, and the deep stack that served it.
 	go func() {
 		defer h.unreserve()
-		newConn(h, ws, out, id).serve(name)
+		c = newConn(h, ws, out, id)
+		c.serve(name)
 	}()
+}
+
+// welcomes reports whether a page from an origin may connect to a host.
+func (h *Handler) welcomes(origin, host string) bool {
+	from, err := url.Parse(strings.ToLower(origin))
+	if err != nil {
+		return false
+	}
+	return strings.EqualFold(from.Host, host) || slices.ContainsFunc(h.config.Origins, func(pattern string) bool {
+		name := from.Host
+		if strings.Contains(pattern, "://") {
+			name = from.Scheme + "://" + name
+		}
+		matches, _ := path.Match(strings.ToLower(pattern), name) // Validate has checked the pattern.
+		return matches
+	})
 }
 
 func serveModule(w http.ResponseWriter, r *http.Request, name string) {

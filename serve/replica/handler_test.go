@@ -21,7 +21,9 @@ func TestClosedByDefault(t *testing.T) {
 	server := httptest.NewServer(handler)
 	defer server.Close()
 	_, err = Dial(patient(t), server.URL+"/den", ClientConfig{})
-	wantCode(t, err, CodeRefused)
+	if wantCode(t, err, CodeRefused); !strings.Contains(err.Error(), "Config.Authenticate") {
+		t.Errorf("the client is not told why: %v", err)
+	}
 	check(t, handler.Close(patient(t)))
 }
 
@@ -41,7 +43,7 @@ func TestOverTLS(t *testing.T) {
 }
 
 func TestHandshake(t *testing.T) {
-	s := newSite(t, Config{Origins: []string{"*.example.com"}}, nil)
+	s := newSite(t, Config{Origins: []string{"*.example.com", "https://Example.net"}}, nil)
 	for _, c := range []struct {
 		path, origin string
 		status       int
@@ -49,6 +51,9 @@ func TestHandshake(t *testing.T) {
 		{"den", s.url, http.StatusSwitchingProtocols},
 		{"den", "https://play.example.com", http.StatusSwitchingProtocols},
 		{"den", "https://example.org", http.StatusForbidden},
+		{"den", "https://example.net", http.StatusSwitchingProtocols},
+		{"den", "http://example.net", http.StatusForbidden},
+		{"den", "http://127.0.0.1:1", http.StatusForbidden},
 		{"den", "null", http.StatusForbidden},
 		{"den?id=banned", "", http.StatusForbidden},
 		{"", "", http.StatusNotFound},
@@ -69,6 +74,18 @@ func TestHandshake(t *testing.T) {
 		}
 	}
 	eventually(t, "nothing is held", func() bool { return s.handler.Stats() == Stats{} })
+}
+
+func TestOtherOriginsNeverReachAuthenticate(t *testing.T) {
+	s := newSite(t, Config{Authenticate: func(*http.Request, string) (string, error) {
+		t.Error("Authenticate was asked")
+		return "", nil
+	}}, nil)
+	request, answer := httptest.NewRequest(http.MethodGet, "/den", nil), httptest.NewRecorder()
+	request.Header.Set("Origin", "https://example.org")
+	if s.handler.ServeHTTP(answer, request); answer.Code != http.StatusForbidden || !strings.Contains(answer.Body.String(), "Config.Origins") {
+		t.Errorf("got %d and %q", answer.Code, answer.Body)
+	}
 }
 
 func TestCountsAreLimited(t *testing.T) {
@@ -106,6 +123,19 @@ func TestRateIsLimited(t *testing.T) {
 	}
 	if p.submit(t, 0); time.Since(start) < 500*time.Millisecond || p.tally().Count != 150 {
 		t.Errorf("%d inputs took %v", p.tally().Count, time.Since(start))
+	}
+}
+
+func TestPingsCountAsMessages(t *testing.T) {
+	t.Parallel()
+	ctx, start := patient(t), time.Now()
+	r := newSite(t, Config{MessageRate: 100, Timeout: time.Minute}, nil).connect("den")
+	r.ws.CloseRead(ctx)
+	for range 150 {
+		check(t, r.ws.Ping(ctx))
+	}
+	if took := time.Since(start); took < 500*time.Millisecond {
+		t.Errorf("150 pings took %v", took)
 	}
 }
 

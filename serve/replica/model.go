@@ -32,7 +32,8 @@ type Hook func(t *ecs.Tick, w *ecs.World, member ecs.Entity)
 type Rule func(w *ecs.World, member, entity ecs.Entity) bool
 
 // Share sends component T of every entity to every client. Clients know it by
-// the name of its Go type, without the package.
+// the name of its Go type, without the package. Unexported fields are sent too;
+// those tagged `atoll:"transient"` are not.
 func Share[T any](e *atoll.Engine) error { return ShareIf[T](e, nil) }
 
 // ShareIf is like [Share], but a client has only the values that the rule lets

@@ -28,12 +28,21 @@ export class ReplicaError extends Error {
  */
 export type RoomEvent = "frame" | "disconnect" | "connect" | "join" | "close";
 
+/** An input as it is sent: any field of a struct may be left out, and is then zero. */
+export type Sparse<T> = T extends Uint8Array | Map<unknown, unknown> ? T
+  : T extends readonly unknown[] ? { [K in keyof T]: Sparse<T[K]> }
+  : T extends object ? { [K in keyof T]?: Sparse<T[K]> }
+  : T;
+
+/** The room that join gives, which has the component Member too. */
+export type Room<Components = Record<string, any>, Inputs = Record<string, any>> = RoomOf<Components & { Member: Member }, Inputs>;
+
 /**
  * A member of a room, with a copy of what it may see. It reconnects and resumes
  * until it is closed or refused. Components and Inputs map the names of Go types
  * to their values. Do not change a value of the copy.
  */
-export interface Room<Components, Inputs> extends EventTarget {
+export interface RoomOf<Components, Inputs> extends EventTarget {
   /** The client's own entity. */
   readonly self: Entity;
   /** The tick that the copy shows. */
@@ -62,10 +71,10 @@ export interface Room<Components, Inputs> extends EventTarget {
     step: (value: Components[C], input: Inputs[I]) => Components[C],
   ): Components[C] | undefined;
 
-  /** Queues an input, which applies exactly once and in order. Fields left out are zero. */
-  send<I extends keyof Inputs>(input: I, value: Inputs[I]): void;
+  /** Queues an input, which applies exactly once and in order. */
+  send<I extends keyof Inputs>(input: I, value: Sparse<Inputs[I]>): void;
   /** Like send; resolves to the tick in which the input applied. */
-  submit<I extends keyof Inputs>(input: I, value: Inputs[I]): Promise<number>;
+  submit<I extends keyof Inputs>(input: I, value: Sparse<Inputs[I]>): Promise<number>;
   /** Leaves once all inputs are acknowledged, or as soon as there is no connection. */
   close(): Promise<void>;
 
@@ -76,4 +85,4 @@ export interface Room<Components, Inputs> extends EventTarget {
 export function join<Components = Record<string, any>, Inputs = Record<string, any>>(
   url: string | URL,
   options?: Options,
-): Promise<Room<Components & { Member: Member }, Inputs>>;
+): Promise<Room<Components, Inputs>>;

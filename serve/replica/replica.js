@@ -4,7 +4,7 @@
 const SUBPROTOCOL = "atoll.replica.1";
 const HELLO = 1, INPUT = 2, SEEN = 3, LEAVE = 4;
 const WELCOME = 1, FULL = 2, DELTA = 3, GOODBYE = 4;
-const MOVE = 2, STOP = 3;
+const RETRY = 1, MOVE = 2, STOP = 3;
 const INPUT_WINDOW = 128, MAX_PENDING = 4096, MAX_MOVES = 4, MAX_SAMPLES = 256;
 const CONFIRM_FRAMES = 16, CONFIRM_MS = 250, FIRST_BACKOFF_MS = 50, LAST_BACKOFF_MS = 1000;
 // The share of a frame's lateness that the estimate of the server's clock takes on.
@@ -247,8 +247,8 @@ class Copy {
   }
 
   get(name, entity) {
-    const track = this.table(name).tracks.get(Number(BigInt.asUintN(32, BigInt(entity))));
-    return track?.entity === entity ? track.samples.at(-1).value : undefined;
+    const handle = BigInt(entity), track = this.table(name).tracks.get(Number(BigInt.asUintN(32, handle)));
+    return track?.entity === narrow(handle) ? track.samples.at(-1).value : undefined;
   }
 
   collect(name, pick) {
@@ -278,13 +278,17 @@ function socketURL(address) {
   return url;
 }
 
-// A page is not told why a handshake failed, but a plain request gets the same status.
-async function isForbidden(url, timeoutMs) {
+// A page is not told why a handshake failed, but a plain request with the same
+// cookies gets the same answer.
+async function askWhy(url, timeoutMs) {
   try {
-    const options = { cache: "no-store", signal: AbortSignal.timeout(timeoutMs) };
-    return [401, 403].includes((await fetch(url.href.replace(/^ws/, "http"), options)).status);
+    const options = { cache: "no-store", credentials: "include", signal: AbortSignal.timeout(timeoutMs) };
+    const answer = await fetch(url.href.replace(/^ws/, "http"), options);
+    if (answer.ok) return undefined;
+    const reason = answer.headers.get("Content-Type")?.startsWith("text/plain") && (await answer.text()).trim();
+    return { advice: [401, 403].includes(answer.status) ? STOP : RETRY, text: reason || `the server answered ${answer.status}` };
   } catch {
-    return false;
+    return undefined;
   }
 }
 
@@ -371,9 +375,7 @@ class Room extends EventTarget {
   async #follow(url) {
     for (let moves = 0; ; moves++) {
       const result = await this.#connect(url);
-      if (!result.opened && !this.#leaving && await isForbidden(url, this.#options.timeoutMs)) {
-        return { advice: STOP, text: "you may not join this room" };
-      }
+      if (!result.opened && !this.#leaving) return await askWhy(url, this.#options.timeoutMs) ?? result;
       if (result.advice !== MOVE || moves === MAX_MOVES || this.#leaving) return result;
       const { search } = url;
       url = socketURL(result.text);
