@@ -58,7 +58,7 @@ func (s *space) arrange() error {
 	n := len(s.items)
 	s.bodies, s.reaches = resized(s.bodies, n), resized(s.reaches, n)
 	s.velocities, s.moves, s.earlier = resized(s.velocities, n+1), resized(s.moves, n+1), resized(s.earlier, n+1)
-	s.frames, s.shared = resized(s.frames, n+1), resized(s.shared, n)
+	s.frames, s.travels, s.shared = resized(s.frames, n+1), resized(s.travels, n), resized(s.shared, n)
 	s.velocities[n], s.moves[n] = solver.Body{}, solver.Body{}
 	s.team.Run(&s.loading, n)
 	return nil
@@ -112,7 +112,7 @@ func (s *space) load(from, to int) {
 			*v = solver.Body{Linear: it.Linear, Angular: it.Angular}
 			s.earlier[i] = *v
 		}
-		s.moves[i], s.shared[i] = solver.Body{}, !it.hasMass
+		s.travels[i], s.shared[i] = solver.Body{}, !it.hasMass
 		s.reaches[i] = radius + b.margin + float32(it.Linear.Length()*s.step)
 	}
 }
@@ -143,11 +143,11 @@ func (b *body) weigh(mass float32, frame *solver.Frame, v *solver.Body) {
 func (s *space) store(from, to int) {
 	for i := from; i < to; i++ {
 		it, v := s.itemOf(i), &s.velocities[i]
-		it.Position.Add(s.moves[i].Linear)
+		it.Position.Add(s.travels[i].Linear)
 		it.Linear, it.Angular = v.Linear, s.frames[i].World(v.Angular)
 	}
 	for i := from; i < to; i++ {
-		it, turn := s.itemOf(i), s.frames[i].World(s.moves[i].Angular)
+		it, turn := s.itemOf(i), s.frames[i].World(s.travels[i].Angular)
 		before := it.Rotation
 		it.Rotation = turned(before, turn)
 		if it.hasMass && it.Kind == KindBox && (it.Size.X != it.Size.Y || it.Size.X != it.Size.Z) {

@@ -57,6 +57,33 @@ func (b *block) reset() {
 
 func (b *block) pointsOf(c *contact) []point { return b.points[c.First:][:c.Count] }
 
+// middleOf returns the point at which a contact's friction acts: its only one,
+// or else one that is kept after the others.
+func (b *block) middleOf(c *contact) point {
+	return b.points[c.First+int32(c.Count)+min(int32(c.Count), 2)-2]
+}
+
+// middle returns the mean of some points, less those that lie a margin or more
+// above the deepest. Its Gap is the mean arm of the patch, which is about half of
+// that of the corners.
+func middle(points []point, margin float32) (mean point) {
+	var weights, squares float32
+	deepest := points[0].Gap
+	for _, p := range points {
+		deepest = min(deepest, p.Gap)
+	}
+	for _, p := range points {
+		weight := max(margin-(p.Gap-deepest), 0)
+		mean.Arm, weights = mean.Arm.PlusScaled(p.Arm, weight), weights+weight
+	}
+	mean.Arm.Scale(1 / weights)
+	for _, p := range points {
+		squares += p.Arm.Minus(mean.Arm).LengthSquared()
+	}
+	mean.Gap = sqrt(squares / float32(4*len(points)))
+	return mean
+}
+
 // finding is the state of the search for contacts.
 type finding struct {
 	blocks  []block
@@ -216,6 +243,9 @@ func (s *space) collidePair(out *block, i, j int32) {
 	c.a, c.b, c.normal, c.grip = i, j, m.Normal, a.grip*b.grip
 	for p := range m.Count {
 		out.points = append(out.points, point{Arm: m.Arms[p], Gap: m.Gaps[p]})
+	}
+	if m.Count > 1 {
+		out.points = append(out.points, middle(out.pointsOf(c), b.margin))
 	}
 	if a.restitution+b.restitution > 0 && s.fastest(c, out.pointsOf(c)) > s.bounceSpeed {
 		out.bouncing = append(out.bouncing, int32(len(out.contacts)-1))

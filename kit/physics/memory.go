@@ -151,8 +151,7 @@ func (s *space) begin(b *block, c *contact, rows []solver.Row, lane int32) bool 
 	if total == 0 && !slices.ContainsFunc(points, func(p point) bool { return p.Gap < 0 }) {
 		return false
 	}
-	second := &s.bodies[c.b]
-	where := second.Centre.Plus(s.moves[c.b].Linear).Plus(middle(points, second.margin))
+	where := s.bodies[c.b].Centre.Plus(s.travels[c.b].Linear).Plus(b.middleOf(c).Arm)
 	b.begun = append(b.begun, Contact{A: c.A, B: c.B, Point: where, Normal: c.normal, Speed: s.fastest(c, points), Impulse: total})
 	return true
 }

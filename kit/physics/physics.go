@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 
 	"github.com/atoll/atoll/diagnostics"
@@ -78,6 +79,7 @@ type space struct {
 	moving      *ecs.Query[movingColumns]
 
 	team    ecs.Team
+	cpus    int
 	step    float32
 	gravity linalg.Vec3
 
@@ -95,20 +97,21 @@ type space struct {
 	contacts recall
 	events   []Contact
 
-	// These are by body, with one more that fills unused lanes.
-	velocities, moves, earlier []solver.Body
-	pass                       solver.Pass
+	// These are by body, with one more that fills unused lanes. A move is that of
+	// a substep, and a travel that of the tick.
+	velocities, earlier, moves, travels []solver.Body
+	pass                                solver.Pass
 
-	loading, colliding, preparing, solving, accelerating, advancing, storing, remembering ecs.Loop
+	preparing, solving                                                func(from, to int)
+	loading, colliding, accelerating, advancing, storing, remembering ecs.Loop
 }
 
 func (s *space) makeLoops() {
 	s.loading = ecs.Loop{Block: 256, Body: s.load}
 	s.colliding = ecs.Loop{Block: blockBodies, Body: s.collide}
-	s.preparing = ecs.Loop{Block: 16, Body: s.prepare}
-	s.solving = ecs.Loop{Block: 32, Body: s.solve}
-	s.accelerating = ecs.Loop{Block: 1024, Body: s.accelerate}
-	s.advancing = ecs.Loop{Block: 1024, Body: s.advance}
+	s.visiting, s.preparing, s.solving = ecs.Loop{Body: s.visitPart}, s.prepare, s.solve
+	s.accelerating = ecs.Loop{Body: s.accelerate}
+	s.advancing = ecs.Loop{Body: s.advance}
 	s.storing = ecs.Loop{Block: 256, Body: s.store}
 	s.remembering = ecs.Loop{Body: s.remember}
 }
@@ -122,7 +125,7 @@ func (s *space) tick(w *ecs.World, step float32) error {
 	if step == 0 {
 		return nil
 	}
-	s.team, s.step, s.gravity = w.Team(), step, gravity.Vec3
+	s.team, s.cpus, s.step, s.gravity = w.Team(), runtime.GOMAXPROCS(0), step, gravity.Vec3
 	if err := s.gather(); err != nil {
 		return err
 	}

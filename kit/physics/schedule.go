@@ -23,8 +23,12 @@ type scheduling struct {
 	firstRows []int32  // by batch
 	batches   []solver.Batch
 	rows      []solver.Row
-	starts    [colours + 2]int // by colour: its first batch
-	offset    int              // the first batch of the colour under way
+	starts    [(colours+1)*collide.MaxPoints + 1]int // by group: its first batch
+
+	// A loop over a colour has so many parts, and does this with their batches.
+	colour, parts int
+	visit         func(from, to int)
+	visiting      ecs.Loop
 }
 
 // place is where a contact is kept. Its block is negative if there is none.
@@ -84,19 +88,33 @@ func (s *space) layOut(groups []int) {
 			s.batches[batch].First, s.batches[batch].Points, s.firstRows[batch] = row, points, row
 			batch, row = batch+1, row+solver.Rows(points)
 		}
-		s.starts[group/collide.MaxPoints+1] = batch
+		s.starts[group+1] = batch
 	}
 	s.rows = resized(s.rows, int(row))
 }
 
-// byColour runs a loop over the batches of each colour in turn.
-func (s *space) byColour(loop *ecs.Loop) {
-	for colour := range colours + 1 {
-		s.offset = s.starts[colour]
-		if n := s.starts[colour+1] - s.offset; colour == colours || n <= loop.Block {
-			loop.Body(0, n)
-		} else {
-			s.team.Run(loop, n)
+// partBatches is the fewest batches that are worth another shard.
+const partBatches = 24
+
+// byColour visits the batches of each colour in turn. How a colour is divided
+// changes no result. There is one part for each CPU, and each is a slab of
+// space, so that a body stays in one CPU's cache from colour to colour.
+func (s *space) byColour(visit func(from, to int)) {
+	s.visit = visit
+	for s.colour = range colours + 1 {
+		n := s.starts[(s.colour+1)*collide.MaxPoints] - s.starts[s.colour*collide.MaxPoints]
+		if s.parts = min(n/partBatches, s.cpus); s.parts > 1 && s.colour < colours {
+			s.team.Run(&s.visiting, s.parts)
+		} else if s.parts = 1; n > 0 {
+			s.visitPart(0, 1)
 		}
+	}
+}
+
+func (s *space) visitPart(part, _ int) {
+	for group := range collide.MaxPoints {
+		starts := s.starts[s.colour*collide.MaxPoints+group:]
+		first, n := starts[0], starts[1]-starts[0]
+		s.visit(first+n*part/s.parts, first+n*(part+1)/s.parts)
 	}
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/atoll/atoll/kit/physics/internal/collide"
 	"github.com/atoll/atoll/kit/physics/internal/solver"
-	"github.com/atoll/atoll/linalg"
 )
 
 const (
@@ -33,17 +32,20 @@ func (s *space) integrate() {
 	)
 	rate := 1 / s.substep()
 	soft := solver.Pass{Rate: rate, Spring: angle / drag * rate, Push: -pushSpeed, Stiffness: 1 - give}
-	rigid := solver.Pass{Rate: rate, Push: -pushSpeed, Stiffness: 1, Tally: 1}
-	s.byColour(&s.preparing)
+	rigid := solver.Pass{Rate: rate, Push: -pushSpeed, Stiffness: 1, Moved: 1}
+	s.byColour(s.preparing)
+	// The bodies are divided much as their contacts are.
+	s.advancing.Block = max(len(s.bodies)/s.cpus+1, 1024)
+	s.accelerating.Block = s.advancing.Block
 	for i := range s.substeps {
 		if i > 0 {
 			s.team.Run(&s.accelerating, len(s.bodies))
 		}
 		s.pass = soft
-		s.byColour(&s.solving)
+		s.byColour(s.solving)
 		s.team.Run(&s.advancing, len(s.bodies))
 		s.pass = rigid
-		s.byColour(&s.solving)
+		s.byColour(s.solving)
 	}
 	s.bounce()
 }
@@ -62,80 +64,69 @@ func (s *space) accelerate(from, to int) {
 func (s *space) advance(from, to int) {
 	h := s.substep()
 	for i := from; i < to; i++ {
-		s.moves[i].Linear.AddScaled(s.velocities[i].Linear, h)
-		s.moves[i].Angular.AddScaled(s.velocities[i].Angular, h)
+		move := &s.moves[i]
+		move.Linear, move.Angular = s.velocities[i].Linear.Times(h), s.velocities[i].Angular.Times(h)
+		s.travels[i].Linear.Add(move.Linear)
+		s.travels[i].Angular.Add(move.Angular)
 	}
 }
 
 func (s *space) solve(from, to int) {
-	solver.Solve(s.batches[s.offset+from:s.offset+to], s.rows, s.velocities, s.moves, &s.pass)
+	solver.Solve(s.batches[from:to], s.rows, s.velocities, s.moves, &s.pass)
 }
 
-// prepare fills batches. Its first loop is kept short, so that the CPU fetches
-// many contacts at once.
+// fetched is a contact, with its points at hand.
+type fetched struct {
+	*contact
+	points []point
+	middle point
+}
+
+// prepare fills batches, a few at a time. Their contacts lie far apart, so it
+// first fetches them in loops short enough for a CPU to overlap the waits.
 func (s *space) prepare(from, to int) {
-	batches, slots := s.batches[s.offset+from:s.offset+to], s.slots[(s.offset+from)*solver.Width:]
-	for i := range batches {
-		batch := &batches[i]
-		for lane, at := range (*[solver.Width]place)(slots[i*solver.Width:]) {
-			if at.block < 0 {
-				batch.A[lane], batch.B[lane] = int32(len(s.bodies)), int32(len(s.bodies))
-				continue
+	const few = 8
+	var lanes [few * solver.Width]fetched
+	for ; from < to; from += few {
+		batches := s.batches[from:min(from+few, to)]
+		slots := s.slots[from*solver.Width:][:len(batches)*solver.Width]
+		for i, at := range slots {
+			if lanes[i].contact = nil; at.block >= 0 {
+				b := &s.blocks[at.block]
+				lanes[i].contact = &b.contacts[at.index]
+				lanes[i].points = b.pointsOf(lanes[i].contact)
 			}
-			c := &s.blocks[at.block].contacts[at.index]
-			batch.A[lane], batch.B[lane], batch.Friction[lane] = c.a, c.b, c.grip
-			batch.Axes[0].Set(int32(lane), c.normal)
-			batch.Axes[1].Set(int32(lane), c.Friction)
 		}
-	}
-	for i := range batches {
-		batch := &batches[i]
-		rows := s.rows[batch.First:]
-		for lane, at := range (*[solver.Width]place)(slots[i*solver.Width:]) {
-			if at.block < 0 {
-				break
+		for i, at := range slots {
+			if at.block >= 0 {
+				lanes[i].middle = s.blocks[at.block].middleOf(lanes[i].contact)
 			}
-			b := &s.blocks[at.block]
-			c := &b.contacts[at.index]
-			points := b.pointsOf(c)
-			for p := range points {
-				rows[p].B.Set(int32(lane), points[p].Arm)
-				rows[p].Gap[lane], rows[p].Impulse[lane] = points[p].Gap, points[p].Impulse
-			}
-			centre := points[0].Arm
-			if len(points) > 1 {
-				centre = middle(points, s.bodies[c.b].margin)
-				batch.Radius[lane], rows[len(points)+2].Impulse[lane] = twistRadius(points, centre), c.Twist
-			}
-			rows[len(points)].B.Set(int32(lane), centre)
 		}
+		for i := range slots {
+			s.fill(&batches[i/solver.Width], int32(i)&(solver.Width-1), &lanes[i])
+		}
+		solver.Prepare(batches, s.rows, s.velocities, s.frames)
 	}
-	solver.Prepare(batches, s.rows, s.velocities, s.frames)
 }
 
-// middle returns the arm at which friction acts: the mean of the points, less
-// those that lie a margin or more above the deepest.
-func middle(points []point, margin float32) linalg.Vec3 {
-	var sum linalg.Vec3
-	var weights float32
-	deepest := points[0].Gap
-	for _, p := range points {
-		deepest = min(deepest, p.Gap)
+func (s *space) fill(batch *solver.Batch, lane int32, c *fetched) {
+	lane &= solver.Width - 1
+	if c.contact == nil {
+		batch.A[lane], batch.B[lane] = int32(len(s.bodies)), int32(len(s.bodies))
+		return
 	}
-	for _, p := range points {
-		weight := max(margin-(p.Gap-deepest), 0)
-		sum, weights = sum.PlusScaled(p.Arm, weight), weights+weight
+	batch.A[lane], batch.B[lane], batch.Friction[lane] = c.a, c.b, c.grip
+	batch.Axes[0].Set(lane, c.normal)
+	batch.Axes[1].Set(lane, c.Friction)
+	rows := s.rows[batch.First:]
+	for i, p := range c.points {
+		rows[i].B.Set(lane, p.Arm)
+		rows[i].Gap[lane], rows[i].Impulse[lane] = p.Gap, p.Impulse
 	}
-	return sum.Times(1 / weights)
-}
-
-// twistRadius is the mean arm of a patch: about half of that of its corners.
-func twistRadius(points []point, centre linalg.Vec3) float32 {
-	var squares float32
-	for _, p := range points {
-		squares += p.Arm.Minus(centre).LengthSquared()
+	rows = rows[len(c.points):]
+	if rows[0].B.Set(lane, c.middle.Arm); len(c.points) > 1 {
+		batch.Radius[lane], rows[2].Impulse[lane] = c.middle.Gap, c.Twist
 	}
-	return sqrt(squares / float32(4*len(points)))
 }
 
 // bounce gives back a share of the speed of each impact, one after another.

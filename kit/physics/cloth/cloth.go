@@ -41,7 +41,7 @@ type Link struct {
 }
 
 // bending is the compliance of the links across the edges of a mesh.
-const bending = 5e-5
+const bending = 2e-4
 
 // Sheet returns a grid of points, row by row from a corner. The first row spans
 // across, and the first column down.

@@ -78,14 +78,14 @@ func (s *system) tick(t *ecs.Tick, w *ecs.World) {
 func (s *system) move(c *Cloth) {
 	h, moves := s.step/float32(s.substeps), c.Velocities
 	kept := 1 / (1 + float32(c.Drag*h))
-	pull := s.solids.Gravity.PlusScaled(c.Wind, c.Drag).Times(h * h)
+	pull := s.solids.Gravity.PlusScaled(c.Wind, c.Drag*kept).Times(h * h)
 	for i := range moves {
 		moves[i].Scale(h)
 	}
 	for left := s.substeps - 1; left >= 0; left-- {
 		for i, pinned := range c.Pinned {
 			if !pinned {
-				moves[i] = moves[i].Plus(pull).Times(kept)
+				moves[i] = pull.PlusScaled(moves[i], kept)
 			}
 		}
 		c.tighten(1 / (h * h))

@@ -32,7 +32,7 @@ type Config struct {
 	// Density is that at rest. The default is 1,000.
 	Density float32 `toml:"density"`
 	// Viscosity, up to 1, is how strongly neighbours share their velocity. The
-	// default is 0.05.
+	// default is 0.1.
 	Viscosity float32 `toml:"viscosity"`
 	// Substeps is the number of parts of a tick. Twice as many make the fluid
 	// four times as stiff. The default is 10.
@@ -64,7 +64,7 @@ func Declare(w *ecs.World, config Config) (Config, error) {
 	if err := config.Validate(); err != nil {
 		return config, err
 	}
-	config = Config{cmp.Or(config.Spacing, 0.05), cmp.Or(config.Density, 1000), cmp.Or(config.Viscosity, 0.05), cmp.Or(config.Substeps, 10)}
+	config = Config{cmp.Or(config.Spacing, 0.05), cmp.Or(config.Density, 1000), cmp.Or(config.Viscosity, 0.1), cmp.Or(config.Substeps, 10)}
 	return config, ecs.SetResource(w, config)
 }
 

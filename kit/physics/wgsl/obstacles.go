@@ -22,18 +22,14 @@ func addObstacles(w *ecs.World, name string) error {
 		return err
 	}
 	shapes, err := ecs.NewQuery[shapeColumns](w)
-	unplaced, err2 := ecs.NewQuery[struct{ _ ecs.With[solid.Solid] }](w, ecs.Without[physics.Pose]{})
-	shapeless, err3 := ecs.NewQuery[struct{ _ ecs.With[solid.Solid] }](w, ecs.Without[physics.Shape]{})
+	unplaced, err2 := ecs.NewQuery[solidRows](w, ecs.Without[physics.Pose]{})
+	shapeless, err3 := ecs.NewQuery[solidRows](w, ecs.Without[physics.Shape]{})
 	if err := errors.Join(err, err2, err3); err != nil {
 		return err
 	}
 	return w.Add(ecs.Serial(name, func(t *ecs.Tick, w *ecs.World) {
-		for e := range unplaced.Rows() {
-			ecs.Remove[solid.Solid](w, e)
-		}
-		for e := range shapeless.Rows() {
-			ecs.Remove[solid.Solid](w, e)
-		}
+		retire(w, unplaced)
+		retire(w, shapeless)
 		for span, q := range shapes.Spans() {
 			columns := solid.Columns{Poses: q.Poses, Shapes: q.Shapes, Motions: q.Motions}
 			for i := range q.Poses {
@@ -45,4 +41,14 @@ func addObstacles(w *ecs.World, name string) error {
 			}
 		}
 	}))
+}
+
+type solidRows struct{ _ ecs.With[solid.Solid] }
+
+func retire(w *ecs.World, gone *ecs.Query[solidRows]) {
+	for span := range gone.Spans() {
+		for i := range span.Len() {
+			ecs.Remove[solid.Solid](w, span.Entity(i))
+		}
+	}
 }

@@ -74,9 +74,11 @@ func AddFluid(ctx context.Context, w *ecs.World, on *gpu.Systems, config fluid.C
 	}
 	// A shader cannot fail a tick, so drops are checked while the host has them.
 	return w.Add(ecs.Serial("new drops", func(t *ecs.Tick, w *ecs.World) {
-		for e := range fresh.Rows() {
-			drop, _ := ecs.Get[fluid.Drop](w, e)
-			t.Check(sph.Check(e, drop.Position, drop.Velocity))
+		for span := range fresh.Spans() {
+			for i := range span.Len() {
+				drop, _ := ecs.Get[fluid.Drop](w, span.Entity(i))
+				t.Check(sph.Check(span.Entity(i), drop.Position, drop.Velocity))
+			}
 		}
 	}), ecs.OnKernel("fluid", kernel))
 }

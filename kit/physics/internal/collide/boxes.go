@@ -2,6 +2,7 @@ package collide
 
 import (
 	"math"
+	"slices"
 
 	"github.com/atoll/atoll/linalg"
 )
@@ -29,38 +30,32 @@ type relative struct {
 func (m *Manifold) Boxes(a, b *Box, margin float32) {
 	var r relative
 	between := b.Centre.Minus(a.Centre)
-	r.a, r.b = array(a.Size), array(b.Size)
-	ofA, ofB := axis{gap: -math.MaxFloat32}, axis{gap: -math.MaxFloat32}
+	r.a[0], r.a[1], r.a[2], r.b[0], r.b[1], r.b[2] = a.Size.X, a.Size.Y, a.Size.Z, b.Size.X, b.Size.Y, b.Size.Z
+	var gapsA, gapsB [3]float32
 	for i := range 3 {
-		c := Into(&b.Axes, a.Axes[i])
-		size := linalg.Vec3{X: abs(c.X), Y: abs(c.Y), Z: abs(c.Z)}
-		r.cosines[i], r.sizes[i], r.offset[i] = array(c), array(size), dot(&a.Axes[i], between)
-		if gap := abs(r.offset[i]) - r.a[i] - size.Dot(b.Size); gap > ofA.gap {
-			ofA = axis{gap: gap, i: i}
-		}
-	}
-	if ofA.gap > margin {
-		return
+		x, y, z := dot(&b.Axes[0], a.Axes[i]), dot(&b.Axes[1], a.Axes[i]), dot(&b.Axes[2], a.Axes[i])
+		cosines, sizes := &r.cosines[i], &r.sizes[i]
+		cosines[0], cosines[1], cosines[2], sizes[0], sizes[1], sizes[2] = x, y, z, abs(x), abs(y), abs(z)
+		r.offset[i] = dot(&a.Axes[i], between)
+		gapsA[i] = abs(r.offset[i]) - r.a[i] - b.Size.Dot(linalg.Vec3{X: sizes[0], Y: sizes[1], Z: sizes[2]})
 	}
 	for j := range 3 {
-		size := linalg.Vec3{X: r.sizes[0][j], Y: r.sizes[1][j], Z: r.sizes[2][j]}
-		if gap := abs(dot(&b.Axes[j], between)) - r.b[j] - size.Dot(a.Size); gap > ofB.gap {
-			ofB = axis{gap: gap, j: j}
-		}
+		gapsB[j] = abs(dot(&b.Axes[j], between)) - r.b[j] - a.Size.Dot(linalg.Vec3{X: r.sizes[0][j], Y: r.sizes[1][j], Z: r.sizes[2][j]})
 	}
-	if ofB.gap > margin {
+	ofA, ofB := max(gapsA[0], gapsA[1], gapsA[2]), max(gapsB[0], gapsB[1], gapsB[2])
+	if max(ofA, ofB) > margin {
 		return
 	}
 	slack := float32(favour * min(r.a[0], r.a[1], r.a[2], r.b[0], r.b[1], r.b[2]))
-	switch edges, ok := r.bestEdges(min(max(ofA.gap, ofB.gap)+slack+slack, margin)); {
+	switch edges, ok := r.bestEdges(min(max(ofA, ofB)+slack+slack, margin)); {
 	case ok && edges.gap > margin:
 	case ok:
 		m.edges(a, b, edges)
-	case ofB.gap > ofA.gap+slack:
-		m.face(b, a, ofB.j, margin, slack)
+	case ofB > ofA+slack:
+		m.face(b, a, slices.Index(gapsB[:], ofB), margin, slack)
 		m.Normal = m.Normal.Negated()
 	default:
-		m.face(a, b, ofA.i, margin, slack)
+		m.face(a, b, slices.Index(gapsA[:], ofA), margin, slack)
 		for p := range m.Count {
 			m.Arms[p].Sub(between)
 		}

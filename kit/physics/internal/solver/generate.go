@@ -130,19 +130,25 @@ func constant(name string, value float32) Mem {
 	return m
 }
 
-// eachPoint repeats body for the rows of a batch's points, each with two lanes
-// of scratch, and returns the row after them.
-func eachPoint(label string, batch Mem, rows reg.Register, scratch Mem, body func(row, scratch Mem)) Mem {
-	row, own, left := GP64(), GP64(), GP32()
+// rowsAhead is how far ahead rows are fetched: three batches of one point.
+const rowsAhead = 9 * rowSize
+
+func prefetch(from Mem, size int) {
+	for offset := 0; offset < size; offset += 64 {
+		PREFETCHT0(from.Offset(offset))
+	}
+}
+
+// eachPoint repeats body for the rows of a batch's points, and returns the next row.
+func eachPoint(label string, batch Mem, rows reg.Register, body func(row Mem)) Mem {
+	row, left := GP64(), GP32()
 	MOVLQZX(batch.Offset(batchFirst), row)
 	IMUL3Q(U32(rowSize), row, row)
 	ADDQ(rows, row)
-	LEAQ(scratch, own)
 	MOVL(batch.Offset(batchPoints), left)
 	Label(label)
-	body(Mem{Base: row}, Mem{Base: own})
+	body(Mem{Base: row})
 	ADDQ(U32(rowSize), row)
-	ADDQ(U8(2*lanes), own)
 	DECL(left)
 	JNZ(LabelRef(label))
 	return Mem{Base: row}
@@ -226,8 +232,7 @@ func prepare() {
 	Pragma("noescape")
 	batch, n := Mem{Base: Load(Param("batches"), GP64())}, Load(Param("n"), GP64())
 	rows, velocities, frames, waste := Load(Param("rows"), GP64()), tableOf("velocities", 5), tableOf("frames", 6), GP64()
-	scratch := AllocLocal(lanes)
-	LEAQ(scratch, waste)
+	LEAQ(AllocLocal(lanes), waste)
 	normal, across, along := vectorAt(batch.Offset(batchAxes)), batch.Offset(batchAxes+3*lanes), batch.Offset(batchAxes+6*lanes)
 
 	Label("batch")
@@ -240,7 +245,7 @@ func prepare() {
 	fillAlong := func(row Mem, arm, axis vector) Op {
 		return fill(row, cross(each(func(i int) Op { return add(arm[i], between[i]) }), axis), cross(arm, axis))
 	}
-	row := eachPoint("point", batch, rows, scratch, func(row, _ Mem) {
+	row := eachPoint("point", batch, rows, func(row Mem) {
 		VMOVUPS(div(ones, add(fillAlong(row, vectorAt(row.Offset(rowB)), normal), linear)), row.Offset(rowMass))
 		VMOVUPS(zero(), row.Offset(rowTotal))
 		VADDPS(row.Offset(rowImpulse), load, load)
@@ -251,8 +256,8 @@ func prepare() {
 	VBLENDVPS(loaded(normal[2]), minusOnes, loaded(ones), sign)
 	scale := div(ones, add(sign, normal[2]))
 	x, y := mul(scale, normal[0]), mul(scale, normal[1])
-	vector{sub(mul(x, normal[0]), sign), mul(x, normal[1]), mul(sign, normal[0])}.store(across)
-	vector{mul(x, normal[1]), sub(mul(y, normal[1]), sign), mul(sign, normal[1])}.store(along)
+	vector{sub(mul(x, normal[0]), sign), mul(x, normal[1]), normal[0]}.store(across)
+	vector{mul(x, normal[1]), sub(mul(y, normal[1]), sign), normal[1]}.store(along)
 	second, twist := row.Offset(rowSize), row.Offset(2*rowSize)
 	VMOVUPS(dot(across, friction), row.Offset(rowImpulse))
 	VMOVUPS(dot(along, friction), second.Offset(rowImpulse))
@@ -282,29 +287,27 @@ func solve() {
 		VBROADCASTSS(Mem{Base: from, Disp: 4 * i}, value)
 		pass[i] = spilled(value)
 	}
-	rate, spring, push, stiffness, tally := pass[0], pass[1], pass[2], pass[3], pass[4]
-	scratch, waste := AllocLocal(8*lanes), GP64()
+	rate, spring, push, stiffness, moved := pass[0], pass[1], pass[2], pass[3], pass[4]
+	waste := GP64()
 	LEAQ(AllocLocal(lanes), waste)
 	indicesA, indicesB := batch.Offset(batchA), batch.Offset(batchB)
 	normal, across, along := batch.Offset(batchAxes), batch.Offset(batchAxes+3*lanes), batch.Offset(batchAxes+6*lanes)
 
 	Label("batch")
-	Comment("The bias and stiffness of each point, from its gap.")
+	prefetch(batch.Offset(2*batchSize), batchSize)
+	CMPL(moved, U8(0))
+	JEQ(LabelRef("velocities"))
+	Comment("The gaps, now that the bodies have moved.")
 	movedA, _ := gather(moves, indicesA, bodyLinear)
 	movedB, _ := gather(moves, indicesB, bodyLinear)
 	parted := dot(normal, minus(movedB, movedA))
 	movedA, _ = gather(moves, indicesA, bodyAngular)
 	movedB, _ = gather(moves, indicesB, bodyAngular)
-	eachPoint("gap", batch, rows, scratch, func(row, scratch Mem) {
-		gap, open, bias, share := add(add(row.Offset(rowGap), parted), turning(row, movedA, movedB)), YMM(), YMM(), YMM()
-		VCMPPS(U8(0x1e), zeros, gap, open)
-		VBLENDVPS(open, mul(gap, rate), higher(mul(gap, spring), push), bias)
-		VBLENDVPS(open, ones, loaded(stiffness), share)
-		VMOVUPS(bias, scratch)
-		VMOVUPS(share, scratch.Offset(lanes))
+	eachPoint("gap", batch, rows, func(row Mem) {
+		VMOVUPS(add(add(row.Offset(rowGap), parted), turning(row, movedA, movedB)), row.Offset(rowGap))
 	})
 
-	Comment("The velocities.")
+	Label("velocities")
 	linearA, inverseA := gather(velocities, indicesA, bodyLinear)
 	linearB, inverseB := gather(velocities, indicesB, bodyLinear)
 	slip := minus(linearB, linearA)
@@ -329,19 +332,26 @@ func solve() {
 	}
 
 	pushed, load := zero(), zero()
-	row := eachPoint("point", batch, rows, scratch, func(row, scratch Mem) {
-		speed := add(add(parting, turning(row, spinA, spinB)), scratch)
-		impulse := higher(mul(sub(row.Offset(rowImpulse), mul(speed, row.Offset(rowMass))), scratch.Offset(lanes)), zeros)
-		VMOVUPS(add(mul(impulse, tally), row.Offset(rowTotal)), row.Offset(rowTotal))
+	row := eachPoint("point", batch, rows, func(row Mem) {
+		prefetch(row.Offset(rowsAhead), rowSize)
+		gap, open, bias, share := loaded(row.Offset(rowGap)), YMM(), YMM(), YMM()
+		VCMPPS(U8(0x1e), zeros, gap, open)
+		VBLENDVPS(open, mul(gap, rate), higher(mul(gap, spring), push), bias)
+		VBLENDVPS(open, ones, loaded(stiffness), share)
+		speed := add(add(parting, turning(row, spinA, spinB)), bias)
+		impulse := higher(mul(sub(row.Offset(rowImpulse), mul(speed, row.Offset(rowMass))), share), zeros)
+		VMOVUPS(add(mul(impulse, moved), row.Offset(rowTotal)), row.Offset(rowTotal))
 		VADDPS(impulse, load, load)
 		change := settle(row, impulse)
 		VADDPS(mul(change, inverses), parting, parting)
 		VADDPS(change, pushed, pushed)
 	})
+	prefetch(row.Offset(rowsAhead), 2*rowSize)
 	limit := mul(load, batch.Offset(batchFriction))
 	CMPL(batch.Offset(batchPoints), U8(1))
 	JEQ(LabelRef("sliding"))
 	twist, most := row.Offset(2*rowSize), mul(limit, batch.Offset(batchRadius))
+	prefetch(twist.Offset(rowsAhead), rowSize)
 	impulse := sub(twist.Offset(rowImpulse), mul(turning(twist, spinA, spinB), twist.Offset(rowMass)))
 	settle(twist, higher(lower(impulse, most), sub(zeros, most)))
 

@@ -30,8 +30,8 @@ func Tangents(n linalg.Vec3) (across, along linalg.Vec3) {
 	sign := math.Float32frombits(math.Float32bits(1) | math.Float32bits(n.Z)&(1<<31))
 	scale := 1 / (sign + n.Z)
 	x, y := float32(n.X*scale), float32(n.Y*scale)
-	across = linalg.Vec3{X: float32(x*n.X) - sign, Y: float32(x * n.Y), Z: float32(sign * n.X)}
-	return across, linalg.Vec3{X: across.Y, Y: float32(y*n.Y) - sign, Z: float32(sign * n.Y)}
+	across = linalg.Vec3{X: float32(x*n.X) - sign, Y: float32(x * n.Y), Z: n.X}
+	return across, linalg.Vec3{X: across.Y, Y: float32(y*n.Y) - sign, Z: n.Y}
 }
 
 // Prepare completes batches, and applies the impulses that they start from.

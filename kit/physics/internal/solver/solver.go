@@ -58,7 +58,7 @@ type Row struct {
 	// A and B are the change in each body's Angular for a unit of impulse.
 	A, B          Vectors
 	Mass, Impulse Lanes
-	// Gap is that at the start of the tick, and Total the impulse since.
+	// Gap is negative in an overlap. Total is the impulse of the tick so far.
 	Gap, Total Lanes
 }
 
@@ -72,7 +72,7 @@ type Pass struct {
 	Spring    float32 // the speed at which a unit of overlap is undone
 	Push      float32 // the negative of the highest such speed
 	Stiffness float32 // 1 if rigid
-	Tally     float32 // the share of the impulse that is added to Total
+	Moved     float32 // 1 to add the moves to the gaps, and the impulses to their totals; or 0
 }
 
 // Apply gives b an impulse, and a its opposite.
@@ -85,7 +85,7 @@ func Apply(a, b *Body, push, turnA, turnB linalg.Vec3) {
 	b.Angular.Add(turnB)
 }
 
-// Solve visits each contact once. Moves is how far each body has come in the tick.
+// Solve visits each contact once. Moves is how far each body went in the last substep.
 func Solve(batches []Batch, rows []Row, velocities, moves []Body, pass *Pass) {
 	if useAVX2 && len(batches) > 0 {
 		solveAVX2(&batches[0].A[0], len(batches), &rows[0].A.X[0], &velocities[0].Linear.X, &moves[0].Linear.X, &pass.Rate)
@@ -139,14 +139,17 @@ func solveLane(batch *Batch, rows []Row, lane int32, a, b, movedA, movedB *Body,
 	var pushed, load float32
 	for p := range batch.Points {
 		row := &rows[p]
-		gap := row.Gap[lane] + parted + row.turning(lane, movedA.Angular, movedB.Angular)
+		if pass.Moved != 0 {
+			row.Gap[lane] = row.Gap[lane] + parted + row.turning(lane, movedA.Angular, movedB.Angular)
+		}
+		gap := row.Gap[lane]
 		bias, stiffness := higher(float32(gap*pass.Spring), pass.Push), pass.Stiffness
 		if gap > 0 {
 			bias, stiffness = float32(gap*pass.Rate), 1
 		}
 		speed := parting + row.turning(lane, spinA, spinB) + bias
 		impulse := higher(float32((row.Impulse[lane]-float32(speed*row.Mass[lane]))*stiffness), 0)
-		row.Total[lane] += float32(impulse * pass.Tally)
+		row.Total[lane] += float32(impulse * pass.Moved)
 		change := settle(row, impulse)
 		parting += float32(change * (a.InverseMass + b.InverseMass))
 		pushed, load = pushed+change, load+impulse
