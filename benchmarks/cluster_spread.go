@@ -38,7 +38,7 @@ type spreadModel struct {
 	Side   int64
 	Ticks  int // in a round
 	// Bytes is what a tick may send to each other node: for n-body every position
-	// and mass, and for Life 64 bytes for each birth and death.
+	// and mass, and for Life 16 bytes for each birth and death, in a quarter of the places.
 	Bytes float64
 }
 
@@ -66,7 +66,7 @@ func init() {
 		{Name: "n-body, 1k bodies", Bodies: 1 << 10, Ticks: 50, Bytes: 33 << 10},
 		{Name: "n-body, 4k bodies", Bodies: 1 << 12, Ticks: 8, Bytes: 33 << 12},
 		{Name: "n-body, 16k bodies", Bodies: 1 << 14, Ticks: 1, Bytes: 33 << 14},
-		{Name: "Life, 512 by 512", Side: 512, Ticks: 8, Bytes: 64 * 512 * 512 / 8},
+		{Name: "Life, 512 by 512", Side: 512, Ticks: 8, Bytes: 16 * 512 * 512 / 4},
 	} {
 		for _, nodes := range []int{2, 4, 8, 16} {
 			one := measure.Baseline{Name: "one process", Work: spreadTime(model, 1)}

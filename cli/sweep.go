@@ -71,7 +71,7 @@ func (c *sweepCommand) Run(ctx context.Context, in invocation) error {
 		return err
 	}
 	if nodes != nil {
-		defer nodes.Close(context.WithoutCancel(ctx)) //nolint:errcheck // The table is written by then.
+		defer nodes.Close(context.WithoutCancel(ctx))
 	}
 	host, err := actors.NewSystem(d.config.Actors)
 	if err != nil {

@@ -46,6 +46,7 @@ type lead struct {
 	taken      time.Time
 	log        []byte // the arrivals of the ticks since
 	arrivals   []byte // of the tick under way
+	kind       byte   // of its order
 	order      []byte
 
 	systems    int  // how many the followers have
@@ -149,9 +150,6 @@ func (l *lead) gather(ctx context.Context) error {
 }
 
 func (l *lead) tell(ctx context.Context, kind byte, arrivals []byte) error {
-	if kind == orderTick && l.world.Replaying() {
-		kind = orderReplay
-	}
 	l.order = append(append(l.order[:0], kind), arrivals...)
 	return l.followers.Tell(ctx, l.order, kind != orderGather)
 }
@@ -166,7 +164,7 @@ func (l *lead) beforeStage(ctx context.Context, st *stage) (err error) {
 		err = w.crossLookups(ctx, st)
 	}
 	return l.persist(ctx, err, func() error {
-		if err := l.repeat(ctx, &crossing{data: l.arrivals}, done); err != nil {
+		if err := l.repeat(ctx, l.kind, &crossing{data: l.arrivals}, done); err != nil {
 			return err
 		}
 		return w.crossLookups(ctx, st)
@@ -176,7 +174,7 @@ func (l *lead) beforeStage(ctx context.Context, st *stage) (err error) {
 func (l *lead) afterStage(ctx context.Context, st *stage) error {
 	w := l.world
 	err := l.persist(ctx, w.crossEffects(ctx, st), func() error {
-		err := l.repeat(ctx, &crossing{data: l.arrivals}, slices.Index(w.schedule.stages, st)+1)
+		err := l.repeat(ctx, l.kind, &crossing{data: l.arrivals}, slices.Index(w.schedule.stages, st)+1)
 		for _, s := range st.systems {
 			s.due = false // That included the sync, so the one to come has nothing to do.
 		}
@@ -196,7 +194,9 @@ func (l *lead) beginTick(ctx context.Context) (err error) {
 	if out.arrivals(w); out.err != nil {
 		return problem(CodeComponent, "an input cannot be sent to the other nodes").CausedBy(out.err)
 	}
-	l.arrivals = out.data
+	if l.arrivals, l.kind = out.data, orderTick; w.Replaying() {
+		l.kind = orderReplay
+	}
 
 	redeal := l.stale || l.systems != len(w.schedule.systems) || l.followers.Changed()
 	if redeal || w.spread.nodes > 1 && (len(l.log) > maxSpreadLog || time.Since(l.taken) > l.period) {
@@ -212,7 +212,7 @@ func (l *lead) beginTick(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	return l.tell(ctx, orderTick, l.arrivals)
+	return l.tell(ctx, l.kind, l.arrivals)
 }
 
 func (l *lead) capture(ctx context.Context) error {
@@ -276,21 +276,24 @@ func (l *lead) rewind(ctx context.Context) error {
 		err = l.enlist(ctx, func() error { return nil })
 	}
 	for log := (crossing{data: l.log}); err == nil && len(log.data) > 0; w.tick++ {
-		err = l.repeat(ctx, &log, len(w.schedule.stages))
+		err = l.repeat(ctx, orderReplay, &log, len(w.schedule.stages))
 		for _, c := range w.watched {
 			c.removals.trim()
 		}
+	}
+	if err == nil && w.tick != tick {
+		return problem(CodeMisuse, "a node was reported lost when the leader had no followers")
 	}
 	return err
 }
 
 // repeat runs the first stages of a tick whose arrivals are next in a log.
-func (l *lead) repeat(ctx context.Context, log *crossing, stages int) error {
+func (l *lead) repeat(ctx context.Context, kind byte, log *crossing, stages int) error {
 	w, start := l.world, log.data
 	if log.arrivals(w); log.err != nil {
 		return problem(CodeComponent, "an input cannot be read back").CausedBy(log.err)
 	}
-	err := l.tell(ctx, orderTick, start[:len(start)-len(log.data)])
+	err := l.tell(ctx, kind, start[:len(start)-len(log.data)])
 	for i := 0; i < stages && err == nil; i++ {
 		err = w.runStage(ctx, w.schedule.stages[i])
 	}

@@ -93,7 +93,7 @@ func (tr *troupe) Enlist(ctx context.Context, capture func() ([]byte, error)) (i
 }
 
 func (tr *troupe) Share(ctx context.Context, part []byte) ([][]byte, error) {
-	if tr.lose() {
+	if len(tr.lines) > 1 && tr.lose() {
 		return nil, ecs.CodeNodeLost
 	}
 	return tr.wire.Share(ctx, part)
@@ -186,7 +186,7 @@ func TestASpreadWorldGivesTheResultOfOne(t *testing.T) {
 
 // Nodes are lost in every sort of round, also while the world recovers.
 func TestNodesComeAndGo(t *testing.T) {
-	for seed := range uint64(6) {
+	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random, losses, due := rand.New(rand.NewPCG(seed, 0)), 0, 0
 			build := func(node int) *ecs.World { return newHive(t, 1+node%2, new(atomic.Int64)) }

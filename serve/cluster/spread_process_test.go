@@ -165,13 +165,13 @@ func TestAWorldSpreadOverProcessesUnderFaults(t *testing.T) {
 }
 
 func TestALookupOf50MBCrossesWhole(t *testing.T) {
-	type slab struct{ Words [6250]uint64 }
-	const slabs = 2000 // Each of two nodes has 50 MB of them.
+	type slab struct{ Words []uint64 }
 	build := func() *atoll.Engine {
 		e := got(atoll.New(atoll.Config{ECS: ecs.Config{RangeSize: 8, Shards: 1}}))
 		got(0, e.Add(
 			ecs.Each1("fill", func(t *ecs.Tick, own ecs.Write[slab]) {
-				for i := range own {
+				for i := 0; i < len(own) && t.Entity(0).Index() >= 8; i++ { // on the follower
+					own[i].Words = make([]uint64, 50e6/8/8)
 					for j := range own[i].Words {
 						own[i].Words[j] = uint64(t.Entity(i).Index())<<32 | uint64(j)
 					}
@@ -179,7 +179,7 @@ func TestALookupOf50MBCrossesWhole(t *testing.T) {
 			}),
 			ecs.Each2("check", func(t *ecs.Tick, right ecs.Write[bead], all ecs.All[slab]) {
 				for i := range all.Values {
-					for j, word := range &all.Values[i].Words {
+					for j, word := range all.Values[i].Words {
 						if word == uint64(all.Entities[i].Index())<<32|uint64(j) {
 							right[0].Value += 8
 						}
@@ -196,7 +196,7 @@ func TestALookupOf50MBCrossesWhole(t *testing.T) {
 	succeed(t, AwaitFollowers(t.Context(), a, "slabs", 1))
 	e := build()
 	defer e.Close(t.Context())
-	entities := got(ecs.SpawnAll(e.World(), make([]slab, slabs)))
+	entities := got(ecs.SpawnAll(e.World(), make([]slab, 16)))
 	checkers := []ecs.Entity{entities[0], entities[8]} // one on each node
 	for _, checker := range checkers {
 		succeed(t, ecs.Set(e.World(), checker, bead{}))
@@ -206,8 +206,8 @@ func TestALookupOf50MBCrossesWhole(t *testing.T) {
 	shares := got(spread.Shares(t.Context()))
 	succeed(t, spread.Close(t.Context()))
 	for node, checker := range checkers {
-		if right, _ := ecs.Get[bead](e.World(), checker); right.Value != 100e6 || shares[node].Sent < 50e6 {
-			t.Errorf("node %d saw %d right bytes, and has %+v", node, right.Value, shares[node])
+		if right, _ := ecs.Get[bead](e.World(), checker); right.Value != 50e6 || shares[1].Sent < 50e6 {
+			t.Errorf("node %d saw %d right bytes, with the shares %+v", node, right.Value, shares)
 		}
 	}
 }

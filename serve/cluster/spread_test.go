@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -235,7 +236,7 @@ func TestASystemThatFailsOnAFollowerIsReported(t *testing.T) {
 		err := x.leader.Step(t.Context())
 		failWith(t, err, ecs.CodeHalted, "tick 3 failed")
 		failWith(t, err, diagnostics.CodePanic, "on node "+x.nodes[1].Address()+`: system "look" in range 1`)
-		if root := diagnostics.Trace(err)[0]; !bytes.Contains([]byte(root.Stack), []byte("newRing")) {
+		if root := diagnostics.Trace(err)[0]; !strings.Contains(root.Stack, "newRing") {
 			t.Errorf("%v has the stack %q", root, root.Stack)
 		}
 		start := time.Now()
