@@ -47,6 +47,10 @@ func Start(t testing.TB) *Browser {
 	return &Browser{t, ctx}
 }
 
+// For lends the browser to a subtest, whose pages fail it and close with it.
+// Starting a browser takes longer than most tests.
+func (b *Browser) For(t testing.TB) *Browser { return &Browser{t, b.ctx} }
+
 func find(t testing.TB) string {
 	t.Helper()
 	if path := os.Getenv("ATOLL_CHROMIUM"); path != "" {

@@ -34,7 +34,14 @@ func says(selector, text string) string {
 	return fmt.Sprintf("document.querySelector(%q)?.textContent.includes(%q)", selector, text)
 }
 
-func TestPageKeepsNamesAsTextAndControlsTheClock(t *testing.T) {
+func TestPage(t *testing.T) {
+	browser := browsertest.Start(t)
+	t.Run("keeps names as text and controls the clock", func(t *testing.T) { namesAndControls(t, browser.For(t)) })
+	t.Run("shows the causal chain of a halt", func(t *testing.T) { chainOfAHalt(t, browser.For(t)) })
+	t.Run("of another origin cannot pause", func(t *testing.T) { otherOrigin(t, browser.For(t)) })
+}
+
+func namesAndControls(t *testing.T, browser *browsertest.Browser) {
 	engine := newEngine(t, sharded, 40, move(markup))
 	check(t, ecs.Declare(engine.World(), ecs.Component[Name]{Name: markup}))
 	check(t, ecs.Set(engine.World(), 1<<32|20, Name(markup)))
@@ -47,7 +54,7 @@ func TestPageKeepsNamesAsTextAndControlsTheClock(t *testing.T) {
 		Metrics: func(context.Context) (map[string]float64, error) { return map[string]float64{markup: 1}, nil },
 	}))
 	run(t, engine)
-	page := browsertest.Start(t).Open(address)
+	page := browser.Open(address)
 	page.Resize(1280, 2000)
 
 	page.Wait(says("#plot-note", "40 entities") + " && " + says("#timeline", "shard 2") + " && " + says("#entities", "14v1"))
@@ -70,10 +77,10 @@ func TestPageKeepsNamesAsTextAndControlsTheClock(t *testing.T) {
 	page.Wait("document.documentElement.scrollWidth <= innerWidth")
 }
 
-func TestPageShowsTheCausalChainOfAHalt(t *testing.T) {
+func chainOfAHalt(t *testing.T, browser *browsertest.Browser) {
 	engine := newEngine(t, atoll.Config{}, 1, ecs.Each1("burn", func(t *ecs.Tick, _ ecs.Read[Position]) { panic(io.ErrUnexpectedEOF) }))
 	equal(t, "the tick fails", engine.Step(t.Context()) != nil, true)
-	page := browsertest.Start(t).Open(serve(t, inspect(t, engine, inspector.Config{})))
+	page := browser.Open(serve(t, inspect(t, engine, inspector.Config{})))
 	page.Wait(says("#status", "halted") + " && " + says("#schedule", "burn"))
 	chain := "#causes > ul > li"
 	for _, message := range []string{"unexpected EOF", "panic", `system "burn" in range 0`, "tick 1 failed"} {
@@ -85,10 +92,10 @@ func TestPageShowsTheCausalChainOfAHalt(t *testing.T) {
 	equal(t, "controls are shown", browsertest.Eval[bool](page, `document.querySelector("#pause").checkVisibility()`), false)
 }
 
-func TestAPageOfAnotherOriginCannotPause(t *testing.T) {
+func otherOrigin(t *testing.T, browser *browsertest.Browser) {
 	engine := newEngine(t, atoll.Config{}, 0)
 	address := serve(t, inspect(t, engine, inspector.Config{Control: true}))
-	page := browsertest.Start(t).Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	page := browser.Open(serve(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, `<!doctype html><link rel=icon href="data:,"><form method=post action="`+address+`pause"><button>go</button></form>`)
 	})))
 	page.Allow("Failed to load resource")

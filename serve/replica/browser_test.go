@@ -30,6 +30,7 @@ type Everything struct {
 }
 
 func TestBrowserClient(t *testing.T) {
+	t.Parallel()
 	engine := newEngine(t, engineConfig())
 	check(t, Presence[Everything](engine))
 	run(t, engine)

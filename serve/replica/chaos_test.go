@@ -47,6 +47,7 @@ func churn(seed uint64) ecs.System {
 }
 
 func TestChaos(t *testing.T) {
+	t.Parallel()
 	for seed := range *chaosSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()

@@ -13,6 +13,7 @@ import (
 )
 
 func TestPredictionReconciles(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, Config{}, nil)
 	p := s.join("den")
 	want := func(sum, predicted uint32) {
@@ -95,8 +96,12 @@ func TestCloseReportsInputsThatWereLost(t *testing.T) {
 func TestClientLeavesASilentServer(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, Config{}, nil)
-	c, err := Dial(patient(t), s.url+"den", ClientConfig{Timeout: 2 * time.Second})
-	check(t, err)
+	var c *Client
+	var err error
+	eventually(t, "a dial is quicker than the timeout", func() bool {
+		c, err = Dial(patient(t), s.url+"den", ClientConfig{Timeout: time.Second})
+		return err == nil
+	})
 	s.view(func(*ecs.World) error { return c.Await(patient(t), func() bool { return !c.Connected() }) })
 	_, err = Submit(patient(t), c, Add{})
 	check(t, errors.Join(err, c.Close(patient(t))))

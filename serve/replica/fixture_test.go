@@ -3,6 +3,7 @@ package replica
 import (
 	"context"
 	"errors"
+	"flag"
 	"maps"
 	"net"
 	"net/http"
@@ -24,7 +25,13 @@ import (
 	"github.com/atoll/atoll/timing"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// Most tests wait for ticks and timers, so more may overlap than there are cores.
+	if err := flag.Set("test.parallel", "6"); err != nil {
+		panic(err)
+	}
+	goleak.VerifyTestMain(m)
+}
 
 type (
 	// A Tally tells from its hash whether each Add came once, and in order.

@@ -89,6 +89,7 @@ func TestOtherOriginsNeverReachAuthenticate(t *testing.T) {
 }
 
 func TestCountsAreLimited(t *testing.T) {
+	t.Parallel()
 	for want, config := range map[string]Config{"503": {MaxConnections: 1}, "no more rooms": {MaxRooms: 1}, "room is full": {MaxMembers: 1}} {
 		s := newSite(t, config, nil)
 		p, room := s.join("den"), "hall"
@@ -140,6 +141,7 @@ func TestPingsCountAsMessages(t *testing.T) {
 }
 
 func TestBadMessageClosesItsConnectionOnly(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, Config{MaxInputBytes: 100, MessageRate: 10_000}, nil)
 	p := s.join("den")
 	input := func(sequence, kind uint64, value ...byte) []byte {

@@ -45,6 +45,7 @@ func TestInputsAreAcknowledgedWithTheirTick(t *testing.T) {
 }
 
 func TestPresence(t *testing.T) {
+	t.Parallel()
 	var left atomic.Uint64
 	s := newSite(t, Config{}, Local(engineConfig(), func(e *atoll.Engine) error {
 		return errors.Join(setup(e), OnLeave(e, func(_ *ecs.Tick, _ *ecs.World, member ecs.Entity) { left.Store(uint64(member)) }))
@@ -147,6 +148,7 @@ func TestReusedSlotIsANewEntity(t *testing.T) {
 }
 
 func TestRollbackResyncsClients(t *testing.T) {
+	t.Parallel()
 	s, ctx := newSite(t, Config{}, nil), patient(t)
 	ann := s.join("den?id=ann")
 	engine, self := s.engine("den"), ann.Self()
@@ -170,6 +172,7 @@ func TestRollbackResyncsClients(t *testing.T) {
 }
 
 func TestPanicEndsOneRoom(t *testing.T) {
+	t.Parallel()
 	type Trap struct{}
 	s := newSite(t, Config{}, Local(engineConfig(), func(e *atoll.Engine) error {
 		return errors.Join(setup(e), ShareIf[Trap](e, func(*ecs.World, ecs.Entity, ecs.Entity) bool { panic("rule") }))
@@ -192,6 +195,7 @@ func TestPanicEndsOneRoom(t *testing.T) {
 }
 
 func TestInputThatFailsAJournalledRoomPutsItsSenderOut(t *testing.T) {
+	t.Parallel()
 	config := engineConfig()
 	config.Journal.Dir = t.TempDir()
 	s := newSite(t, Config{MessageRate: 10_000}, Local(config, setup))
@@ -224,6 +228,7 @@ func (s *gatedStore) Append(ctx context.Context, name string, data []byte, sync 
 }
 
 func TestClientsFollowARoomToAnotherServer(t *testing.T) {
+	t.Parallel()
 	ctx := patient(t)
 	dir, err := atoll.OpenDir(t.TempDir())
 	check(t, err)
@@ -270,6 +275,7 @@ func TestClientsFollowARoomToAnotherServer(t *testing.T) {
 }
 
 func TestClientThatDoesNotReadHoldsNobodyUp(t *testing.T) {
+	t.Parallel()
 	s := newSite(t, Config{Timeout: time.Minute}, nil)
 	p := s.join("den")
 	s.connect("den").hello(1)
