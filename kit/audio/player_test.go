@@ -1,0 +1,263 @@
+package audio_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/atolltest"
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/kit/assets"
+	"github.com/atoll/atoll/kit/audio"
+	"github.com/atoll/atoll/linalg"
+)
+
+type place struct{ linalg.Vec3 }
+
+func poseOf(p place) audio.Pose { return audio.Pose{Position: p.Vec3} }
+
+// drum clicks in every so-manyth tick.
+type drum struct{ Every uint64 }
+
+func addDrums(w *ecs.World, player *audio.Player) error {
+	return errors.Join(w.Add(ecs.Each2("drums", func(t *ecs.Tick, drums ecs.Read[drum], sounds ecs.Emitter[audio.Sound]) {
+		for _, d := range drums {
+			if t.Number%d.Every == 0 {
+				sounds.Push(audio.Sound{Clip: "click", Pan: -1, Loop: true, Decibels: -float32(d.Every) / 10})
+			}
+		}
+	})), audio.Add(w, player, poseOf))
+}
+
+// studio is an engine with a player, whose clips are one sample of 1, or "hum": a second of them.
+type studio struct {
+	*atoll.Engine
+	t      *testing.T
+	player *audio.Player
+	tape   bytes.Buffer
+}
+
+func newStudio(t *testing.T, setup atoll.Config, config audio.Config, out io.Writer) *studio {
+	quiet := zerolog.Nop()
+	setup.Actors.Logger = &quiet
+	s := &studio{Engine: must(atoll.New(setup)), t: t}
+	t.Cleanup(func() { succeed(t, s.Close(context.WithoutCancel(t.Context()))) })
+	clips := map[string]*audio.Clip{"click": cosine(48000, 1, 0), "hum": cosine(48000, 48000, 0)}
+	config.Clips, config.Format = func(name string) *audio.Clip { return clips[name] }, audio.WAVFloat
+	if out == nil {
+		out = &s.tape
+	} else {
+		config.Format = audio.PCM16
+	}
+	s.player = must(audio.Start(s.Actors(), out, config))
+	succeed(t, addDrums(s.World(), s.player))
+	return s
+}
+
+func (s *studio) run(ticks int) {
+	for range ticks {
+		succeed(s.t, s.Step(s.t.Context()))
+	}
+}
+
+func (s *studio) finish() (left, right []float32) {
+	succeed(s.t, s.player.Close(s.t.Context()))
+	channels := must(audio.ReadWAV(&s.tape)).Channels()
+	return channels[0], channels[1]
+}
+
+func (s *studio) expectClicks(frames int, want ...int) {
+	s.t.Helper()
+	left, _ := s.finish()
+	var got []int
+	for i, value := range left {
+		if value != 0 {
+			got = append(got, i)
+		}
+	}
+	if !slices.Equal(got, want) || len(left) != frames {
+		s.t.Errorf("got clicks at %v of %d, want %v of %d", got, len(left), want, frames)
+	}
+}
+
+func TestTickMapsToSample(t *testing.T) {
+	var setup atoll.Config
+	setup.Clock.Rate = 144 // 333⅓ frames a tick
+	s := newStudio(t, setup, audio.Config{}, nil)
+	must(ecs.Spawn(s.World(), drum{50}))
+	succeed(t, ecs.Push(s.World(), audio.Sound{Clip: "click", Delay: 0.25}))
+	s.run(144)
+	s.expectClicks(48000, 12000, 16333, 33000)
+}
+
+func TestSourceFollowsItsEntity(t *testing.T) {
+	s := newStudio(t, atoll.Config{}, audio.Config{}, nil)
+	w := s.World()
+	source := audio.Source{Sound: audio.Sound{Clip: "hum", Near: 1, Position: linalg.Vec3{X: 1}}}
+	bee, ears := must(ecs.Spawn(w, source)), must(ecs.Spawn(w, audio.Listener{}))
+	for _, change := range []func() error{
+		func() error { return ecs.Set(w, bee, place{linalg.Vec3{X: 3}}) },
+		func() error { return ecs.Set(w, ears, place{linalg.Vec3{X: 6}}) },
+		func() error { source.Decibels = -20; return ecs.Set(w, bee, source) },
+		func() error { source.Take, source.Delay = 1, 0.01; return ecs.Set(w, bee, source) },
+		func() error { w.Despawn(bee); return nil },
+	} {
+		succeed(t, change())
+		s.run(1)
+	}
+	left, right := s.finish()
+	for frame, want := range map[int][]float64{0: {0, 0.25}, 1599: {0.5, 0}, 2399: {0.05, 0}, 2879: {0, 0}, 2880: {0.05, 0}, 3440: {0, 0}} {
+		near(t, "a frame", []float32{left[frame], right[frame]}, want...)
+	}
+}
+
+func TestLoopComesBackWhenThereIsRoom(t *testing.T) {
+	s := newStudio(t, atoll.Config{}, audio.Config{Voices: 1}, nil)
+	must(ecs.Spawn(s.World(), audio.Source{Sound: audio.Sound{Clip: "hum", Loop: true, Pan: 1, Decibels: -20}}))
+	succeed(t, ecs.Push(s.World(), audio.Sound{Clip: "click"}))
+	s.run(2)
+	_, right := s.finish()
+	near(t, "the ticks' ends", []float32{right[799], right[1599]}, 0, 0.1)
+}
+
+func TestRollbackIsHeardOnceAndAJumpAgain(t *testing.T) {
+	for rollback, want := range map[time.Duration][]int{time.Second: {12, 3, 7, 11}, 50 * time.Millisecond: {19, 3, 7, 10, 14, 18}} {
+		s := newStudio(t, atoll.Config{}, audio.Config{Rollback: rollback}, nil)
+		must(ecs.Spawn(s.World(), drum{4}))
+		var earlier ecs.State
+		s.run(2)
+		succeed(t, s.Capture(t.Context(), &earlier))
+		s.run(7)
+		succeed(t, s.Restore(t.Context(), &earlier))
+		s.run(10)
+		for i := range want {
+			want[i] *= 800
+		}
+		s.expectClicks(want[0], want[1:]...)
+	}
+}
+
+func TestReplayIsSilentUnlessAskedFor(t *testing.T) {
+	live := newStudio(t, atoll.Config{}, audio.Config{}, nil)
+	must(ecs.Spawn(live.World(), drum{3}))
+	var recording bytes.Buffer
+	stop := must(live.Record(t.Context(), &recording))
+	live.run(5)
+	succeed(t, stop(t.Context()))
+	for replays, want := range map[bool][]int{false: {800, 0}, true: {4800, 1600, 4000}} {
+		s := newStudio(t, atoll.Config{}, audio.Config{Replays: replays}, nil)
+		must(s.Replay(t.Context(), must(atoll.OpenLog(bytes.NewReader(recording.Bytes())))))
+		s.run(1)
+		s.expectClicks(want[0], want[1:]...)
+	}
+}
+
+func populate(e *atoll.Engine) error {
+	for i := range 60 {
+		entity := must(ecs.Spawn(e.World(), drum{uint64(1 + i%7)}))
+		source := audio.Source{Sound: audio.Sound{Clip: "hum", Near: 1, Semitones: float32(i % 5), Position: linalg.Vec3{X: float32(i - 30)}}}
+		if err := ecs.Set(e.World(), entity, source); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func TestSoundLeavesTheChecksumAndIsTheSameOnAnyShards(t *testing.T) {
+	setup := atoll.Config{ECS: ecs.Config{RangeSize: 8, Inline: -1, Shards: 1}}
+	deaf := must(atoll.New(setup))
+	defer deaf.Close(t.Context())
+	succeed(t, errors.Join(addDrums(deaf.World(), nil), populate(deaf)))
+	one := newStudio(t, setup, audio.Config{Voices: 70}, nil)
+	setup.ECS.Shards = 5
+	many := newStudio(t, setup, audio.Config{Voices: 70, Backlog: 1}, nil)
+	succeed(t, errors.Join(populate(one.Engine), populate(many.Engine)))
+	for range 20 {
+		succeed(t, deaf.Step(t.Context()))
+		one.run(1)
+		many.run(1)
+		if want := must(deaf.World().Checksum()); must(one.World().Checksum()) != want || must(many.World().Checksum()) != want {
+			t.Fatal("the checksums differ")
+		}
+	}
+	first, _ := one.finish()
+	if second, _ := many.finish(); !slices.Equal(first, second) || slices.Max(first) < 1 {
+		t.Error("the outputs differ, or are silent")
+	}
+	atolltest.SameResult(t, atoll.Trial{Ticks: 10, Populate: populate, Setup: func(e *atoll.Engine) error {
+		return addDrums(e.World(), must(audio.Start(e.Actors(), io.Discard, audio.Config{Clips: always(cosine(8000, 9, 0))})))
+	}})
+}
+
+func TestSlowOutputHoldsUpTicksOrDropsThem(t *testing.T) {
+	for _, drop := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			reader, writer := io.Pipe()
+			s := newStudio(t, atoll.Config{}, audio.Config{Backlog: 4, Drop: drop}, writer)
+			start, read := time.Now(), make(chan int64)
+			go func() {
+				time.Sleep(time.Second)
+				read <- must(io.Copy(io.Discard, reader))
+			}()
+			s.run(10)
+			waited := time.Since(start) > 0
+			succeed(t, errors.Join(s.player.Close(t.Context()), writer.Close()))
+			ticks, dropped := <-read/3200, s.player.Stats().Dropped
+			if waited == drop || dropped != map[bool]uint64{true: 6}[drop] || ticks != 10-int64(dropped) {
+				t.Errorf("drop %v: waited %v, wrote %d ticks and dropped %d", drop, waited, ticks, dropped)
+			}
+		})
+	}
+}
+
+func TestWorldOutlivesItsOutput(t *testing.T) {
+	reader, writer := io.Pipe()
+	succeed(t, reader.Close())
+	s := newStudio(t, atoll.Config{}, audio.Config{}, writer)
+	s.run(20)
+	if err := s.player.SetBus(t.Context(), "x", 0); !errors.Is(err, audio.CodeBadSound) {
+		t.Errorf("SetBus gave %v", err)
+	}
+	if err := s.player.Close(t.Context()); !errors.Is(err, io.ErrClosedPipe) {
+		t.Errorf("Close gave %v", err)
+	}
+	s.run(20)
+	if records := s.Actors().Diagnostics().Records(); len(records) != 1 || records[0].Code != audio.CodeOutput {
+		t.Errorf("got %v", records)
+	}
+	if err := audio.Add(s.World(), s.player, poseOf); !errors.Is(err, ecs.CodeMisuse) {
+		t.Errorf("a second Add gave %v", err)
+	}
+}
+
+func TestSteadyTickAllocatesNothing(t *testing.T) {
+	s := newStudio(t, atoll.Config{}, audio.Config{}, io.Discard)
+	succeed(t, populate(s.Engine))
+	s.run(500)
+	if count := testing.AllocsPerRun(50, func() { s.run(1) }); count != 0 {
+		t.Errorf("got %v allocations", count)
+	}
+}
+
+func TestClipsFromALibrary(t *testing.T) {
+	library := must(assets.New(os.DirFS("testdata"), assets.Config{Report: func(*diagnostics.Record) {}}))
+	defer library.Close(t.Context())
+	clips, err := audio.FromLibrary(t.Context(), library, "python16.wav", "sox_adpcm.wav")
+	if !errors.Is(err, audio.CodeBadClip) || clips("python16.wav").Frames() != 33 || library.Stats().Bytes != 33*2*4 {
+		t.Errorf("got %v, %+v", err, library.Stats())
+	}
+	if beep := clips("sox_adpcm.wav"); beep != clips("missing.wav") || math.Abs(float64(slices.Max(beep.Channels()[0]))-0.25) > 0.01 {
+		t.Error("a damaged or missing clip is no beep")
+	}
+}
