@@ -130,5 +130,5 @@ type Sky struct {
 
 // Daylight returns a clear sky, for a sun with an intensity of about 3.
 func Daylight() Sky {
-	return Sky{Zenith: Color{0.07, 0.19, 0.52}, Horizon: Color{0.46, 0.55, 0.66}, Ground: Color{0.13, 0.12, 0.11}, Haze: 0.004}
+	return Sky{Zenith: Color{0.06, 0.17, 0.48}, Horizon: Color{0.5, 0.56, 0.64}, Ground: Color{0.19, 0.16, 0.13}, Haze: 0.004}
 }

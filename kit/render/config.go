@@ -28,7 +28,7 @@ type Config struct {
 	// Library may be nil, which leaves the primitives.
 	Library *Library `toml:"-"`
 	// OnProblem is told once of each thing that is drawn as a placeholder, except
-	// one for which a loader returns nil. A bus's Publish fits.
+	// files, which their own library reports. A bus's Publish fits.
 	OnProblem func(*diagnostics.Record) `toml:"-"`
 }
 

@@ -27,14 +27,13 @@ fn blob(p: vec3f) -> f32 {
 	return -log(exp(-6.0 * min(a, 9.0)) + exp(-6.0 * min(b, 9.0)) + exp(-6.0 * min(c, 9.0))) / 6.0;
 }
 
-@fragment fn field(pixel: Pixel) -> Fragment {
-	let ray = camera_ray(pixel.clip);
+fn field(ray: Ray) -> Point {
 	var p = ray.origin;
-	for (var i = 0; i < 48 && abs(blob(p)) > 0.001; i++) { p += ray.direction * blob(p); }
+	for (var i = 0; i < 48 && blob(p) > 0.001 && distance(p, ray.origin) < 80.0; i++) { p += ray.direction * blob(p); }
 	if blob(p) > 0.01 { discard; }
 	let e = vec2f(0.005, 0.0);
 	let normal = normalize(vec3f(blob(p + e.xyy), blob(p + e.yxy), blob(p + e.yyx)) - blob(p));
-	return Fragment(vec4f(shade(Point(p, normal, vec3f(0.1, 0.5, 0.2), 0.0, 0.25, vec3f())), 1.0), depth_of(p));
+	return Point(p, normal, vec3f(0.06, 0.4, 0.12), 0.0, 0.25, vec3f());
 }`
 
 type ember struct {
@@ -54,7 +53,7 @@ func galleryLibrary() *render.Library {
 	return &render.Library{
 		Textures: map[string]image.Image{"tiles": tiles, "bumps": bumps},
 		Materials: map[string]render.Material{
-			"floor":   {Color: render.Hex(0xd8d0c4), ColorMap: "tiles", Roughness: 0.7, Repeat: linalg.Vec2{X: 250, Y: 250}},
+			"floor":   {Color: render.Hex(0xf0e4d0), ColorMap: "tiles", Roughness: 0.7, Repeat: linalg.Vec2{X: 250, Y: 250}},
 			"gold":    {Color: render.Hex(0xffd27a), Metallic: 1, Roughness: 0.28},
 			"chrome":  {Color: render.Hex(0xf0f0f0), Metallic: 1, Roughness: 0.08},
 			"plastic": {Roughness: 0.3},
@@ -66,12 +65,12 @@ func galleryLibrary() *render.Library {
 
 // With -gallery this saves its picture, for the eye and for the manual.
 func TestEverythingInOneFrame(t *testing.T) {
-	config := render.Config{Width: 96, Height: 54, ShadowSize: 256, Library: galleryLibrary()}
+	config := render.Config{Width: 96, Height: 54, Samples: 1, ShadowSize: 64, Library: galleryLibrary()}
 	if *galleryPath != "" {
-		config.Width, config.Height, config.ShadowSize = 1120, 630, 2048
+		config.Width, config.Height, config.Samples, config.ShadowSize = 1120, 630, 4, 2048
 	}
 	s := newStage(t, gputest.Open(t), config)
-	spawn(s, render.At(1.5, 3, 10).LookingAt(0, 1.2, 0), render.Camera{FieldOfView: 0.7, Bloom: 0.4, Exposure: -0.4})
+	spawn(s, render.At(1.5, 3.9, 10).LookingAt(0, 1.1, 0), render.Camera{FieldOfView: 0.7, Bloom: 0.4, Exposure: -0.5})
 	spawn(s, render.At(-6, 5, 3).LookingAt(0, 0, 0), render.DirectionalLight{Color: render.Hex(0xfff0dc), Intensity: 4, Shadow: 20})
 	spawn(s, render.At(0, 0, 0).Scaled(500, 1, 500), render.Model{Mesh: render.Plane, Material: "floor"})
 	spawn(s, render.At(-1.6, 1, 0), render.Model{Mesh: render.Sphere, Material: "gold"})
@@ -110,6 +109,7 @@ func TestEverythingInOneFrame(t *testing.T) {
 		file := must(os.Create(*galleryPath))
 		check(t, png.Encode(file, picture))
 		check(t, file.Close())
+		return
 	}
 
 	t.Run("leaves the checksum alone", func(t *testing.T) {

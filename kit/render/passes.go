@@ -85,7 +85,11 @@ func (r *Renderer) makeBindings() {
 
 	r.mipmapper = keep(d.NewMipmapper())(r)
 	r.smooth = keep(d.NewSampler(gpu.SamplerConfig{Label: "smooth"}))(r)
-	r.tiled = keep(d.NewSampler(gpu.SamplerConfig{Label: "tiled", WrapU: gpu.WrapRepeat, WrapV: gpu.WrapRepeat, Anisotropy: 8}))(r)
+	anisotropy := 8
+	if d.Adapter().Kind == gpu.AdapterSoftware {
+		anisotropy = 1 // Lavapipe's can take many seconds over the pixels at a horizon.
+	}
+	r.tiled = keep(d.NewSampler(gpu.SamplerConfig{Label: "tiled", WrapU: gpu.WrapRepeat, WrapV: gpu.WrapRepeat, Anisotropy: anisotropy}))(r)
 	compare := keep(d.NewSampler(gpu.SamplerConfig{Label: "shadow", Compare: gpu.CompareLessEqual}))(r)
 	r.frameBuffer = keep(d.NewBuffer(gpu.BufferConfig{Label: "frame", Size: int(unsafe.Sizeof(r.uniform)), Usage: gpu.UsageUniform}))(r)
 	r.frameTable = keep(d.NewBindTable(r.frameLayout, r.frameBuffer.Whole(), r.shadow.Depth().Whole(), compare.Whole()))(r)

@@ -62,7 +62,7 @@ fn sky_color(direction: vec3f) -> vec3f {
 // The mean of the sky around a direction, roughly.
 fn sky_light(direction: vec3f) -> vec3f {
 	let far = mix(frame.ground, frame.zenith, 0.5 + 0.5 * direction.y);
-	return mix(far, frame.horizon, 0.35 - 0.2 * direction.y * direction.y);
+	return mix(far, frame.horizon, 0.35 - 0.05 * direction.y * direction.y);
 }
 
 // The share of the first sun's light that reaches a surface.

@@ -43,10 +43,12 @@ type batchKey struct{ mesh, material string }
 // column is the query for one component.
 type column[T any] struct{ Values ecs.Read[T] }
 
-// NewScene returns an empty scene of a world.
+// NewScene returns an empty scene of a world. It also makes this package's
+// components known there, as loading a snapshot with them needs.
 func NewScene(w *ecs.World) (*Scene, error) {
 	s := &Scene{world: w, batchOf: map[batchKey]*batch{}}
 	err := errors.Join(
+		ecs.DeclareResource[Sky](w),
 		addReader(s, s.readTransforms), addReader(s, s.readParents), addReader(s, s.readModels),
 		addList(s, &s.cameras), addList(s, &s.suns), addList(s, &s.lamps),
 	)
