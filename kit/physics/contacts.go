@@ -12,6 +12,8 @@ import (
 
 const (
 	blockBodies = 128
+	// queuedPairs is how many candidates of a block may wait for their test.
+	queuedPairs = 2048
 	// A world holds so many contacts for each shape, and as many for the first 1,024.
 	contactsPerShape = 64
 	// A body is of usual size up to so many times the mean reach.
@@ -43,6 +45,7 @@ type block struct {
 	begun    []Contact
 
 	candidates []int32
+	queued     [4][][2]int32
 	guess      int // the record that the next contact is likely to have
 
 	firstContact, firstPoint int // the numbers in earlier blocks
@@ -51,6 +54,9 @@ type block struct {
 
 func (b *block) reset() {
 	const room = 6 * blockBodies
+	for i := range b.queued {
+		b.queued[i] = slices.Grow(b.queued[i][:0], room)
+	}
 	b.contacts, b.pairs, b.points = slices.Grow(b.contacts[:0], room), slices.Grow(b.pairs[:0], room), slices.Grow(b.points[:0], 2*room)
 	b.bouncing, b.begun, b.candidates = slices.Grow(b.bouncing[:0], room), slices.Grow(b.begun[:0], room/4), slices.Grow(b.candidates[:0], room)
 }
@@ -87,7 +93,7 @@ func middle(points []point, margin float32) (mean point) {
 // finding is the state of the search for contacts.
 type finding struct {
 	blocks  []block
-	usual   []ball  // by body; that of an outsize one has a NaN, and meets nothing
+	usual   []ball  // by body; that of an outsize one is far from all others
 	longest float32 // the reach of the largest usual body
 	points  int
 	found   atomic.Int64
@@ -125,12 +131,11 @@ func (s *space) findUsual() {
 	limit := usualReach * linalg.Sum(reaches) / float32(len(reaches))
 	s.usual, s.longest = resized(s.usual, len(reaches)), 0
 	for i, reach := range reaches {
-		if reach > limit {
-			reach = float32(math.NaN())
+		if s.usual[i] = (ball{s.grid.Sorted().At(i), reach}); reach > limit {
+			s.usual[i] = ball{centre: linalg.Vec3{X: 1e18}}
 		} else if reach > s.longest {
 			s.longest = reach
 		}
-		s.usual[i] = ball{s.grid.Sorted().At(i), reach}
 	}
 }
 
@@ -138,10 +143,10 @@ func (s *space) findUsual() {
 // the other. Otherwise the larger does, so that a few large or fast bodies do not
 // widen the search of all.
 func (s *space) collide(from, to int) {
-	out, counted := &s.blocks[from/blockBodies], 0
+	out, waiting := &s.blocks[from/blockBodies], 0
 	out.reset()
 	for i := from; i < to && s.found.Load() <= s.contactLimit(); i++ {
-		own := ball{s.usual[i].centre, s.reaches[i]}
+		own := ball{s.grid.Sorted().At(i), s.reaches[i]}
 		if own.reach <= s.longest {
 			out.candidates = s.later(out.candidates[:0], i, own)
 		} else {
@@ -152,17 +157,37 @@ func (s *space) collide(from, to int) {
 				out.candidates = append(out.candidates, int32(plane))
 			}
 		}
-		for _, j := range out.candidates {
-			s.collidePair(out, int32(i), j)
-		}
-		if fresh := len(out.contacts) - counted; fresh > 1024 || i == to-1 {
-			s.found.Add(int64(fresh))
-			counted += fresh
+		s.queue(out, int32(i))
+		if waiting += len(out.candidates); waiting > queuedPairs || i == to-1 {
+			s.collideQueued(out)
+			waiting = 0
 		}
 	}
 	for i := range out.contacts {
 		out.guess = s.contacts.warm(&out.contacts[i].record, out.pointsOf(&out.contacts[i]), out.guess)
 	}
+}
+
+// queue sorts a body's candidates by which of the two are boxes, so that the CPU
+// can predict the branches of their tests.
+func (s *space) queue(out *block, i int32) {
+	for _, j := range out.candidates {
+		swap := (i ^ j) & int32(int64(s.bodies[j].rank-s.bodies[i].rank)>>63)
+		a, b := i^swap, j^swap // the lower rank first, with no branch
+		list := &out.queued[s.bodies[a].kind&1*2+s.bodies[b].kind&1]
+		*list = append(*list, [2]int32{a, b})
+	}
+}
+
+func (s *space) collideQueued(out *block) {
+	before := len(out.contacts)
+	for i, list := range out.queued {
+		for _, pair := range list {
+			s.collidePair(out, pair[0], pair[1])
+		}
+		out.queued[i] = list[:0]
+	}
+	s.found.Add(int64(len(out.contacts) - before))
 }
 
 func cube(centre linalg.Vec3, half float32) linalg.AABB {
@@ -188,9 +213,8 @@ func sift(found []int32, others []ball, first int32, own ball) []int32 {
 	found = slices.Grow(found, len(others))[:n+len(others)]
 	for k := range others {
 		both := own.reach + others[k].reach
-		if found[n] = first + int32(k); others[k].centre.Minus(own.centre).LengthSquared() <= both*both {
-			n++
-		}
+		found[n] = first + int32(k)
+		n += int(math.Float32bits(others[k].centre.Minus(own.centre).LengthSquared()-float32(both*both)) >> 31)
 	}
 	return found[:n]
 }
@@ -201,7 +225,7 @@ func (s *space) smaller(found []int32, i int, own ball) []int32 {
 		for j := from; j < to; j++ {
 			other := s.reaches[j]
 			both := own.reach + other
-			if (other < own.reach || other == own.reach && j > i) && s.usual[j].centre.Minus(own.centre).LengthSquared() <= both*both {
+			if (other < own.reach || other == own.reach && j > i) && s.grid.Sorted().At(j).Minus(own.centre).LengthSquared() <= both*both {
 				found = append(found, int32(j))
 			}
 		}
@@ -211,9 +235,6 @@ func (s *space) smaller(found []int32, i int, own ball) []int32 {
 
 func (s *space) collidePair(out *block, i, j int32) {
 	a, b := &s.bodies[i], &s.bodies[j]
-	if a.rank > b.rank {
-		a, b, i, j = b, a, j, i
-	}
 	if b.rank < withMass {
 		return
 	}

@@ -14,8 +14,8 @@ func spawn(w *ecs.World, pose physics.Pose, shape physics.Shape, mass physics.Ma
 	return f.Must(ecs.Spawn(w, physics.Body{Pose: pose, Shape: shape, Mass: mass, Motion: motion}))
 }
 
-func ground(w *ecs.World, friction, restitution float32) ecs.Entity {
-	return f.Must(ecs.Spawn(w, physics.Fixed{Shape: physics.Plane().With(friction, restitution)}))
+func ground(w *ecs.World) ecs.Entity {
+	return f.Must(ecs.Spawn(w, physics.Fixed{Shape: physics.Plane()}))
 }
 
 func weightless(t *testing.T) *ecs.World {
@@ -89,7 +89,7 @@ func TestMotionOnASlope(t *testing.T) {
 func TestAStackOfTenBoxesStaysAtRest(t *testing.T) {
 	for _, c := range []struct{ half, untidy float32 }{{0.5, 0}, {0.5, 0.1}, {0.1, 0}} {
 		w := f.World(t)
-		ground(w, 0.5, 0)
+		ground(w)
 		for i := range 10 {
 			pose := physics.At(c.untidy*c.half*float32(i%3-1), c.half*float32(2*i+1), 0)
 			pose.Rotation = linalg.Euler(c.untidy*float32(i*i), 0, 0)
@@ -127,7 +127,7 @@ func TestATumblingBoxKeepsItsMomentumAndEnergy(t *testing.T) {
 
 func TestFrictionStopsATwist(t *testing.T) {
 	w := f.World(t)
-	ground(w, 0.5, 0)
+	ground(w)
 	e := spawn(w, physics.At(0, 0.5, 0), physics.Box(0.5, 0.5, 0.5), 1, physics.Motion{Angular: f.V(0, 8, 0)})
 	f.Run(w, 30)
 	// The mean arm of a unit square is 0.3826, and a unit cube's inertia 1/6.

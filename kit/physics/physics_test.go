@@ -34,11 +34,11 @@ func pile(w *ecs.World, across, bodies int) {
 }
 
 func TestOneResult(t *testing.T) {
-	f.OneResult(t, 60, "95955edc16d4a55908a59c201b61cb70", func(*ecs.World) {}, func(w *ecs.World) { pile(w, 5, 100) })
+	f.OneResult(t, 60, "ec4b66e6907ad26fd6fd7fbbbf48215e", func(*ecs.World) {}, func(w *ecs.World) { pile(w, 5, 100) })
 }
 
 func TestOneResultWhenColoursAreShared(t *testing.T) {
-	f.OneResult(t, 6, "81a080c4fb0f16d7bde8e32a3446e4b5", func(*ecs.World) {}, func(w *ecs.World) { pile(w, 20, 1600) })
+	f.OneResult(t, 6, "afe3a1b26110a3c2132e073dc5e0285f", func(*ecs.World) {}, func(w *ecs.World) { pile(w, 20, 1600) })
 }
 
 func TestAPileSettlesInItsTankAndAllocatesNothing(t *testing.T) {
@@ -60,7 +60,7 @@ func TestAPileSettlesInItsTankAndAllocatesNothing(t *testing.T) {
 
 func TestABodyCarriesMoreContactsThanThereAreColours(t *testing.T) {
 	w := f.World(t)
-	ground(w, 0.5, 0)
+	ground(w)
 	spawn(w, physics.At(0, 0.5, 0), physics.Box(6, 0.5, 6), 100, physics.Motion{})
 	for i := range 100 {
 		spawn(w, physics.At(float32(i%10)-4.5, 1.25, float32(i/10)-4.5), physics.Box(0.25, 0.25, 0.25), 1, physics.Motion{})
@@ -91,7 +91,7 @@ func TestAFastBallStopsAtAThinWall(t *testing.T) {
 
 func TestContactsBeginAndEndOnce(t *testing.T) {
 	w := f.World(t)
-	floor := ground(w, 0.5, 0)
+	floor := ground(w)
 	ball := spawn(w, physics.At(1, 2.5, 3), physics.Sphere(0.5), 2, physics.Motion{})
 	var events []physics.Contact
 	f.Check(w.Add(ecs.Once("listen", func(_ *ecs.Tick, log *ecs.Events[physics.Contact]) { events = append(events, *log...) })))
@@ -124,12 +124,12 @@ func TestBadValuesNameTheEntity(t *testing.T) {
 		"motion":       func(b *physics.Body) { b.Angular.Z = float32(math.Inf(1)) },
 	} {
 		w, body := f.World(t), physics.Body{Shape: physics.Sphere(1), Mass: 1}
-		ground(w, 0.5, 0)
+		ground(w)
 		spoil(&body)
 		f.Fails(t, w, physics.CodeBadValue, "entity "+f.Must(ecs.Spawn(w, body)).String(), text)
 	}
 	w := f.World(t)
-	floor := ground(w, 0.5, 0)
+	floor := ground(w)
 	f.Check(ecs.Set(w, floor, physics.Mass(1)))
 	f.Fails(t, w, physics.CodeBadValue, floor.String(), "no Motion")
 	w = f.World(t)

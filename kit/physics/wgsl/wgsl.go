@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/atoll/atoll/ecs"
 	"github.com/atoll/atoll/gpu"
@@ -85,7 +86,7 @@ func AddFluid(ctx context.Context, w *ecs.World, on *gpu.Systems, config fluid.C
 
 // fluidProgram returns all substeps of a tick as the passes of one program.
 func fluidProgram(config fluid.Config, bounds linalg.AABB) (gpu.Program, error) {
-	source := fluidSource + solidSource
+	var constants strings.Builder
 	for _, constant := range []struct {
 		name  string
 		value float32
@@ -94,10 +95,10 @@ func fluidProgram(config fluid.Config, bounds linalg.AABB) (gpu.Program, error) 
 		{"substeps", float32(config.Substeps)}, {"reach", sph.Reach * config.Spacing}, {"courant", sph.Courant}, {"mach", sph.Mach},
 		{"clearance", sph.Clearance * config.Spacing}, {"wall_depth", sph.WallDepth}, {"volume", sph.Volume},
 	} {
-		source += fmt.Sprintf("const %s = %.9ef;\n", constant.name, constant.value)
+		fmt.Fprintf(&constants, "const %s = %.9ef;\n", constant.name, constant.value)
 	}
 	program, err := grid.WithGrid(gpu.Program{
-		Name: "fluid", Source: source, Lanes: 128,
+		Name: "fluid", Source: fluidSource + solidSource + constants.String(), Lanes: 128,
 		Ports: []gpu.Port{gpu.Write[fluid.Drop]("drops"), gpu.Lookup[solid.Solid]("solids"), gpu.Resource[physics.Gravity]("gravity")},
 		Scratch: []gpu.Scratch{
 			{Name: "motions", Type: "vec4f", PerRow: 1}, {Name: "walls", Type: "vec4f", PerRow: 1}, {Name: "begun", Type: "f32", Fixed: 1},

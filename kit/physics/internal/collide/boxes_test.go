@@ -2,6 +2,7 @@ package collide
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/atoll/atoll/linalg"
@@ -10,7 +11,7 @@ import (
 
 // widestGap projects all corners on all 15 axes.
 func widestGap(a, b *Box) float32 {
-	axes := append(a.Axes[:], b.Axes[:]...)
+	axes := slices.Concat(a.Axes[:], b.Axes[:])
 	for i := range 9 {
 		axes = append(axes, a.Axes[i/3].Cross(b.Axes[i%3]).Normalized())
 	}
