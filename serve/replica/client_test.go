@@ -24,12 +24,12 @@ func TestPredictionReconciles(t *testing.T) {
 		}
 	}
 	p.submit(t, 1)
-	pause(t, s.engine("den"))
+	pause(t, s.den())
 	check(t, errors.Join(Send(p.Client, Add{2}), Send(p.Client, Status{"other"}), Send(p.Client, Add{4})))
 	want(1, 7)
 	s.view(func(w *ecs.World) error { return ecs.Set(w, p.Self(), Tally{Sum: 100}) })
 	want(100, 106)
-	s.engine("den").Clock().Resume()
+	s.den().Clock().Resume()
 	want(106, 106)
 }
 
@@ -84,7 +84,7 @@ func TestCloseReportsInputsThatWereLost(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, Config{}, nil)
 	p := s.join("den")
-	pause(t, s.engine("den"))
+	pause(t, s.den())
 	check(t, Send(p.Client, Add{1}))
 	ctx, closed := patient(t), make(chan error, 1)
 	go func() { closed <- p.Close(ctx) }()

@@ -153,15 +153,15 @@ func (s *site) Open(ctx context.Context, room string) (*atoll.Engine, error) {
 	return engine, err
 }
 
-func (s *site) engine(room string) *atoll.Engine {
-	stored, _ := s.engines.Load(room)
+func (s *site) den() *atoll.Engine {
+	stored, _ := s.engines.Load("den")
 	engine, _ := stored.(*atoll.Engine)
 	return engine
 }
 
 func (s *site) view(read func(*ecs.World) error) {
 	s.t.Helper()
-	check(s.t, s.engine("den").View(patient(s.t), read))
+	check(s.t, s.den().View(patient(s.t), read))
 }
 
 // A player is a client on a network that the test controls.

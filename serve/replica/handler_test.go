@@ -142,7 +142,7 @@ func TestPingsCountAsMessages(t *testing.T) {
 
 func TestBadMessageClosesItsConnectionOnly(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, Config{MaxInputBytes: 100, MessageRate: 10_000}, nil)
+	s := newSite(t, Config{MaxInputBytes: 100, MessageRate: 10_000, Timeout: time.Minute}, nil)
 	p := s.join("den")
 	input := func(sequence, kind uint64, value ...byte) []byte {
 		return (&wire.Request{Kind: wire.Input, Sequence: sequence, Type: kind, Value: value}).Append(nil)
@@ -177,14 +177,14 @@ func TestBadMessageClosesItsConnectionOnly(t *testing.T) {
 
 	cable := p.current.Load()
 	r := s.connect("den").hello(0)
-	pause(t, s.engine("den"))
+	pause(t, s.den())
 	for i := range uint64(wire.InputWindow + 1) {
 		check(t, r.ws.Write(patient(t), websocket.MessageBinary, input(i+1, 1, 0, 0, 0, 0)))
 	}
 	if goodbye := r.farewell(); !strings.Contains(goodbye.Text, "unacknowledged") {
 		t.Errorf("got %v", goodbye)
 	}
-	s.engine("den").Clock().Resume()
+	s.den().Clock().Resume()
 	if p.submit(t, 1); p.current.Load() != cable {
 		t.Error("another connection was closed")
 	}

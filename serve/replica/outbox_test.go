@@ -26,7 +26,7 @@ func TestMessagesOfEachSizeAreFramed(t *testing.T) {
 	defer server.Close()
 	ws, _, err := websocket.Dial(ctx, server.URL, nil) //nolint:bodyclose // Dial closes it.
 	check(t, err)
-	defer ws.CloseNow()
+	defer func() { _ = ws.CloseNow() }()
 	ws.SetReadLimit(-1)
 	for _, size := range sizes {
 		kind, message, err := ws.Read(ctx)

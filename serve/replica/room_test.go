@@ -75,7 +75,7 @@ func TestPresence(t *testing.T) {
 	}
 	check(t, ann.Close(patient(t)))
 	eventually(t, "the empty room is released", func() bool { return s.handler.Stats() == Stats{} })
-	wantCode(t, s.engine("den").Step(patient(t)), atoll.CodeClosed)
+	wantCode(t, s.den().Step(patient(t)), atoll.CodeClosed)
 }
 
 func TestSessionEndsAfterGrace(t *testing.T) {
@@ -151,7 +151,7 @@ func TestRollbackResyncsClients(t *testing.T) {
 	t.Parallel()
 	s, ctx := newSite(t, Config{}, nil), patient(t)
 	ann := s.join("den?id=ann")
-	engine, self := s.engine("den"), ann.Self()
+	engine, self := s.den(), ann.Self()
 	ann.submit(t, 1)
 	var state ecs.State
 	check(t, engine.Capture(ctx, &state))
@@ -184,7 +184,7 @@ func TestPanicEndsOneRoom(t *testing.T) {
 		func() { s.view(func(w *ecs.World) error { return ecs.SpawnN(w, 1, Trap{}) }) },
 	} {
 		p.submit(t, 1)
-		failed := s.engine("den")
+		failed := s.den()
 		fail()
 		p.await(t, func() bool { return p.tally() == Tally{} })
 		wantCode(t, failed.Step(patient(t)), atoll.CodeClosed)
@@ -304,7 +304,7 @@ func TestSilentClientsAreDropped(t *testing.T) {
 func TestSeatedMemberNeedsNoConnection(t *testing.T) {
 	s := newSite(t, Config{Grace: time.Millisecond}, nil)
 	p := s.join("den")
-	engine := s.engine("den")
+	engine := s.den()
 	check(t, errors.Join(Seat(engine, "bot"), SendAs(engine, "bot", Add{4}), SendAs(engine, "nobody", Add{5})))
 	for range 5 {
 		p.submit(t, 0)
