@@ -89,8 +89,13 @@ func spreadTime(model spreadModel, nodes int) measure.Work {
 		if cpus := runtime.NumCPU(); nodes > cpus {
 			r.Skip(fmt.Sprintf("this machine has %d CPUs", cpus))
 		}
-		run := spreadStart(r, model, nodes)
-		r.Time(model.Ticks, func() { run(model.Ticks) })
+		run, ticks := spreadStart(r, model, nodes), model.Ticks
+		// All ticks of n-body cost the same, so a round on many nodes can last as
+		// long as one on one. A single short tick would mostly time their waking.
+		if model.Bodies > 0 {
+			ticks *= nodes
+		}
+		r.Time(ticks, func() { run(ticks) })
 	}
 }
 
