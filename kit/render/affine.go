@@ -1,6 +1,10 @@
 package render
 
-import "github.com/atoll/atoll/linalg"
+import (
+	"math"
+
+	"github.com/atoll/atoll/linalg"
+)
 
 // affine is the first three rows of a matrix, which is how a shader gets them.
 type affine [3]linalg.Vec4
@@ -17,7 +21,8 @@ func (m *affine) compose(t *Transform) float32 {
 	m[0] = linalg.Vec4{X: (1 - yy - zz) * s.X, Y: (xy - wz) * s.Y, Z: (xz + wy) * s.Z, W: p.X}
 	m[1] = linalg.Vec4{X: (xy + wz) * s.X, Y: (1 - xx - zz) * s.Y, Z: (yz - wx) * s.Z, W: p.Y}
 	m[2] = linalg.Vec4{X: (xz - wy) * s.X, Y: (yz + wx) * s.Y, Z: (1 - xx - yy) * s.Z, W: p.Z}
-	return sqrt(max(s.X*s.X, s.Y*s.Y, s.Z*s.Z))
+	// The bits of floats without their signs are in order, and quicker to compare.
+	return math.Float32frombits(max(math.Float32bits(s.X)<<1, math.Float32bits(s.Y)<<1, math.Float32bits(s.Z)<<1) >> 1)
 }
 
 func (m *affine) times(n *affine) (product affine) {

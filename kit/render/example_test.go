@@ -40,6 +40,7 @@ func Example() { //nolint:testableexamples // It needs a device, which a machine
 	if err != nil {
 		log.Fatal(err)
 	}
+	defer renderer.Close()
 	err = renderer.AddField("ring", `
 		fn from_ring(p: vec3f) -> vec3f {
 			let q = p - vec3f(2.0, 1.3, 0.0);

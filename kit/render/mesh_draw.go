@@ -4,7 +4,6 @@ import (
 	"unsafe"
 
 	"github.com/atoll/atoll/gpu"
-	"github.com/atoll/atoll/linalg"
 )
 
 // instance is a model as its shader sees it.
@@ -18,8 +17,14 @@ const instanceBytes = int(unsafe.Sizeof(instance{}))
 // meshDraws is the meshes and surfaces of a frame.
 type meshDraws struct {
 	draws []meshDraw
-	// instances has, draw by draw, those in view and then those that only cast a shadow.
-	instances, casters []instance
+	// Each block has its own room in instances. The spans put what is left of
+	// them in the buffer: draw by draw, those in view, then the other casters.
+	blocks    []block
+	instances []instance
+	spans     []gpu.Span
+	uploaded  int
+	crew      crew
+	cullBlock func(int)
 	// surfaces has the vertices and triangles of all of them.
 	surfaces Mesh
 
@@ -31,13 +36,17 @@ type meshDraw struct {
 	material *gpu.BindTable
 	twoSided bool
 	indices  gpu.DrawRange
+	blocks   int
 	// Of its instances, seen are in view, and casting are drawn for shadows.
 	seen, casting int
 }
 
 func (r *Renderer) prepareMeshes(s *Scene) error {
-	r.draws, r.instances = r.draws[:0], r.instances[:0]
+	r.draws, r.blocks, r.instances = r.draws[:0], r.blocks[:0], r.instances[:0]
 	for _, b := range s.batches {
+		if b.mesh == "" {
+			continue
+		}
 		mesh, err := r.meshFor(b.mesh)
 		if err != nil {
 			return err
@@ -55,21 +64,22 @@ func (r *Renderer) prepareMeshes(s *Scene) error {
 	if err := r.prepareSurfaces(s); err != nil {
 		return err
 	}
-	return r.upload(&r.instanceBuffer, "instances", gpu.Bytes(r.instances), gpu.UsageVertex)
+	r.crew.run(len(r.blocks), len(r.instances)/(2*blockModels), r.cullBlock)
+	return r.uploadInstances()
 }
 
 func (r *Renderer) prepareSurfaces(s *Scene) error {
 	all := &r.surfaces
 	all.Vertices, all.Indices = all.Vertices[:0], all.Indices[:0]
 	for _, surface := range s.surfaces {
-		material, err := r.materialFor(surface.model.Material)
+		material, err := r.materialFor(surface.material)
 		if err != nil {
 			return err
 		}
 		indices := gpu.DrawRange{First: len(all.Indices), Count: len(surface.Triangles), BaseVertex: int32(len(all.Vertices))}
 		all.Vertices, all.Indices = surface.appendVertices(all.Vertices, s.weight), append(all.Indices, surface.Triangles...)
 		r.addDraw(s, meshDraw{material: material.table, twoSided: true, indices: indices},
-			boundsOf(all.Vertices[indices.BaseVertex:]), []held[Color]{{surface.entity, surface.model.Tint.orWhite()}})
+			boundsOf(all.Vertices[indices.BaseVertex:]), surface.model[:])
 	}
 	if err := r.upload(&r.vertexBuffer, "surface vertices", gpu.Bytes(all.Vertices), gpu.UsageVertex); err != nil {
 		return err
@@ -87,50 +97,13 @@ func (r *Renderer) upload(buffer **gpu.Buffer, label string, data []byte, usage 
 	return (*buffer).Write(0, data)
 }
 
-// addDraw places and culls the models of one draw.
-func (r *Renderer) addDraw(s *Scene, draw meshDraw, bounds linalg.Sphere, models []held[Color]) {
-	if draw.indices.Count == 0 {
-		return
-	}
-	first := len(r.instances)
-	r.instances, r.casters = extend(r.instances, first+len(models)), r.casters[:0]
-	room := r.instances[first:]
-	for i := range models {
-		next := &room[draw.seen]
-		m := &next.Matrix
-		radius := bounds.Radius * s.place(models[i].entity, m)
-		center := linalg.Vec3{X: along(&m[0], bounds.Center), Y: along(&m[1], bounds.Center), Z: along(&m[2], bounds.Center)}
-		casts := r.shadowRadius > 0 && r.shades(center, radius)
-		if next.Tint = models[i].value; r.sees(center, radius) {
-			draw.twoSided = draw.twoSided || m.mirrors()
-			draw.seen++
-		} else if casts {
-			r.casters = append(r.casters, *next)
-		}
-		if casts {
-			draw.casting = 1
-		}
-	}
-	r.instances = append(r.instances[:first+draw.seen], r.casters...)
-	if draw.casting > 0 {
-		draw.casting = len(r.instances) - first
-		r.stats.ShadowDraws++
-	}
-	r.stats.Draws += min(draw.seen, 1)
-	r.stats.Instances += draw.seen
-	r.stats.Triangles += draw.seen * draw.indices.Count / 3
-	r.stats.Culled += len(models) - draw.seen
-	draw.indices.Indexed, draw.indices.FirstInstance = true, first
-	r.draws = append(r.draws, draw)
-}
-
 // record draws so many of the instances.
 func (m *meshDraws) record(pass *gpu.RenderPass, d *meshDraw, count int) {
 	vertices, indices := m.vertexBuffer.Whole(), gpu.Indices{Buffer: m.indexBuffer, Format: gpu.Index32, Count: len(m.surfaces.Indices)}
 	if d.mesh != nil {
 		vertices, indices = d.mesh.vertices.Whole(), d.mesh.indices
 	}
-	pass.SetVertices(vertices, m.instanceBuffer.Range(0, len(m.instances)*instanceBytes))
+	pass.SetVertices(vertices, m.instanceBuffer.Range(0, m.uploaded*instanceBytes))
 	pass.SetIndices(indices)
 	d.indices.Instances = count
 	pass.DrawRange(d.indices)

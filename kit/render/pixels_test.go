@@ -6,6 +6,8 @@ import (
 	"math"
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"github.com/atoll/atoll/ecs"
 	"github.com/atoll/atoll/gpu"
 	"github.com/atoll/atoll/gpu/gputest"
@@ -122,7 +124,11 @@ func uniformImage(c color.Color) image.Image {
 
 // The cases share a renderer, which takes long to make on a software adapter.
 func TestPixels(t *testing.T) {
+	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
 	s := newTable(t, gputest.Open(t))
+	defer s.device.Close()
+	defer s.renderer.Close()
+	defer s.world.Close(t.Context())
 	for _, c := range []struct {
 		name string
 		run  func(*table)
@@ -362,15 +368,31 @@ func testOneDraw(s *table) {
 	}
 	tiles := make([]tile, 100_000)
 	for i := range tiles {
-		place := render.At(float32(i%400)/50-3.99, 0, float32(i/400)/50-2.49).Scaled(0.011, 1, 0.011)
+		place := render.At(float32(i%400)/50-3.99, 0, float32(i/400)/50-2.49).Scaled(0.011, 0.011, 0.011)
 		tiles[i] = tile{Transform: place, Model: render.Model{Mesh: render.Plane, Material: "lamp", Tint: render.Color{G: 0.2 + 0.4*float32(i/50_000)}}}
 	}
-	must(ecs.SpawnAll(s.world, tiles))
+	entities := must(ecs.SpawnAll(s.world, tiles))
 	picture := s.draw(1)
 	s.want(picture, -3.9, -2.4, linalg.DVec3{Y: 0.2})
 	s.want(picture, 3.9, 2.4, linalg.DVec3{Y: 0.6})
 	s.want(picture, 0, 2.6, black)
 	if got := s.renderer.Stats(); got.Draws != 1 || got.Instances != len(tiles) {
+		s.t.Errorf("the frame had %+v", got)
+	}
+
+	// Every other band gets another material, and the left half leaves the view.
+	s.library.Materials["blue"] = render.Material{Color: render.Color{R: 1e-9}, Metallic: 1, Glow: render.Color{B: 1}}
+	for i, e := range entities {
+		if i/400%50 >= 25 {
+			check(s.t, ecs.Set(s.world, e, render.Model{Mesh: render.Plane, Material: "blue"}))
+		}
+	}
+	s.step()
+	check(s.t, ecs.Set(s.world, s.camera, render.Transform{Position: linalg.Vec3{X: 4.01, Y: 10}, Rotation: fromAbove.Rotation}))
+	picture = s.draw(1)
+	s.want(picture, -1, -2.25, linalg.DVec3{Y: 0.2})
+	s.want(picture, -1, 2.25, linalg.DVec3{Z: 1})
+	if got := s.renderer.Stats(); got.Draws != 2 || got.Instances != len(tiles)/2 {
 		s.t.Errorf("the frame had %+v", got)
 	}
 }

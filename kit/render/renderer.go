@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/atoll/atoll/ecs"
 	"github.com/atoll/atoll/gpu"
 )
 
@@ -43,12 +44,13 @@ type Stats struct {
 	Placeholders int
 }
 
-// New makes a renderer. The caller closes it, or the device.
+// New makes a renderer. The caller must Close it.
 func New(device *gpu.Device, config Config) (*Renderer, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
 	r := &Renderer{device: device, config: config.withDefaults()}
+	r.cullBlock = r.cull
 	for _, step := range []func(){r.makeTargets, r.makeBindings, r.makeDefaults, r.makePipelines, r.makeGraph} {
 		if step(); r.err != nil {
 			r.Close()
@@ -99,8 +101,8 @@ func (r *Renderer) prepare(s *Scene) error {
 			return err
 		}
 	}
-	if s.cycle != 0 {
-		return failure(CodeCycle, "entity %v is its own ancestor by ChildOf, and so has no place", s.cycle)
+	if e := ecs.Entity(s.cycle.Load()); e != 0 {
+		return failure(CodeCycle, "entity %v is its own ancestor by ChildOf, and so has no place", e)
 	}
 	return r.preparePasses()
 }
@@ -132,8 +134,9 @@ func (r *Renderer) Output() *gpu.Target { return r.output }
 // Image waits for the last frame and returns it. A window's cannot be read.
 func (r *Renderer) Image() (*image.NRGBA, error) { return r.output.Color(0).Image() }
 
-// Close frees all that the renderer made on the device.
+// Close frees all that the renderer made on the device, and ends its goroutines.
 func (r *Renderer) Close() {
+	r.crew.close()
 	r.sweep(r.frames + 1)
 	for _, buffer := range []*gpu.Buffer{r.instanceBuffer, r.vertexBuffer, r.indexBuffer} {
 		if buffer != nil {

@@ -13,7 +13,9 @@ import (
 type Scene struct {
 	world *ecs.World
 	// readers copy from the world, in the order in which they were added.
-	readers []func() error
+	readers    []func() error
+	transforms pieces[Transform]
+	models     pieces[Model]
 
 	tree
 	sky       Sky
@@ -35,7 +37,8 @@ type held[T any] struct {
 // batch is the models that make one draw, each with its tint.
 type batch struct {
 	batchKey
-	models []held[Color]
+	models  []held[Color]
+	hasGaps bool
 }
 
 type batchKey struct{ mesh, material string }
@@ -47,6 +50,8 @@ type column[T any] struct{ Values ecs.Read[T] }
 // components known there, as loading a snapshot with them needs.
 func NewScene(w *ecs.World) (*Scene, error) {
 	s := &Scene{world: w, batchOf: map[batchKey]*batch{}}
+	s.transforms.each(s.copyTransforms)
+	s.models.each(copyModels)
 	err := errors.Join(
 		ecs.DeclareResource[Sky](w),
 		addReader(s, s.readTransforms), addReader(s, s.readParents), addReader(s, s.readModels),
@@ -98,17 +103,6 @@ func (s *Scene) Read() (err error) {
 	return cmp.Or(s.world.Err(), err)
 }
 
-func (s *Scene) readTransforms(query *ecs.Query[column[Transform]]) error {
-	for span, q := range query.Spans() {
-		for i := range q.Values {
-			t, _ := s.visit(span.Entity(i))
-			*t = q.Values[i]
-			t.fillDefaults()
-		}
-	}
-	return nil
-}
-
 func (s *Scene) readParents(query *ecs.Query[column[ecs.ChildOf]]) error {
 	for span, q := range query.Spans() {
 		for i, parent := range q.Values {
@@ -116,41 +110,6 @@ func (s *Scene) readParents(query *ecs.Query[column[ecs.ChildOf]]) error {
 		}
 	}
 	return nil
-}
-
-func (s *Scene) readModels(query *ecs.Query[column[Model]]) error {
-	for _, b := range s.batches {
-		b.models = b.models[:0]
-	}
-	var b *batch
-	for span, q := range query.Spans() {
-		for i := range q.Values {
-			model := &q.Values[i]
-			if model.Mesh == "" {
-				continue
-			}
-			if b == nil || b.mesh != model.Mesh || b.material != model.Material {
-				b = s.batchFor(batchKey{model.Mesh, model.Material})
-			}
-			b.models = append(b.models, held[Color]{span.Entity(i), model.Tint.orWhite()})
-		}
-	}
-	s.batches = slices.DeleteFunc(s.batches, func(b *batch) bool {
-		if len(b.models) == 0 {
-			delete(s.batchOf, b.batchKey)
-		}
-		return len(b.models) == 0
-	})
-	return nil
-}
-
-func (s *Scene) batchFor(key batchKey) *batch {
-	b := s.batchOf[key]
-	if b == nil {
-		b = &batch{batchKey: key}
-		s.batchOf[key], s.batches = b, append(s.batches, b)
-	}
-	return b
 }
 
 // Place makes a component of your own place its entity, as a [Transform] does.
@@ -162,7 +121,9 @@ func Place[T any](s *Scene, place func(*T) Transform) error {
 			for i := range q.Values {
 				outer := place(&q.Values[i])
 				outer.fillDefaults()
-				t, first := s.visit(span.Entity(i))
+				e := span.Entity(i)
+				s.makeRoom(e)
+				t, first := s.visit(e)
 				if !first {
 					turn := outer.Rotation.Normalized()
 					outer = Transform{

@@ -21,10 +21,11 @@ type Surface struct {
 // surface is a scene's copy of an entity's Surface.
 type surface struct {
 	Surface
-	before []linalg.Vec3 // counts if it is as long as Positions
-	entity ecs.Entity
-	model  Model
-	read   uint64
+	before   []linalg.Vec3 // counts if it is as long as Positions
+	entity   ecs.Entity
+	material string
+	model    [1]held[Color] // a batch of one
+	read     uint64
 }
 
 type deformed[T any] struct {
@@ -77,7 +78,7 @@ func (s *surface) update(t *tree, from Surface, model Model) {
 	s.Positions = append(s.Positions[:0], from.Positions...)
 	s.Triangles = append(s.Triangles[:0], from.Triangles...)
 	s.UVs = append(s.UVs[:0], from.UVs...)
-	s.model, s.read = model, t.reads
+	s.material, s.model[0], s.read = model.Material, held[Color]{s.entity, model.Tint.orWhite()}, t.reads
 }
 
 // appendVertices blends the two ticks. Each normal is the sum of those of the
@@ -88,7 +89,7 @@ func (s *surface) appendVertices(all []Vertex, weight float32) []Vertex {
 	vertices := all[start:]
 	for i, position := range s.Positions {
 		if len(s.before) == len(s.Positions) {
-			position = lerp(s.before[i], position, weight)
+			position = s.before[i].Lerp(position, weight)
 		}
 		vertices[i] = Vertex{Position: position}
 	}

@@ -165,18 +165,12 @@ func (v *view) fitShadow(distance float32, texels int) {
 	}
 }
 
-// shades reports whether a sphere may cast a shadow on the map, and makes room
-// for it there.
-func (v *view) shades(center linalg.Vec3, radius float32) bool {
+// shades reports whether a sphere may cast a shadow on the map, and how far it
+// reaches towards the sun.
+func (v *view) shades(center linalg.Vec3, radius float32) (top float32, casts bool) {
 	reach := v.shadowRadius + radius
 	x, y, z := along(&v.sunSpace[0], center), along(&v.sunSpace[1], center), along(&v.sunSpace[2], center)
-	if !(x*x < reach*reach && y*y < reach*reach && z > -reach && z+radius <= math.MaxFloat32) {
-		return false
-	}
-	if z+radius > v.shadowTop {
-		v.shadowTop = z + radius
-	}
-	return true
+	return z + radius, x*x < reach*reach && y*y < reach*reach && z > -reach && z+radius <= math.MaxFloat32
 }
 
 // finishShadow is for when all casters are known.

@@ -1,0 +1,107 @@
+package render
+
+import (
+	"slices"
+
+	"github.com/atoll/atoll/gpu"
+	"github.com/atoll/atoll/linalg"
+)
+
+const blockModels = 2048
+
+// block is models of one draw that one goroutine places and culls.
+type block struct {
+	tree   *tree
+	models []held[Color]
+	bounds linalg.Sphere
+	first  int // of its room in meshDraws.instances
+
+	culled
+}
+
+// culled is what became of a block. Its room begins with the seen, and ends with
+// the unseen that cast a shadow.
+type culled struct {
+	seen, unseen   int
+	casts, mirrors bool
+	shadowTop      float32
+}
+
+func (r *Renderer) addDraw(s *Scene, draw meshDraw, bounds linalg.Sphere, models []held[Color]) {
+	if draw.indices.Count == 0 {
+		return
+	}
+	for part := range slices.Chunk(models, blockModels) {
+		r.blocks = append(r.blocks, block{tree: &s.tree, models: part, bounds: bounds, first: len(r.instances)})
+		r.instances = extend(r.instances, len(r.instances)+len(part))
+		draw.blocks++
+	}
+	r.draws = append(r.draws, draw)
+}
+
+func (r *Renderer) cull(index int) {
+	b := &r.blocks[index]
+	room, c := r.instances[b.first:][:len(b.models)], culled{}
+	for i := range b.models {
+		next := &room[c.seen]
+		m := &next.Matrix
+		radius := b.bounds.Radius * b.tree.place(b.models[i].entity, m)
+		center := linalg.Vec3{X: along(&m[0], b.bounds.Center), Y: along(&m[1], b.bounds.Center), Z: along(&m[2], b.bounds.Center)}
+		var top float32
+		var casts bool
+		if r.shadowRadius > 0 {
+			top, casts = r.shades(center, radius)
+		}
+		if c.casts = c.casts || casts; casts && top > c.shadowTop {
+			c.shadowTop = top
+		}
+		if next.Tint = b.models[i].value; r.sees(center, radius) {
+			c.mirrors = c.mirrors || m.mirrors()
+			c.seen++
+		} else if casts {
+			c.unseen++
+			room[len(room)-c.unseen] = *next
+		}
+	}
+	b.culled = c
+}
+
+// uploadInstances completes the draws from their blocks.
+func (r *Renderer) uploadInstances() error {
+	r.spans, r.uploaded = r.spans[:0], 0
+	rest := r.blocks
+	for i := range r.draws {
+		d := &r.draws[i]
+		blocks, first, casts := rest[:d.blocks], r.uploaded, false
+		rest = rest[d.blocks:]
+		for j := range blocks {
+			b := &blocks[j]
+			r.addSpan(b.first, b.seen)
+			d.twoSided, casts, r.shadowTop = d.twoSided || b.mirrors, casts || b.casts, max(r.shadowTop, b.shadowTop)
+			r.stats.Culled += len(b.models) - b.seen
+		}
+		d.seen, d.indices.Indexed, d.indices.FirstInstance = r.uploaded-first, true, first
+		for j := range blocks {
+			b := &blocks[j]
+			r.addSpan(b.first+len(b.models)-b.unseen, b.unseen)
+		}
+		if casts {
+			d.casting = r.uploaded - first
+		}
+		r.stats.ShadowDraws += min(d.casting, 1)
+		r.stats.Draws += min(d.seen, 1)
+		r.stats.Instances += d.seen
+		r.stats.Triangles += d.seen * d.indices.Count / 3
+	}
+	if err := r.reserve(&r.instanceBuffer, "instances", len(r.instances)*instanceBytes, gpu.UsageVertex); err != nil {
+		return err
+	}
+	return r.instanceBuffer.Upload(r.spans)
+}
+
+func (m *meshDraws) addSpan(first, count int) {
+	if count > 0 {
+		m.spans = append(m.spans, gpu.Span{Offset: m.uploaded * instanceBytes, Data: gpu.Bytes(m.instances[first:][:count])})
+		m.uploaded += count
+	}
+}
