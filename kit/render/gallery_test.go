@@ -83,10 +83,10 @@ func TestEverythingInOneFrame(t *testing.T) {
 	bulb := spawn(s, render.At(3.3, 0.45, 0.6).Scaled(0.12, 0.12, 0.12), render.Model{Mesh: render.Sphere, Material: "bulb"})
 	check(t, ecs.Set(s.world, bulb, render.PointLight{Color: render.Hex(0xffa040), Intensity: 2}))
 
-	flag := sheet(24, func(u, v float32) linalg.Vec3 {
+	banner := sheet(24, func(u, v float32) linalg.Vec3 {
 		return linalg.Vec3{X: 2.5 * u, Y: -1.8 * v, Z: 0.25 * v * linalg.Sin(14*u+2*v)}
 	})
-	check(t, ecs.Set(s.world, spawn(s, render.At(1.5, 3, -4.5), render.Model{Tint: render.Hex(0xb02858)}), flag))
+	check(t, ecs.Set(s.world, spawn(s, render.At(1.5, 3, -4.5), render.Model{Tint: render.Hex(0xb02858)}), banner))
 	check(t, render.Deform(s.scene, (*cloth).surface))
 
 	noise := rand.New(rand.NewPCG(1, 2))

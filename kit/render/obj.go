@@ -58,7 +58,7 @@ func ReadOBJ(in io.Reader) (*Mesh, error) {
 		return nil, atLine(line, problem)
 	}
 	if len(o.mesh.Indices) == 0 {
-		return nil, atLine(line, failure(CodeBadMesh, "the file ends without a face (f); is it an OBJ file?"))
+		return nil, atLine(max(line, 1), failure(CodeBadMesh, "the file ends without a face (f); is it an OBJ file?"))
 	}
 	return o.finish(), nil
 }

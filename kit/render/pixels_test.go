@@ -128,7 +128,7 @@ func TestPixels(t *testing.T) {
 	s := newTable(t, gputest.Open(t))
 	defer s.device.Close()
 	defer s.renderer.Close()
-	defer s.world.Close(t.Context())
+	defer s.world.Close(t.Context()) // The first one; each case closes its own.
 	for _, c := range []struct {
 		name string
 		run  func(*table)

@@ -69,8 +69,8 @@ fn sky_light(direction: vec3f) -> vec3f {
 fn sunlit(position: vec3f, normal: vec3f) -> f32 {
 	if frame.shadow_texel == 0.0 { return 1.0; }
 	let p = (frame.shadow_projection * vec4f(position + normal * frame.shadow_texel * 1.5, 1.0)).xyz;
-	let beyond = max(max(abs(p.x), abs(p.y)), p.z);
-	if beyond >= 1.0 { return 1.0; }
+	let beyond = max(abs(p.x), abs(p.y));
+	if max(beyond, p.z) >= 1.0 { return 1.0; }
 	let uv = p.xy * vec2f(0.5, -0.5) + 0.5;
 	let texel = 1.0 / vec2f(textureDimensions(shadow_map));
 	var sum = 0.0;

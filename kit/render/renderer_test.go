@@ -202,6 +202,7 @@ func testField(s *table) {
 	from := linalg.DVec3{X: -1, Y: 1}
 	s.sun(from, render.DirectionalLight{Intensity: 2, Shadow: 12})
 	s.marker(render.At(-2, 5, 0.7))
+	spawn(s.stage, render.At(0, -1, 0).Scaled(900, 1, 900), render.Model{Mesh: render.Plane}) // It deepens the shadow map.
 	picture := s.draw(1)
 	s.want(picture, -2, 0, gltf(grey(0.5), 0, 1, up, from).Times(2))
 	s.want(picture, -2.5, 0, gltf(grey(0.5), 0, 1, linalg.DVec3{X: -0.5, Y: 0.866}, from).Times(2))

@@ -176,5 +176,5 @@ func (v *view) shades(center linalg.Vec3, radius float32) (top float32, casts bo
 // finishShadow is for when all casters are known.
 func (v *view) finishShadow() {
 	r := v.shadowRadius
-	v.uniform.shadowProjection = linalg.Orthographic(-r, r, -r, r, -v.shadowTop, r+(r+v.shadowTop)/16).Times(rowsToMatrix(v.sunSpace))
+	v.uniform.shadowProjection = linalg.Orthographic(-r, r, -r, r, -v.shadowTop, r).Times(rowsToMatrix(v.sunSpace))
 }
