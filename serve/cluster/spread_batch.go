@@ -93,7 +93,8 @@ func (w Worker) do(ctx context.Context, common, job []byte) (result []byte, err 
 
 // Distribute does a batch on this node and the members that [Work], also those
 // that join meanwhile. Each takes a job when it has room, and those of a node
-// that is lost go to others. It returns when all have ended, or ctx has.
+// that is lost go to others. It returns when all have ended, or ctx has. Without
+// slots of its own, it fails when the node closes.
 func Distribute(ctx context.Context, node *Node, batch Batch) error {
 	d := &dealer{node: node, batch: batch, queue: make(chan int, len(batch.Jobs)), left: len(batch.Jobs), tries: map[int]int{}}
 	for job := range batch.Jobs {
@@ -106,6 +107,10 @@ func Distribute(ctx context.Context, node *Node, batch Batch) error {
 	d.finish = finish
 	for range batch.Slots {
 		hands.Go(func() { d.workHere(dealing) })
+	}
+	var stranded <-chan struct{}
+	if batch.Slots < 1 {
+		stranded = node.Done()
 	}
 	var served sync.Map
 	for len(batch.Jobs) > 0 && dealing.Err() == nil {
@@ -126,6 +131,8 @@ func Distribute(ctx context.Context, node *Node, batch Batch) error {
 		case <-changed:
 		case <-time.After(node.config.Timeout):
 		case <-dealing.Done():
+		case <-stranded:
+			return node.Err()
 		}
 	}
 	return ctx.Err()
