@@ -121,7 +121,21 @@ func (e *Engine) Add(systems ...ecs.System) error {
 // The world must not be kept after read returns. A halted world is not shown:
 // View returns the error that halted it. No log holds what read changes, except
 // that it may [ecs.Drain] events; see [Engine.Edit].
+//
+// A world that is spread over nodes is first gathered from them.
 func (e *Engine) View(ctx context.Context, read func(*ecs.World) error) error {
+	return e.Glance(ctx, func(w *ecs.World) error {
+		if err := w.Gather(context.Background()); err != nil { // To give up halfway would halt the world.
+			return err
+		}
+		return read(w)
+	})
+}
+
+// Glance is [Engine.View] without a gather. In a world that is spread over nodes,
+// resources, events and which entities have which components are current, and
+// the values of components may be old. In any other it is the same as View.
+func (e *Engine) Glance(ctx context.Context, read func(*ecs.World) error) error {
 	if err := e.acquire(ctx); err != nil {
 		return err
 	}
@@ -131,13 +145,19 @@ func (e *Engine) View(ctx context.Context, read func(*ecs.World) error) error {
 
 // Edit is [Engine.View] for a change that is not an input. If there is a
 // journal, ticks then wait until a checkpoint with the change is safe. That is
-// so even if change fails, since it may have done a part.
+// so even if change fails, since it may have done a part. A world that is spread
+// over nodes is sent to them whole again.
 func (e *Engine) Edit(ctx context.Context, change func(*ecs.World) error) error {
 	if err := e.acquire(ctx); err != nil {
 		return err
 	}
 	defer e.turn.release()
-	err := e.show(change)
+	err := e.show(func(w *ecs.World) error {
+		if err := w.Reshare(context.Background()); err != nil {
+			return err
+		}
+		return change(w)
+	})
 	if j := e.journal.Load(); j != nil && e.world.Err() == nil {
 		if unsaved := j.saveEdit(); unsaved != nil {
 			e.halt(unsaved)

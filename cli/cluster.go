@@ -87,8 +87,7 @@ func (s *Simulation) gather(ctx context.Context) error {
 	if s.nodes == nil {
 		return nil
 	}
-	whole := context.WithoutCancel(ctx)
-	return s.Engine.View(whole, func(w *ecs.World) error { return w.Gather(whole) })
+	return s.Engine.View(context.WithoutCancel(ctx), func(*ecs.World) error { return nil })
 }
 
 func (s *Simulation) reunite(ctx context.Context) (err error) {

@@ -40,10 +40,7 @@ func (s *Simulation) Job() Job { return s.definition.job() }
 // Metrics computes the model's figures, between two ticks.
 func (s *Simulation) Metrics(ctx context.Context) (map[string]float64, error) {
 	figures := map[string]float64{}
-	err := s.Engine.View(ctx, func(w *ecs.World) (err error) {
-		if err := w.Gather(context.WithoutCancel(ctx)); err != nil {
-			return err
-		}
+	err := s.Engine.View(ctx, func(*ecs.World) (err error) {
 		for _, name := range s.definition.metrics {
 			if figures[name], err = s.model.metric(name); err != nil {
 				return fmt.Errorf("metric %s: %w", name, err)

@@ -48,7 +48,7 @@ func (s *Subscription[T]) Close() { s.world.observers.end(&s.observer, nil) }
 
 // WatchResource subscribes to a resource.
 func WatchResource[T any](w *World) *Subscription[T] {
-	return subscribe(w, func() (T, bool, error) {
+	return subscribe(w, nil, func() (T, bool, error) {
 		value, ok := GetResource[T](w)
 		return value, ok, nil
 	})
@@ -56,7 +56,7 @@ func WatchResource[T any](w *World) *Subscription[T] {
 
 // WatchEntity subscribes to a component of one entity.
 func WatchEntity[T any](w *World, e Entity) *Subscription[T] {
-	return subscribe(w, func() (T, bool, error) {
+	return subscribe(w, func() *component { return known[T](w) }, func() (T, bool, error) {
 		value, ok := Get[T](w, e)
 		return value, ok, nil
 	})
@@ -83,7 +83,7 @@ func WatchCount(w *World, filters ...Filter) *Subscription[int] {
 func watchCursor[T any](w *World, filters []Filter, read func(*cursor) T) *Subscription[T] {
 	filters = slices.Clone(filters)
 	var c *cursor
-	return subscribe(w, func() (value T, ok bool, err error) {
+	return subscribe(w, nil, func() (value T, ok bool, err error) {
 		if c == nil {
 			if c, err = cursorFor(w, filters...); err != nil {
 				return value, false, err
@@ -94,11 +94,11 @@ func watchCursor[T any](w *World, filters []Filter, read func(*cursor) T) *Subsc
 }
 
 // subscribe makes a subscription to what read returns at the end of each tick.
-func subscribe[T any](w *World, read func() (T, bool, error)) *Subscription[T] {
+func subscribe[T any](w *World, reads func() *component, read func() (T, bool, error)) *Subscription[T] {
 	s := &Subscription[T]{updates: make(chan Update[T], 1), world: w}
 	var now, last Update[T]
 	var encoded, lastEncoded []byte
-	s.closeUpdates = func() { close(s.updates) }
+	s.reads, s.closeUpdates = reads, func() { close(s.updates) }
 	s.look = func() (err error) {
 		if now.Value, now.Present, err = read(); err != nil {
 			return err
@@ -133,6 +133,7 @@ func (s *Subscription[T]) offer(update Update[T]) {
 // observer is the part of a subscription that has no type.
 type observer struct {
 	look         func() error
+	reads        func() *component // whose values look reads; nil if it reads none
 	closeUpdates func()
 	mutex        sync.Mutex
 	ended        atomic.Bool

@@ -181,6 +181,7 @@ func (w *World) crossAll(ctx context.Context) error {
 	sp := w.spread
 	w.captureKinds(&sp.ranking)
 	w.captureMarks(&sp.ranking)
+	sp.ranking.times = append(sp.ranking.times, w.newStamp()) // It ends the last rank.
 	if err := w.shareColumns(ctx, sp.ungathered, &sp.ranking); err != nil {
 		return err
 	}

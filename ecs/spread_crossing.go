@@ -83,23 +83,22 @@ func (x *crossing) column(col *column, rows int, ranking *State) {
 	}
 	x.agree(uint64(rows))
 	x.values(layout.ColumnAt(col.component.typ, col.data, rows))
-	if ranking == nil || !ranking.kinds[col.component.id].changed {
+	if ranking == nil {
+		return
+	}
+	if !ranking.kinds[col.component.id].changed {
+		if !x.sending && col.tracker != nil { // A query asks, and must miss no change.
+			col.tracker.changed.mark(0, rows, rows, ranking.times[len(ranking.times)-1])
+		}
 		return
 	}
 	// Queries between ticks make the nodes' stamps differ, but not their ranks.
 	x.ranks = ranking.appendRanks(x.ranks[:0], col.tracker.changed, rows)
 	x.values(layout.ColumnOf(x.ranks))
+	// A row gets the latest stamp of its rank, so that a query misses no change.
 	for row := 0; !x.sending && row < rows; row++ {
-		col.tracker.changed.set(row, ranking.stampOf(x.ranks[row]))
+		col.tracker.changed.set(row, at(ranking.times, int(x.ranks[row])))
 	}
-}
-
-// stampOf returns the earliest stamp with a rank.
-func (s *State) stampOf(r rank) uint64 {
-	if r == 0 {
-		return 0
-	}
-	return at(s.times, int(r)-1) + 1
 }
 
 func (x *crossing) outbox(s *system, r *entityRange) {

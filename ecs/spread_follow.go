@@ -13,7 +13,10 @@ type Leader interface {
 	Hear(ctx context.Context) ([]byte, error)
 }
 
-var errFollowerInput = problem(CodeMisuse, "only the leader of a spread world takes inputs; send them from a Once system, which runs there")
+var (
+	errFollowerInput = problem(CodeMisuse, "only the leader of a spread world takes inputs; send them from a Once system, which runs there")
+	errFollowerWatch = problem(CodeMisuse, "only the leader of a spread world can be watched")
+)
 
 // Follow makes the world one of the nodes of [World.Spread], from 1 up. It must
 // have the leader's systems, and know its types as for [World.Load]. Follow loads
@@ -40,6 +43,7 @@ func (w *World) Follow(ctx context.Context, state []byte, node, nodes int, leade
 	}
 	w.spread = &spread{peers: leader, node: node, nodes: nodes}
 	w.inputs.close(errFollowerInput)
+	w.observers.close(errFollowerWatch)
 	w.inputs.given = true
 	for err == nil {
 		var order []byte

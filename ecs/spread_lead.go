@@ -60,7 +60,7 @@ type lead struct {
 // to start again from if a node is lost.
 //
 // Reading values between ticks takes a [World.Gather] first, and changing the world
-// a [World.Reshare]. A checksum or a capture gathers by itself.
+// a [World.Reshare]. A checksum, a capture and [WatchEntity] gather by themselves.
 //
 // What needs all values at once, or lives outside the world, is refused now or
 // when it is added: serial systems, systems on an actor or a device, and
@@ -116,6 +116,21 @@ func (w *World) Reshare(ctx context.Context) error {
 		w.spread.caughtUp()
 	}
 	return err
+}
+
+// gatherWatched ends a tick with a gather, if a subscriber would see old values.
+func (w *World) gatherWatched(ctx context.Context) error {
+	behind := false
+	w.observers.each(func(o *observer) {
+		behind = behind || o.reads != nil && slices.Contains(w.spread.ungathered, o.reads())
+	})
+	if !behind {
+		return nil
+	}
+	w.tick++ // The followers have ended the tick.
+	defer func() { w.tick, w.ticking = w.tick-1, true }()
+	w.ticking = false
+	return w.Gather(ctx)
 }
 
 func (l *lead) gatherOrHalt(ctx context.Context) (err error) {

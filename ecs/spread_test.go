@@ -239,3 +239,55 @@ func TestNodesThatDifferHalt(t *testing.T) {
 	must(ecs.Spawn(leader, Health(1)))
 	refused(t, leader.Step(t.Context(), 1), ecs.CodeHalted, "not in the state of this one")
 }
+
+func TestASubscriberSeesTheValuesOfOtherNodes(t *testing.T) {
+	var onFollower *ecs.Subscription[int]
+	build := func(int) *ecs.World {
+		w := newWorld(t, sharded(1), ecs.Each1("heal", func(_ *ecs.Tick, health ecs.Write[Health]) {
+			for i := range health {
+				health[i]++
+			}
+		}))
+		onFollower = ecs.WatchCount(w)
+		return w
+	}
+	leader, followers, rounds := build(0), newTroupe(t, 2, build), 0
+	followers.lose = func() bool { rounds++; return rounds == 4 } // the gather of tick 2
+	far := must(ecs.SpawnAll(leader, make([]Health, 8)))[7]
+	check(t, leader.Spread(t.Context(), followers, time.Hour))
+	health := ecs.WatchEntity[Health](leader, far)
+	for tick := uint64(1); tick <= 4; tick++ {
+		check(t, leader.Step(t.Context(), 1))
+		equal(t, "the update", <-health.Updates(), ecs.Update[Health]{Tick: tick, Value: Health(tick), Present: true})
+	}
+	refused(t, onFollower.Err(), ecs.CodeMisuse, "only the leader")
+
+	health.Close()
+	before := rounds
+	check(t, leader.Step(t.Context(), 1))
+	equal(t, "the rounds of a tick that nobody watches", rounds-before, 1)
+}
+
+func TestAQueryMissesNoChangeOnAnotherNode(t *testing.T) {
+	for _, ranked := range []bool{false, true} {
+		build := func(int) *ecs.World {
+			w := newWorld(t, sharded(1), ecs.Each1("heal", func(*ecs.Tick, ecs.Write[Health]) {}))
+			if ranked {
+				check(t, w.Add(ecs.Each1("notice", func(*ecs.Tick, ecs.Changed[Health]) {}, ecs.Every(3))))
+			}
+			return w
+		}
+		leader := build(0)
+		must(ecs.SpawnAll(leader, make([]Health, 8)))
+		check(t, leader.Spread(t.Context(), newTroupe(t, 2, build), time.Hour))
+		changed := must(ecs.NewQuery[ecs.Changed[Health]](leader))
+		for tick := 1; tick <= 7; tick++ {
+			check(t, errors.Join(leader.Step(t.Context(), 1), leader.Gather(t.Context())))
+			rows := 0
+			for range changed.Rows() {
+				rows++
+			}
+			equal(t, fmt.Sprint("the changes of tick ", tick), rows, 8)
+		}
+	}
+}

@@ -83,6 +83,11 @@ func (w *World) runTick(ctx context.Context) error {
 	for _, c := range w.watched {
 		c.removals.trim()
 	}
+	if w.spread != nil {
+		if err := w.gatherWatched(ctx); err != nil {
+			return err
+		}
+	}
 	w.observers.publish()
 	w.tick++
 	w.crew.rebalance()

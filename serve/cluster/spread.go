@@ -42,8 +42,8 @@ type Spread struct {
 
 // Lead spreads the work of an engine's ticks over this node and the members that
 // [Follow], with the result of one machine. The engine is stepped, run, sent
-// inputs, saved and journalled as before; but use [Spread.View] and [Spread.Edit]
-// in place of its own. Members that come, go or are lost only delay a tick.
+// inputs, viewed, edited, saved and journalled as before. Members that come, go or
+// are lost only delay a tick.
 //
 // It fails if the world has what [ecs.World.Spread] refuses, or a member cannot
 // follow it. Close the Spread before the engine and the node.
@@ -63,28 +63,6 @@ func Lead(ctx context.Context, node *Node, engine *atoll.Engine, config SpreadCo
 	return s, nil
 }
 
-// View is [atoll.Engine.View] with the values of all nodes. Resources and events,
-// and which entities have which components, are current without it.
-func (s *Spread) View(ctx context.Context, read func(*ecs.World) error) error {
-	return s.engine.View(ctx, func(w *ecs.World) error {
-		if err := w.Gather(context.WithoutCancel(ctx)); err != nil {
-			return err
-		}
-		return read(w)
-	})
-}
-
-// Edit is [atoll.Engine.Edit], after which the whole world is sent to the other
-// nodes again. An input costs far less.
-func (s *Spread) Edit(ctx context.Context, change func(*ecs.World) error) error {
-	return s.engine.Edit(ctx, func(w *ecs.World) error {
-		if err := w.Reshare(context.WithoutCancel(ctx)); err != nil {
-			return err
-		}
-		return change(w)
-	})
-}
-
 // A Share is what one node has done for a spread world.
 type Share struct {
 	Address string
@@ -100,7 +78,7 @@ type Share struct {
 
 // Shares returns a Share for each node that has taken part, the leader's first.
 func (s *Spread) Shares(ctx context.Context) (shares []Share, err error) {
-	err = s.engine.View(ctx, func(w *ecs.World) error {
+	err = s.engine.Glance(ctx, func(w *ecs.World) error {
 		shares = s.crew.tally(w.EntitiesByNode())
 		return nil
 	})
@@ -111,7 +89,7 @@ func (s *Spread) Shares(ctx context.Context) (shares []Share, err error) {
 // halted. The engine can go on alone.
 func (s *Spread) Close(ctx context.Context) error {
 	defer s.crew.close()
-	err := s.engine.View(ctx, func(w *ecs.World) error { return w.Unspread(ctx) })
+	err := s.engine.Glance(ctx, func(w *ecs.World) error { return w.Unspread(ctx) })
 	if errors.Is(err, ecs.CodeHalted) || errors.Is(err, atoll.CodeClosed) {
 		return nil // The engine tells of that itself.
 	}

@@ -55,7 +55,7 @@ func ExampleLead() {
 	spread := orExit(cluster.Lead(ctx, node, engine, cluster.SpreadConfig{Name: "forest"}))
 	defer spread.Close(ctx)
 
-	err = errors.Join(err, engine.Step(ctx), spread.View(ctx, func(w *ecs.World) error {
+	err = errors.Join(err, engine.Step(ctx), engine.View(ctx, func(w *ecs.World) error {
 		fmt.Println(ecs.Get[Height](w, trees[255]))
 		return nil
 	}))

@@ -162,14 +162,14 @@ func TestASpreadWorldSharesItsWork(t *testing.T) {
 		}
 		last := slices.Collect(x.plain.World().Entities())[15]
 		want, _ := ecs.Get[shadow](x.plain.World(), last)
-		succeed(t, x.spread.View(t.Context(), func(w *ecs.World) error {
+		succeed(t, x.leader.View(t.Context(), func(w *ecs.World) error {
 			if value, _ := ecs.Get[shadow](w, last); value != want {
 				return fmt.Errorf("a view sees %v, want %v", value, want)
 			}
 			return nil
 		}))
 		change := func(w *ecs.World) error { return ecs.Set(w, last, shadow{7}) }
-		succeed(t, errors.Join(x.spread.Edit(t.Context(), change), change(x.plain.World())))
+		succeed(t, errors.Join(x.leader.Edit(t.Context(), change), change(x.plain.World())))
 		x.run(3, 3)
 		succeed(t, x.spread.Close(t.Context()))
 		x.run(3, 1)
@@ -332,5 +332,15 @@ func TestABatchOutlivesANode(t *testing.T) {
 			t.Errorf("the jobs ended so often: %v, on %v", ended, by)
 		}
 		time.Sleep(time.Minute)
+	})
+}
+
+func TestABatchThatNeedsOtherNodesEndsWithItsOwn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		node := new(fakeNetwork).start(t, Config{})
+		time.AfterFunc(time.Second, func() { _ = node.Close(t.Context()) }) // The cleanup waits for it.
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		failWith(t, Distribute(ctx, node, Batch{Name: "squares", Jobs: [][]byte{nil}}), CodeClosed, "")
 	})
 }
