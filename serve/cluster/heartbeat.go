@@ -25,6 +25,8 @@ type beat struct {
 	Cluster, Build string
 	Started        int64
 	Member
+	// Passing is set if the node's port was any free one, at which it will not be back.
+	Passing bool
 	// Hears is the address of each node that the sender hears, by ID.
 	Hears map[uint64]string
 }
@@ -34,6 +36,7 @@ type contact struct {
 	address  string
 	listed   bool // by the config or the provider
 	heard    bool
+	vacated  bool   // a passing node has left it, and a stranger may be given the port
 	silence  int    // beats since its last frame
 	beat     beat   // its last; zero if there was none, or it has left
 	encoded  []byte // the same, while it is heard
@@ -81,7 +84,7 @@ func (n *Node) beatTo(c *contact, interval time.Duration) {
 		}
 		n.transport.reset(c.address)
 	}
-	if !c.listed && time.Duration(c.silence)*interval > forgetAfter {
+	if !c.listed && (c.vacated && c.silence >= beatsPerTimeout || time.Duration(c.silence)*interval > forgetAfter) {
 		n.forget(c)
 		return
 	}
@@ -90,7 +93,7 @@ func (n *Node) beatTo(c *contact, interval time.Duration) {
 }
 
 func (n *Node) greet(c *contact) {
-	if !n.leaving && n.ctx.Err() == nil {
+	if !n.leaving && n.ctx.Err() == nil && (c.listed || !c.vacated) {
 		n.transport.send(c.address, frame{kind: frameBeat, from: n.id, body: n.greeting}.encode())
 	}
 }
@@ -173,6 +176,7 @@ func (n *Node) handleMembership(f frame) {
 			n.transport.send(peer.address, frame{kind: frameFarewell, from: n.id}.encode())
 		}
 		n.report(diagnostics.Info(CodeMember, "node $address$ has left", diagnostics.With("address", peer.address)))
+		peer.vacated, peer.silence = peer.beat.Passing, 0
 		n.lose(peer, "has left")
 		peer.beat = beat{}
 	}
@@ -197,7 +201,7 @@ func (n *Node) handleBeat(b beat, f frame) {
 		c.failChannels(failure(CodeUnreachable, "node %s no longer hears this one", c.address))
 	}
 	isNew := !c.heard
-	c.beat, c.encoded, c.heard, c.silence = b, f.body, true, 0
+	c.beat, c.encoded, c.heard, c.vacated, c.silence = b, f.body, true, false, 0
 	n.peers[b.ID] = c
 	for _, address := range b.Hears {
 		n.contact(address)

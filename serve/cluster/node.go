@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"math/rand/v2"
+	"strings"
 	"sync"
 	"time"
 
@@ -103,7 +104,8 @@ func (n *Node) listenOn(listen func(Config, listener) (transport, error)) (err e
 	}
 	n.self = beat{
 		Cluster: n.config.Name, Build: n.config.Build, Started: time.Now().UnixNano(),
-		Member: Member{ID: n.id, Address: n.transport.address(), Meta: maps.Clone(n.config.Meta)},
+		Passing: n.config.Advertise == "" && strings.HasSuffix(n.config.Listen, ":0"),
+		Member:  Member{ID: n.id, Address: n.transport.address(), Meta: maps.Clone(n.config.Meta)},
 	}
 	n.announce()
 	return nil

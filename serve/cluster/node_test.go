@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -102,6 +103,24 @@ func TestANewcomerOfAnotherBuildOrClusterIsRefused(t *testing.T) {
 		failWith(t, late.Err(), CodeRefused, "runs build")
 		if len(first.Members()) != 1 || first.Err() != nil {
 			t.Errorf("the cluster has %v, and the error %v", first.Members(), first.Err())
+		}
+	})
+}
+
+// Whoever gets the port next would be drawn into the cluster, or refused by it.
+func TestAFreePortIsLeftAloneOnceItsNodeHasLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var network fakeNetwork
+		nodes := network.startAll(t, 3, Config{})
+		fixed := network.start(t, Config{Advertise: "127.0.0.1:7400"})
+		time.Sleep(time.Second)
+		succeed(t, errors.Join(nodes[2].Close(t.Context()), fixed.Close(t.Context())))
+
+		stranger := network.start(t, Config{Advertise: nodes[2].Address(), Peers: []string{}})
+		back := network.start(t, Config{Advertise: fixed.Address(), Peers: []string{}})
+		time.Sleep(time.Minute)
+		if len(stranger.Members()) != 1 || len(back.Members()) != 3 {
+			t.Errorf("the stranger has the members %v, and the node that is back %v", stranger.Members(), back.Members())
 		}
 	})
 }
