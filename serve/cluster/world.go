@@ -21,6 +21,7 @@ var (
 type world struct {
 	host *host
 	name string
+	why  purpose // of the call that started it
 
 	ctx   context.Context // ends with the reason why the world is to end
 	end   context.CancelCauseFunc
@@ -39,13 +40,12 @@ type world struct {
 	used    atomic.Int64 // in Unix nanoseconds
 }
 
-func newWorld(h *host, name string) *world {
+func newWorld(h *host, name string, why purpose) *world {
 	w := &world{
-		host: h, name: name, ready: make(chan struct{}), gone: make(chan struct{}), doors: map[string]door{},
+		host: h, name: name, why: why, ready: make(chan struct{}), gone: make(chan struct{}), doors: map[string]door{},
 		fence: fence{store: h.kind.Store, folder: h.folder + "/worlds/" + fileName(name)},
 	}
 	w.ctx, w.end = context.WithCancelCause(h.serving)
-	w.used.Store(time.Now().UnixNano())
 	return w
 }
 
@@ -71,6 +71,12 @@ func (w *world) idleFor() time.Duration {
 		return 0
 	}
 	return time.Since(time.Unix(0, w.used.Load()))
+}
+
+// deserted is true of a room whose opener gave up while it started. No release will stop it.
+func (w *world) deserted() bool {
+	const patience = 30 * time.Second
+	return w.why == toServe && !w.lasting.Load() && w.idleFor() > patience
 }
 
 func (w *world) listKey() string { return w.host.folder + "/running/" + fileName(w.name) }
@@ -109,12 +115,12 @@ func (w *world) stopAndWait(ctx context.Context) error {
 }
 
 // run is the world's whole spell.
-func (w *world) run(why purpose) {
+func (w *world) run() {
 	h := w.host
-	if err := w.claim(why); err != nil {
+	if err := w.claim(); err != nil {
 		w.end(err)
 	} else {
-		if why == toStop {
+		if w.why == toStop {
 			w.end(errStopped)
 		} else {
 			w.end(w.blame(w.tick()))
@@ -139,7 +145,7 @@ func (w *world) run(why purpose) {
 }
 
 // claim makes the world this node's, unless it is a living node's.
-func (w *world) claim(why purpose) error {
+func (w *world) claim() error {
 	h := w.host
 	ctx, cancel := context.WithTimeout(h.overdue, storeTimeout)
 	defer cancel()
@@ -147,7 +153,7 @@ func (w *world) claim(why purpose) error {
 	if err = cmp.Or(err, h.checkShared()); err != nil {
 		return err
 	}
-	if held.Stopped && (why == toStop || why == toResume) {
+	if held.Stopped && (w.why == toStop || w.why == toResume) {
 		return errStopped
 	}
 	if held.Owner != h.node.id {
@@ -198,6 +204,7 @@ func (w *world) tick() error {
 	if err != nil {
 		return err
 	}
+	w.used.Store(time.Now().UnixNano())
 	close(w.ready)
 
 	var tidying sync.WaitGroup

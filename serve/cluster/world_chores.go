@@ -57,7 +57,7 @@ func (h *host) keepPlaced() {
 			case !w.live():
 			case h.away(w.name) != nil:
 				w.end(errHandedOver)
-			case h.kind.Idle > 0 && w.idleFor() > h.kind.Idle:
+			case h.kind.Idle > 0 && w.idleFor() > h.kind.Idle, w.deserted():
 				w.end(errStopped)
 			}
 		}

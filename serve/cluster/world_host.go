@@ -38,8 +38,8 @@ type host struct {
 }
 
 // Host has a node run its share of the worlds of a kind, until it closes. It
-// first tests that the store can fence and is that of the
-// other hosts, and fails with [CodeStore] if not.
+// first tests that the store can fence and is that of the other hosts, and fails
+// with [CodeStore] if not.
 func Host(ctx context.Context, node *Node, kind Kind) (*Worlds, error) {
 	if err := kind.Validate(); err != nil {
 		return nil, err
@@ -257,9 +257,9 @@ func (h *host) find(r request) (*world, error) {
 	case len(h.running) >= h.kind.MaxWorlds:
 		return nil, failure(CodeLimit, "node %s runs %d worlds of kind %q, which is its max_worlds", h.node.Address(), len(h.running), h.kind.Name)
 	}
-	w := newWorld(h, r.World)
+	w := newWorld(h, r.World, r.Purpose)
 	h.running[w.name] = w
-	h.lives.Go(func() { w.run(r.Purpose) })
+	h.lives.Go(w.run)
 	return w, nil
 }
 

@@ -26,6 +26,7 @@ func setUpStairs(e *atoll.Engine) error {
 }
 
 func TestClientsFollowTheirRoom(t *testing.T) {
+	t.Parallel()
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	var (
@@ -95,4 +96,23 @@ func TestClientsFollowTheirRoom(t *testing.T) {
 		succeed(t, ctx.Err())
 		time.Sleep(10 * time.Millisecond)
 	}
+}
+
+func TestARoomWhoseOpenerGaveUpStops(t *testing.T) {
+	withRig(t, 0, func(t *testing.T, r *rig) {
+		host := r.add(func(k *Kind) {
+			k.Engine.Clock.Rate = 1
+			k.Setup = func(e *atoll.Engine) error {
+				time.Sleep(2 * time.Second)
+				return setUpStairs(e)
+			}
+		})
+		hasty, cancel := context.WithTimeout(r.ctx, time.Second)
+		defer cancel()
+		_, err := host.Rooms().Open(hasty, "deserted")
+		failWith(t, err, context.DeadlineExceeded, "")
+		got(host.Rooms().Open(r.ctx, "used"))
+		time.Sleep(40 * time.Second)
+		r.wantSpread([]string{"used"}, host)
+	})
 }
