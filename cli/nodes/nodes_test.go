@@ -96,6 +96,9 @@ var watch = cli.Extension[struct{ Watch bool }]{Start: func(_ context.Context, f
 }}
 
 func TestScripts(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts dozens of processes")
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {

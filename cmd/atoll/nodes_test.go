@@ -16,6 +16,10 @@ import (
 )
 
 func TestThreeNodesGiveTheResultOfOne(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a dozen processes")
+	}
+	t.Parallel()
 	for _, c := range []struct{ model, flags string }{
 		{"nbody", "--ticks=5"},
 		{"nbody", "--ticks=5 --backend=wasm --set=params.bodies=300"},

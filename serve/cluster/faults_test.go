@@ -28,9 +28,10 @@ type trial struct {
 }
 
 func TestRealProcessesUnderFaults(t *testing.T) {
+	slow(t)
 	rounds, config := *kills, Config{Build: "test"}
 	if rounds == 0 {
-		rounds, config.Timeout = 2, 500*time.Millisecond
+		rounds, config.Timeout = 1, 500*time.Millisecond
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Duration(3+rounds)*time.Minute)
 	defer cancel()

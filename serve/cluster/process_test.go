@@ -18,6 +18,14 @@ import (
 	"time"
 )
 
+// slow marks a test that mostly waits for real processes.
+func slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts processes, and waits out their timeouts")
+	}
+	t.Parallel()
+}
+
 type hostSettings struct {
 	Config Config
 	Dir    string

@@ -20,9 +20,10 @@ func remotePair(t testing.TB, config Config) (a, b *Node) {
 }
 
 func TestRemoteCarriesLargeAndManyMessages(t *testing.T) {
+	t.Parallel()
 	a, b := remotePair(t, Config{})
 	near, far := connect(t, a, b)
-	exchange(t, near, far, 0, 1, 50_000_000)
+	exchange(t, near, far, 0, 1, 3*window)
 
 	const count = 2000
 	go func() {

@@ -54,6 +54,7 @@ func (s *switchboard) startFollower(t *testing.T, config Config, front *proxy) *
 // This process leads, and two others follow. The result must be that of the
 // acknowledged inputs, each in the tick that was acknowledged.
 func TestAWorldSpreadOverProcessesUnderFaults(t *testing.T) {
+	slow(t)
 	rounds, config := *spreadKills, Config{Build: "test"}
 	if rounds == 0 {
 		rounds, config.Timeout = 2, 400*time.Millisecond
@@ -165,6 +166,7 @@ func TestAWorldSpreadOverProcessesUnderFaults(t *testing.T) {
 }
 
 func TestALookupOf50MBCrossesWhole(t *testing.T) {
+	t.Parallel()
 	type slab struct{ Words []uint64 }
 	build := func() *atoll.Engine {
 		e := got(atoll.New(atoll.Config{ECS: ecs.Config{RangeSize: 8, Shards: 1}}))

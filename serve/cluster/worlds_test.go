@@ -199,6 +199,9 @@ func TestARetryAfterAFailoverGetsTheFirstTick(t *testing.T) {
 
 func TestInputsApplyOnceWhateverFails(t *testing.T) {
 	for seed := range uint64(3) {
+		if seed > 0 && testing.Short() {
+			break
+		}
 		withRig(t, 3, func(t *testing.T, r *rig) {
 			t.Log("seed", seed)
 			random := rand.New(rand.NewPCG(seed, 0))
