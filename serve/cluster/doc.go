@@ -16,5 +16,9 @@
 // owns a world, so a node that was only paused or cut off can acknowledge nothing
 // more. [Node.Close] hands a node's worlds over.
 //
+// [Lead] and [Follow] have several nodes share the ticks of one world, with the
+// result of one machine, and [Distribute] and [Work] share independent jobs.
+// docs/spread.md describes those, and docs/cluster.md the rest.
+//
 // Any goroutine may use a Node or a Worlds. A system must not wait for either.
 package cluster
