@@ -105,7 +105,8 @@ func gltf(base linalg.DVec3, metallic, roughness float64, n, l linalg.DVec3) lin
 	l.Normalize()
 	h := l.Plus(up).Normalized()
 	a2, nl, nv, nh := math.Pow(roughness, 4), n.Dot(l), n.Dot(up), n.Dot(h)
-	distribution := a2 / (math.Pi * math.Pow(nh*nh*(a2-1)+1, 2))
+	spread := nh*nh*(a2-1) + 1
+	distribution := a2 / (math.Pi * spread * spread)
 	lambda := func(cos float64) float64 { return (math.Sqrt(1+a2*(1/(cos*cos)-1)) - 1) / 2 }
 	specular := distribution / (1 + lambda(nl) + lambda(nv)) / (4 * nl * nv)
 	fresnel := func(f0 float64) float64 { return f0 + (1-f0)*math.Pow(1-h.Dot(up), 5) }
