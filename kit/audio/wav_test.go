@@ -15,7 +15,7 @@ import (
 	"github.com/atoll/atoll/kit/audio"
 )
 
-func sample(t testing.TB, name string) []byte {
+func sample(name string) []byte {
 	return must(os.ReadFile(filepath.Join("testdata", name+".wav")))
 }
 
@@ -46,19 +46,19 @@ func TestReadsWhatOtherProgramsWrite(t *testing.T) {
 		"python8": 8, "python16": 16, "python24": 24, "python32": 24, "sox16_piped": 16, "sox24_extensible": 24, "sox32_extensible": 24,
 		"sox_float32": 24, "sox_float64": 24, "sndfile24_rf64": 23, "sndfile_float_tagged": 23,
 	} {
-		check(name, sample(t, name), bits, low, high)
+		check(name, sample(name), bits, low, high)
 	}
-	check("mono", sample(t, "sox8_mono_odd"), 8, low)
-	check("surround", sample(t, "sox16_surround"), 15,
+	check("mono", sample("sox8_mono_odd"), 8, low)
+	check("surround", sample("sox16_surround"), 15,
 		func(i int) float64 { return low(i) + high(i)/math.Sqrt2 }, func(i int) float64 { return 2 * high(i) / math.Sqrt2 })
 
-	plain := sample(t, "python16")
+	plain := sample("python16")
 	for name, file := range map[string][]byte{
 		"an odd chunk first":     slices.Concat(plain[:12], []byte("JUNK\x03\x00\x00\x00abc\x00"), plain[12:]),
 		"samples before format":  slices.Concat(plain[:12], plain[36:], plain[12:36]),
 		"a tag after the end":    slices.Concat(plain, []byte("ID3\x03\x00\xff\xff\xff\xff\xff")),
 		"sizes never filled in":  patched(patched(plain, 4, "\x24\x00"), 40, "\x00"),
-		"a chunk after RF64's":   slices.Concat(sample(t, "sndfile24_rf64"), []byte("LIST\x04\x00\x00\x00INFO")),
+		"a chunk after RF64's":   slices.Concat(sample("sndfile24_rf64"), []byte("LIST\x04\x00\x00\x00INFO")),
 		"12 bits in a 16's room": patched(plain, 34, "\x0c"),
 	} {
 		check(name, file, 16, low, high)
@@ -66,7 +66,7 @@ func TestReadsWhatOtherProgramsWrite(t *testing.T) {
 }
 
 func TestBadFilesNameTheCause(t *testing.T) {
-	plain, floats := sample(t, "python16"), sample(t, "sox_float32")
+	plain, floats := sample("python16"), sample("sox_float32")
 	for cause, file := range map[string][]byte{
 		`begins with ""`:                           nil,
 		`begins with "RIFX`:                        patched(plain, 3, "X"),
@@ -74,7 +74,7 @@ func TestBadFilesNameTheCause(t *testing.T) {
 		`no "data" chunk`:                          plain[:36],
 		`no "fmt " chunk`:                          patched(plain, 12, "JUNK"),
 		"has only 16 bytes":                        patched(plain, 20, "\xfe\xff"),
-		"compressed (format 0x11)":                 sample(t, "sox_adpcm"),
+		"compressed (format 0x11)":                 sample("sox_adpcm"),
 		"has 0 channels":                           patched(plain, 22, "\x00"),
 		"has 9 channels":                           patched(plain, 22, "\x09"),
 		"the rate is 0 Hz":                         patched(plain, 24, "\x00\x00"),
@@ -110,7 +110,7 @@ func FuzzReadWAV(f *testing.F) {
 
 func TestWritesWhatOtherProgramsWrite(t *testing.T) {
 	for format, name := range map[audio.Format]string{audio.WAV16: "python16", audio.WAVFloat: "sox_float32", audio.PCM16: "python16", audio.PCMFloat: "sox_float32"} {
-		want := sample(t, name)
+		want := sample(name)
 		clip := must(audio.ReadWAV(bytes.NewReader(want)))
 		write := func(out io.Writer) {
 			w := must(audio.NewWriter(out, audio.Config{Rate: 8000, Format: format}))

@@ -12,9 +12,9 @@ import (
 )
 
 var (
-	tokens   = regexp.MustCompile(`[\d.]+[eE][-+]\d+|[\d.][\w.]*|[\pL_][\pL\d_]*|"[^"]*"|'[^']*'|[<>=!]=|&&|\|\||\S`)
+	tokens   = regexp.MustCompile(`[\d.]+[eE][-+]\d+|[\d.][\w.]*|[\pL_][\pL\d_]*|"[^"]*"|'[^']*'|[<>=!]=|&&|\|\||[^\s\pZ]`)
 	keywords = []string{"and", "or", "not", "true", "false"}
-	synonyms = map[string]string{"&&": "and", "||": "or", "!": "not"}
+	synonyms = map[string]string{"&&": "and", "||": "or", "!": "not", "–": "-", "−": "-"}
 )
 
 // The ranks of operators. A higher one binds more tightly.

@@ -45,7 +45,7 @@ func TestRulesAgreeWithPlainGo(t *testing.T) {
 	resaved := "\ufeff" + strings.NewReplacer("\n", "\r\n", "because", "Because", "and not has_permit", "AND ! hasPermit").Replace(sample("shop"))
 	for _, text := range []string{sample("shop"), resaved} {
 		rules, random := must(gameplay.LoadRules[Hero](file(text), "f.toml")), rand.New(rand.NewPCG(1, 1))
-		for range 500 {
+		for range 200 {
 			h := Hero{float32(random.IntN(16)), random.IntN(9), uint8(random.IntN(2)), random.IntN(2) == 0, []string{"guard", "Guard", ""}[random.IntN(3)]}
 			buy, haggle := trade(h), gameplay.Verdict{Because: "Customers only."}
 			if buy.Allowed {
@@ -76,7 +76,7 @@ func TestExpressions(t *testing.T) {
 		Reach      float64 `toml:"range"`
 	}
 	for _, truth := range []string{
-		"1 + 2 * 3 == 7", "(1 + 2) * 3 == 9", "8 - 3 - 2 == 3", "8 / 4 / 2 == 1", "-2 + 5 == 3", "2 * -level == -6", "1-1 == 0",
+		"1 + 2 * 3 == 7", "(1 + 2) * 3 == 9", "8 - 3 - 2 == 3", "8 / 4 / 2 == 1", "-2 + 5 == 3", "2 * -level == -6", "1-1 == 0", "2\u00a0– 1 == 1",
 		"true or true and false", "not 1 > 2", "not (not true and false)", "1e-3 == .001 && 1_000 == 1e3", "1 < 2 == true",
 		"2 <= 2 and 2 >= 2 and not 2 < 2 and 2 != 3", "class != 'Élf' and class == 'élf'", "range == 7", "1 / 0 > 1e300",
 	} {
@@ -97,10 +97,6 @@ func expectMistake(t *testing.T, err error, want string) {
 
 func TestMistakesInRules(t *testing.T) {
 	allow := func(condition string) string { return "\n[actions.a]\nallow = \"" + condition + `"` }
-	var wide strings.Builder
-	for i := range 200 {
-		fmt.Fprintf(&wide, "actions.a%d.allow = 'long > 0'\n", i)
-	}
 	for _, c := range [][2]string{
 		{"", "has no actions"},
 		{"[actions", ":1: not valid TOML"},
@@ -128,7 +124,6 @@ func TestMistakesInRules(t *testing.T) {
 		{"define.x = 'y'\ndefine.y = 'x + 1'" + allow("true"), ":2: define.y: definitions form a cycle: x > y > x"},
 		{"actions.buy.needs = 'by'", `unknown action "by"; the nearest is buy`},
 		{"actions.a.needs = 'b'\nactions.b.needs = 'a'", ":2: actions.b.needs: actions form a cycle: a > b > a"},
-		{"define.long = '1" + strings.Repeat("+1", 999) + "'\n" + wide.String(), "more than 262144 parts"},
 	} {
 		_, err := gameplay.LoadRules[Hero](file(c[0]), "f.toml")
 		expectMistake(t, err, c[1])

@@ -74,16 +74,9 @@ func (s *Script[F]) Advance(p *Progress[F], facts F, seconds float64, emit func(
 // from them. If there are none, the signal is lost. It fails as Advance does,
 // and for a signal that the script's [Vocabulary] lacks.
 func (s *Script[F]) Signal(p *Progress[F], facts F, signal string, emit func(Effect)) error {
-	if known := s.graph.vocabulary.Signals; known != nil && !slices.Contains(known, signal) {
-		return failure(CodeMisuse, "signal %q is not in the vocabulary of %s", signal, s.graph.path)
-	}
 	t := s.begin(p, facts)
 	defer s.end(t, p)
-	// The facts may have changed, and so opened a node for the signal.
-	if err := t.round("", false, emit); err != nil {
-		return err
-	}
-	return t.round(signal, false, emit)
+	return t.deliver(signal, emit)
 }
 
 // Options appends the nodes that a signal would begin now, in the order of the file.

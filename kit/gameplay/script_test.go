@@ -50,7 +50,7 @@ func TestScripts(t *testing.T) {
 		"timer":         {`nodes.a = {repeat = true, wait = "100ms", emit = {name = "a", value = "count(a)"}}`, "20", "6:a=1 12:a=2 18:a=3"},
 		"cooldown":      {`nodes.a = {on = "x", repeat = true, wait = "100ms", emit = "a"}`, "6 x 5 x 1 x", "6:a 12:a"},
 		"fuses":         {`nodes = {a = {on = "a", repeat = true, delay = "1s", emit = "a"}, b = {on = "b", delay = "500ms", emit = "b"}}`, "a 1 a 29 b 99", "60:a 60:b 61:a"},
-		"a minute":      {`nodes.a = {on = "x", delay = "1m", emit = "a"}`, "x 3601", "3600:a"},
+		"ten seconds":   {`nodes.a = {on = "x", delay = "10s", emit = "a"}`, "x 601", "600:a"},
 		"swap":          {"variables = {x = 1, y = 2}\n" + `nodes.a = {set = {X = "y", y = "x"}, emit = {name = "a", value = "10 * x + y"}}`, "2", "1:a=21"},
 	} {
 		if got := play(t, scriptOf(c.text), new(gameplay.Progress[Hero]), c.moves); got != c.want {

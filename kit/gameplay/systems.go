@@ -27,22 +27,32 @@ type signalled[F any] struct {
 func Add[F any](w *ecs.World, name string, script *Script[F]) error {
 	return w.Add(
 		ecs.Each(name, func(t *ecs.Tick, q *instances[F]) {
-			for i := range q.Progress {
-				t.Check(script.Advance(&q.Progress[i], q.Facts[i], t.Step, func(e Effect) {
-					e.Entity = t.Entity(i)
-					q.Effects.Push(e)
-				}))
-			}
+			script.each(t, q.Progress, q.Facts, q.Effects.Push, nil)
 		}),
 		ecs.Each(name+" signals", func(t *ecs.Tick, q *signalled[F]) {
-			for i, signals := range q.Signals {
-				for _, signal := range signals {
-					t.Check(script.Signal(&q.Progress[i], q.Facts[i], signal.Name, func(e Effect) {
-						e.Entity = t.Entity(i)
-						q.Effects.Push(e)
-					}))
-				}
-			}
+			script.each(t, q.Progress, q.Facts, q.Effects.Push, q.Signals)
 		}),
 	)
+}
+
+// each gives the instances of a span their signals or, with none, advances them.
+func (s *Script[F]) each(t *ecs.Tick, progress []Progress[F], facts []F, push func(Effect), signals [][]Signal[F]) {
+	work := s.turns.Get().(*factsTurn[F])
+	defer s.turns.Put(work)
+	for i := range progress {
+		emit := func(e Effect) {
+			e.Entity = t.Entity(i)
+			push(e)
+		}
+		work.given = facts[i]
+		work.load(progress[i].state)
+		if signals == nil {
+			t.Check(work.advance(t.Step, emit))
+		} else {
+			for _, signal := range signals[i] {
+				t.Check(work.deliver(signal.Name, emit))
+			}
+		}
+		progress[i].state = work.state
+	}
 }

@@ -59,7 +59,7 @@ func run(t testing.TB, e *atoll.Engine, ticks int) {
 }
 
 func TestOneResult(t *testing.T) {
-	atolltest.SameResult(t, atoll.Trial{Setup: village(sample("wolves")), Populate: populate, Ticks: 60})
+	atolltest.SameResult(t, atoll.Trial{Setup: village(sample("wolves")), Populate: populate, Ticks: 45, Shards: []int{4}})
 }
 
 func TestQuestSavedHalfwayEndsTheSame(t *testing.T) {

@@ -200,3 +200,14 @@ func (t *turn) advance(seconds float64, emit func(Effect)) error {
 	}
 	return t.round("", true, emit)
 }
+
+func (t *turn) deliver(signal string, emit func(Effect)) error {
+	if known := t.graph.vocabulary.Signals; known != nil && !slices.Contains(known, signal) {
+		return failure(CodeMisuse, "signal %q is not in the vocabulary of %s", signal, t.graph.path)
+	}
+	// The facts may have changed, and so opened a node for the signal.
+	if err := t.round("", false, emit); err != nil {
+		return err
+	}
+	return t.round(signal, false, emit)
+}

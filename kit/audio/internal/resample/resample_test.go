@@ -20,6 +20,9 @@ func TestPathsAgreeWithEachOtherAndTheTextbook(t *testing.T) {
 		n, position, stride := 1+random.IntN(70), One+random.Uint64N(3*One), 1+random.Uint64N(5*One)
 		samples, before := noise(int((position+uint64(n-1)*stride)/One+3)), noise(2*n)
 		ramp := Ramp{[2]float32(noise(2)), [2]float32{random.Float32() / 99, -random.Float32() / 99}, random.Int32N(99)}
+		if round%2 == 0 {
+			ramp.Slope = [2]float32{}
+		}
 		got, portable := slices.Clone(before), slices.Clone(before)
 		Add(got[:n], got[n:], samples, position, stride, ramp)
 		addPortable(portable[:n], portable[n:], samples, position, stride, ramp)

@@ -29,10 +29,8 @@ GLOBL numbers<>(SB), RODATA|NOPTR, $16
 	VINSERTF128 $1, -4(SI)(AX*4), y, y
 
 // SIDE adds the values in Y0, times a gain, to one side.
-#define SIDE(from, slope, side) \
-	VMULPS  Y13, slope, Y1       \
-	VADDPS  Y1, from, Y1         \
-	VMULPS  Y1, Y0, Y1           \
+#define SIDE(gain, side) \
+	VMULPS  gain, Y0, Y1         \
 	VADDPS  (side)(BX*4), Y1, Y1 \
 	VMOVUPS Y1, (side)(BX*4)
 
@@ -67,8 +65,16 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-56
 	VPSLLD       $3, Y8, Y8
 	VBROADCASTSS numbers<>+0(SB), Y14
 
+	// R11 is zero if both slopes are.
+	MOVQ         8(AX), R11
+	VBROADCASTSS numbers<>+4(SB), Y15
+
 loop:
 	LOW(X0)
+
+	// Clips do not fit in the cache, and a block reads too little of each for the
+	// CPU to learn to fetch ahead. A prefetch never faults.
+	PREFETCHT0 1024(SI)(AX*4)
 	LOW(X1)
 	LOW(X2)
 	LOW(X3)
@@ -93,8 +99,7 @@ loop:
 	VSUBPS       Y1, Y2, Y5          // rise
 	VSUBPS       Y0, Y2, Y2          // span
 	VSUBPS       Y0, Y3, Y3
-	VBROADCASTSS numbers<>+4(SB), Y6
-	VMULPS       Y5, Y6, Y6
+	VMULPS       Y5, Y15, Y6
 	VSUBPS       Y6, Y3, Y3          // cubic
 	VADDPS       Y5, Y5, Y5
 	VSUBPS       Y2, Y5, Y5
@@ -108,13 +113,27 @@ loop:
 	VMULPS       Y4, Y0, Y0
 	VADDPS       Y1, Y0, Y0          // value
 
-	SIDE(Y9, Y11, DI)
-	SIDE(Y10, Y12, DX)
+	TESTQ R11, R11
+	JNZ   glide
+	SIDE(Y9, DI)
+	SIDE(Y10, DX)
+	ADDQ  $8, BX
+	CMPQ  BX, CX
+	JB    loop
+	VZEROUPPER
+	RET
+
+glide:
+	VMULPS       Y13, Y11, Y2
+	VMULPS       Y13, Y12, Y3
+	VADDPS       Y2, Y9, Y2
+	VADDPS       Y3, Y10, Y3
+	SIDE(Y2, DI)
+	SIDE(Y3, DX)
 	VBROADCASTSS numbers<>+12(SB), Y6
 	VADDPS       Y6, Y13, Y13
 	ADDQ         $8, BX
 	CMPQ         BX, CX
 	JB           loop
-
 	VZEROUPPER
 	RET
