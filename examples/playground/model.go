@@ -1,0 +1,67 @@
+package playground
+
+import (
+	"fmt"
+
+	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/kit/physics/fluid"
+)
+
+// Params is the [params] section of a world file.
+type Params struct {
+	// Spacing is the distance between drops. Half of it makes eight times as many.
+	Spacing float32 `toml:"spacing"`
+	// Throw is the speed of the ball that is thrown at the wall.
+	Throw float32 `toml:"throw"`
+}
+
+// Validate returns an error if a parameter is out of range.
+func (p Params) Validate() error {
+	switch {
+	case !(p.Spacing >= 0.02 && p.Spacing <= 0.3):
+		return diagnostics.BadSetting("spacing", fmt.Sprintf("must be from 0.02 to 0.3, not %v", p.Spacing))
+	case !(p.Throw >= 0 && p.Throw <= 100):
+		return diagnostics.BadSetting("throw", fmt.Sprintf("must be from 0 to 100, not %v", p.Throw))
+	default:
+		return nil
+	}
+}
+
+// water has substeps enough, at 60 Hz, for the speed of the jet.
+func (p Params) water() fluid.Config {
+	return fluid.Config{Spacing: p.Spacing, Viscosity: 0.5, Substeps: int32(0.33/p.Spacing) + 1}
+}
+
+// Model returns the simulation for a command line, under the name "playground".
+func Model() cli.Model[Params] {
+	return cli.Model[Params]{
+		Name:     "playground",
+		Defaults: Params{Spacing: 0.075, Throw: 11},
+		Setup:    func(run *cli.Run[Params]) error { return Setup(run.World, run.Params, nil) },
+		Generate: func(run *cli.Run[Params]) error { return Generate(run.World, run.Params, run.Engine.Seed()) },
+		Metrics: cli.Metrics[Params]{
+			"stage": func(run *cli.Run[Params]) (float64, error) {
+				diary, _ := ecs.GetResource[Diary](run.World)
+				return float64(diary.Stage), nil
+			},
+			"jet":     fact(func(f Facts) float64 { return float64(f.Jet) }),
+			"toppled": fact(func(f Facts) float64 { return float64(f.Toppled) }),
+		},
+	}
+}
+
+// fact makes a metric of one of the quest's facts.
+func fact(of func(Facts) float64) func(*cli.Run[Params]) (float64, error) {
+	return func(run *cli.Run[Params]) (figure float64, _ error) {
+		query, err := ecs.NewQuery[struct{ Facts ecs.Read[Facts] }](run.World)
+		if err != nil {
+			return 0, err
+		}
+		for _, q := range query.Spans() {
+			figure = of(q.Facts[0])
+		}
+		return figure, nil
+	}
+}

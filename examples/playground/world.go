@@ -1,0 +1,56 @@
+package playground
+
+import (
+	"errors"
+
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/kit/audio"
+	"github.com/atoll/atoll/kit/physics"
+	"github.com/atoll/atoll/kit/physics/cloth"
+	"github.com/atoll/atoll/kit/physics/fluid"
+	"github.com/atoll/atoll/kit/render"
+	"github.com/atoll/atoll/linalg"
+	"github.com/atoll/atoll/random"
+)
+
+// Setup adds the systems, in the order in which they run. The player may be nil:
+// the world is the same whether or not it is heard.
+func Setup(w *ecs.World, p Params, player *audio.Player) error {
+	return errors.Join(
+		declareLooks(w),
+		physics.Add(w, physics.Config{}),
+		cloth.Add(w, cloth.Config{}),
+		fluid.Add(w, p.water()),
+		w.Add(flutter(), pump(), knock(), sink()),
+		addQuest(w, p),
+		audio.Add(w, player, func(pose physics.Pose) audio.Pose { return audio.Pose(pose) }),
+	)
+}
+
+// Generate spawns all that there is at the start.
+func Generate(w *ecs.World, p Params, seed random.Seed) error {
+	return errors.Join(spawnStage(w), spawnIsland(w), spawnLamp(w), spawnToys(w), spawnFlag(w), spawnFountain(w, p, seed))
+}
+
+// declareLooks makes known what only a renderer reads, so that it can be loaded.
+func declareLooks(w *ecs.World) error {
+	return errors.Join(
+		ecs.Declare(w, ecs.Component[render.Transform]{}),
+		ecs.Declare(w, ecs.Component[render.Model]{}),
+		ecs.Declare(w, ecs.Component[render.Camera]{}),
+		ecs.Declare(w, ecs.Component[render.DirectionalLight]{}),
+		ecs.Declare(w, ecs.Component[render.PointLight]{}),
+		ecs.DeclareResource[render.Sky](w),
+	)
+}
+
+// spawn is for entities whose handles nobody needs.
+func spawn[B any](w *ecs.World, bundles ...B) error {
+	_, err := ecs.SpawnAll(w, bundles)
+	return err
+}
+
+func vec(x, y, z float32) linalg.Vec3 { return linalg.Vec3{X: x, Y: y, Z: z} }
+
+// yaw is a turn about the vertical.
+func yaw(radians float32) linalg.Quat { return linalg.AxisAngle(vec(0, 1, 0), radians) }
