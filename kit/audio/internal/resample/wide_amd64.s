@@ -71,10 +71,6 @@ TEXT ·addAVX2(SB), NOSPLIT, $0-56
 
 loop:
 	LOW(X0)
-
-	// Clips do not fit in the cache, and a block reads too little of each for the
-	// CPU to learn to fetch ahead. A prefetch never faults.
-	PREFETCHT0 1024(SI)(AX*4)
 	LOW(X1)
 	LOW(X2)
 	LOW(X3)
