@@ -1,5 +1,0 @@
-package main
-
-import "github.com/atoll/atoll/cli/nodes"
-
-func init() { program = nodes.With(program) }
