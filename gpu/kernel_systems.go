@@ -96,8 +96,7 @@ func (s *Systems) work(run Work) Work {
 func (s *Systems) mirrorOf(stock *layout.Stock, twin *layout.WGSLLayout) *mirror {
 	m := s.mirrors[stock]
 	if m == nil {
-		m = &mirror{systems: s, stock: stock, twin: twin}
-		m.fetch = s.work(m.fetchOn)
+		m = newMirror(s, stock, twin)
 		s.mirrors[stock] = m
 	}
 	return m

@@ -21,10 +21,24 @@ type mirror struct {
 	valid    bool   // the pages hold some version
 	ahead    bool   // the host lacks that version
 
-	parts  []Span // of one page, with the host's bytes
-	packed []byte // of one page, if the bytes must be converted
-	fetch  Work
+	pieces [][]byte // the host's memory, while the column crosses
+	parts  []Span   // of one page, with the host's bytes
+	packed []byte   // of one page, if the bytes must be converted
 	summer *Summer
+
+	// These are made once, so that a crossing allocates nothing.
+	fetch Work
+	list  func(layout.Column) bool
+}
+
+func newMirror(s *Systems, stock *layout.Stock, twin *layout.WGSLLayout) *mirror {
+	m := &mirror{systems: s, stock: stock, twin: twin}
+	m.fetch = s.work(m.fetchOn)
+	m.list = func(piece layout.Column) bool {
+		m.pieces = append(m.pieces, piece.Bytes())
+		return true
+	}
+	return m
 }
 
 func (m *mirror) current() bool { return m.valid && m.version == m.stock.Version() }
@@ -88,10 +102,14 @@ func (m *mirror) lost() error {
 // cross moves each page, with its parts of the host's memory listed.
 func (m *mirror) cross(move func(*mirror, int) error) error {
 	size, row := m.stock.Type.Size(), 0
-	m.parts = m.parts[:0]
-	defer func() { clear(m.parts[:cap(m.parts)]) }()
-	for piece := range m.stock.Pieces {
-		for host := piece.Bytes(); len(host) > 0; {
+	m.pieces, m.parts = m.pieces[:0], m.parts[:0]
+	defer func() {
+		clear(m.pieces)
+		clear(m.parts[:cap(m.parts)])
+	}()
+	m.stock.Pieces(m.list)
+	for _, host := range m.pieces {
+		for len(host) > 0 {
 			page, first := row/m.pageRows, row%m.pageRows
 			n := min(len(host)/size, m.pageRows-first)
 			m.parts = append(m.parts, Span{first * m.twin.Stride(), host[:n*size]})

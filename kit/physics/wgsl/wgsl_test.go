@@ -82,6 +82,7 @@ func TestParticlesRepeatAndStayNearTheCPU(t *testing.T) {
 	distances := errorsOf(cpu, w, func(p particles.Particle) linalg.Vec3 { return p.Position.Plus(f.V(p.Age, 0, 0)) })
 	t.Log(len(distances), "particles; errors:", distances[len(distances)/2], distances[len(distances)*99/100], slices.Max(distances))
 	f.Near(t, "the 99th percentile of error", distances[len(distances)*99/100], 0, 1e-4)
+	f.NoGarbage(t, w)
 }
 
 func TestFluidRepeatsAndStaysNearTheCPU(t *testing.T) {
@@ -100,6 +101,7 @@ func TestFluidRepeatsAndStaysNearTheCPU(t *testing.T) {
 	t.Log(len(distances), "drops; errors:", distances[len(distances)/2], slices.Max(distances), slices.Max(densities))
 	f.Near(t, "the largest error", slices.Max(distances), 0, 1e-4)
 	f.Near(t, "the largest error in density", slices.Max(densities), 0, 1)
+	f.NoGarbage(t, w)
 	bad := f.Must(ecs.Spawn(w, fluid.Drop{Position: f.V(float32(math.NaN()), 0, 0)}))
 	f.Fails(t, w, physics.CodeBadValue, "entity "+bad.String())
 }
