@@ -118,7 +118,7 @@ func (g *Grid[F]) Build(team ecs.Team, points []linalg.Vector3[F]) error {
 	if err := g.joinExtents(); err != nil {
 		return err
 	}
-	g.axes, g.cell = divide(g.config, g.extent, n)
+	g.chooseCells()
 	cells := g.axes[0].cells * g.axes[1].cells * g.axes[2].cells
 	g.shift = bits.Len(uint((cells - 1) / min(2*blocks, maxBands)))
 	g.bands = (cells-1)>>g.shift + 1

@@ -242,6 +242,33 @@ func TestExtremePointsTakeLittleMemoryAndAreFound(t *testing.T) {
 	}
 }
 
+func TestStraysDoNotCrowdTheRest(t *testing.T) {
+	d := drawer[float32]{Rand: rand.New(rand.NewPCG(1, 0))}
+	for _, config := range []spatial.Config[float32]{{}, {Cell: 1}} {
+		for _, strays := range []int{1, 400} {
+			var grid spatial.Grid[float32]
+			points := append(d.points(8000, 20), d.points(strays, 1e6)...)
+			check(t, grid.Configure(config))
+			if testing.AllocsPerRun(1, func() { check(t, grid.Build(ecs.Team{}, points)) }) > 0 {
+				t.Error("a build allocates")
+			}
+			candidates := 0
+			for from, to := range grid.Runs(cube[float32](-1, 1)) {
+				candidates += to - from
+			}
+			if candidates > 100 {
+				t.Errorf("%v with %d strays: a box with about 8 points has %d candidates", config, strays, candidates)
+			}
+			for range 10 {
+				check(t, compare(&grid, bruteForce[float32]{points, imagesOf[float32](0)}, d))
+			}
+			if hits := slices.Collect(grid.Within(points[8000], 1)); len(hits) != 1 || hits[0].Index != 8000 {
+				t.Errorf("around a stray: %v", hits)
+			}
+		}
+	}
+}
+
 func TestBadConfigsAreRefused(t *testing.T) {
 	for phrase, config := range map[string]spatial.Config[float32]{
 		"not -1": {Cell: -1}, "not NaN": {Cell: float32(math.NaN())}, "not 8": {Periodic: 8},
