@@ -73,7 +73,20 @@ type emitterColumns struct {
 
 type emitters struct {
 	query   *ecs.Query[emitterColumns]
+	slots   *ecs.Query[ecs.Read[Slot]]
 	purpose random.Purpose
+
+	// These are the pools that grow in this tick, and those among them whose
+	// slots must make way.
+	grown   []growth
+	shifted map[ecs.Entity]growth
+}
+
+// growth is new slots of a pool. They come just before the oldest, so that they
+// are used first and the others keep their turn.
+type growth struct {
+	owner     ecs.Entity
+	at, count uint64
 }
 
 // AddEmitters gives a world the system "emitters", which keeps the pools. It is
@@ -86,8 +99,11 @@ func AddEmitters(w *ecs.World, seed random.Seed) (err error) {
 	if err != nil {
 		return err
 	}
-	s := &emitters{purpose: seed.Simulation().Purpose("particles")}
+	s := &emitters{purpose: seed.Simulation().Purpose("particles"), shifted: map[ecs.Entity]growth{}}
 	if s.query, err = ecs.NewQuery[emitterColumns](w); err != nil {
+		return err
+	}
+	if s.slots, err = ecs.NewQuery[ecs.Read[Slot]](w); err != nil {
 		return err
 	}
 	idle, err := ecs.NewQuery[idleColumns](w)
@@ -111,6 +127,8 @@ type idleColumns struct {
 }
 
 func (s *emitters) tick(t *ecs.Tick, w *ecs.World) {
+	s.grown = s.grown[:0]
+	clear(s.shifted)
 	for span, q := range s.query.Spans() {
 		for i := range q.Emitters {
 			emitter, e := &q.Emitters[i], span.Entity(i)
@@ -122,7 +140,7 @@ func (s *emitters) tick(t *ecs.Tick, w *ecs.World) {
 				pool = q.Pools[i]
 			}
 			pool.Emitter, pool.Owner, pool.Purpose, emitter.Burst = *emitter, e, s.purpose, 0
-			t.Check(pool.advance(w, t.Step))
+			s.advance(&pool, t.Step)
 			if q.Pools != nil {
 				q.Pools[i] = pool
 			} else {
@@ -130,23 +148,51 @@ func (s *emitters) tick(t *ecs.Tick, w *ecs.World) {
 			}
 		}
 	}
+	t.Check(s.grow(w))
 }
 
-// advance grows the pool if need be, and chooses the slots that emit.
-func (p *Pool) advance(w *ecs.World, step float64) error {
-	p.First = (p.First + p.Count) % max(p.Size, 1)
-	if size := uint32(p.Emitter.need(step)); size > p.Size {
-		for p.First = p.Size; p.Size < size; p.Size++ {
-			if _, err := ecs.Spawn(w, member{Slot: Slot{ecs.Relation{Target: p.Owner}, uint64(p.Size)}}); err != nil {
+// grow renumbers the slots that follow new ones, and spawns those.
+func (s *emitters) grow(w *ecs.World) error {
+	if len(s.shifted) > 0 {
+		for span, slots := range s.slots.Spans() {
+			for i, slot := range *slots {
+				if g, ok := s.shifted[slot.Target]; ok && slot.Number >= g.at {
+					slot.Number += g.count
+					if err := ecs.Set(w, span.Entity(i), slot); err != nil {
+						return err
+					}
+				}
+			}
+		}
+	}
+	for _, g := range s.grown {
+		for i := range g.count {
+			if _, err := ecs.Spawn(w, member{Slot: Slot{ecs.Relation{Target: g.owner}, g.at + i}}); err != nil {
 				return err
 			}
 		}
+	}
+	return nil
+}
+
+// advance notes if a pool must grow, and chooses the slots that emit.
+func (s *emitters) advance(p *Pool, step float64) {
+	p.First = (p.First + p.Count) % max(p.Size, 1)
+	if size := uint32(p.Emitter.need(step)); size > p.Size {
+		if p.Emitter.Capacity == 0 {
+			// With room to spare, a rate that keeps rising seldom costs a renumbering.
+			size = min(max(size, p.Size+p.Size/4), MaxParticles)
+		}
+		g := growth{p.Owner, uint64(p.First), uint64(size - p.Size)}
+		if s.grown = append(s.grown, g); p.Size > 0 {
+			s.shifted[p.Owner] = g
+		}
+		p.Size = size
 	}
 	owed := float64(p.Owed) + float64(float64(p.Emitter.Rate)*step)
 	// The allowance keeps 60 a second at one in each tick of 1/60 s.
 	whole := math.Floor(owed + 1e-6)
 	p.Count, p.Owed = uint32(min(whole+float64(p.Emitter.Burst), float64(p.Size))), float32(owed-whole)
-	return nil
 }
 
 // need returns the size that the pool should have.

@@ -71,6 +71,23 @@ func TestAFullPoolTakesTheOldest(t *testing.T) {
 	}
 }
 
+func TestAPoolThatGrowsCutsNoLifeShort(t *testing.T) {
+	w, e := world(t, particles.Emitter{})
+	f.Must(ecs.Spawn(w, particles.Emitter{Rate: 60, Lifetime: 0.5}))
+	want := 30.0
+	for tick := range 100 {
+		emitter := particles.Emitter{Rate: float32(600 + 6*tick), Lifetime: 0.5}
+		if tick == 90 {
+			emitter.Burst = 100
+		}
+		f.Check(ecs.Set(w, e, emitter))
+		if f.Run(w, 1); tick >= 70 {
+			want += float64(emitter.Rate)*f.Step + float64(emitter.Burst)
+		}
+	}
+	f.Near(t, "the count under a rising rate", float32(len(alive(w))), want, 2)
+}
+
 func TestParticlesBounceOffEachKindOfShape(t *testing.T) {
 	for _, fixed := range []physics.Fixed{
 		{Shape: physics.Plane()}, {Pose: physics.At(0, -1, 0), Shape: physics.Sphere(1)}, {Pose: physics.At(0, -1, 0), Shape: physics.Box(1, 1, 1)},
