@@ -31,6 +31,13 @@ type Cloth struct {
 	Wind linalg.Vec3
 }
 
+// Clone returns a copy that shares nothing. Each entity needs points of its own.
+func (c Cloth) Clone() Cloth {
+	c.Positions, c.Velocities, c.Pinned = slices.Clone(c.Positions), slices.Clone(c.Velocities), slices.Clone(c.Pinned)
+	c.Links, c.Triangles = slices.Clone(c.Links), slices.Clone(c.Triangles)
+	return c
+}
+
 // Link keeps two points at a distance.
 type Link struct {
 	A, B   uint32

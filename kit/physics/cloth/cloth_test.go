@@ -89,6 +89,14 @@ func TestOneResult(t *testing.T) {
 	})
 }
 
+func TestTwoClothsMayNotSharePoints(t *testing.T) {
+	w, c := world(t), sheet(0, 3)
+	first, twin := f.Must(ecs.Spawn(w, c)), f.Must(ecs.Spawn(w, c.Clone()))
+	f.Run(w, 10)
+	f.Near(t, "a clone's fall", f.Get[cloth.Cloth](w, twin).Positions[0].Y, float64(f.Get[cloth.Cloth](w, first).Positions[0].Y), 0)
+	f.Fails(t, w, physics.CodeBadValue, f.Must(ecs.Spawn(w, c)).String(), "shares its points with entity "+first.String())
+}
+
 func TestBadValuesAreErrors(t *testing.T) {
 	for text, spoil := range map[string]func(*cloth.Cloth){
 		"point 2":    func(c *cloth.Cloth) { c.Positions[2].Y = float32(math.NaN()) },

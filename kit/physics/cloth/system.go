@@ -34,7 +34,7 @@ func Add(w *ecs.World, config Config) (err error) {
 	if err := config.Validate(); err != nil {
 		return err
 	}
-	s := &system{substeps: cmp.Or(config.Substeps, 20)}
+	s := &system{substeps: cmp.Or(config.Substeps, 20), owners: map[*linalg.Vec3]ecs.Entity{}}
 	if err := s.solids.Open(w); err != nil {
 		return err
 	}
@@ -52,17 +52,21 @@ type system struct {
 	step     float32
 	solids   solid.Set
 	query    *ecs.Query[columns]
-	cloths   []Cloth // during a tick; they share their points with the components
+	cloths   []Cloth                     // during a tick; they share their points with the components
+	owners   map[*linalg.Vec3]ecs.Entity // during a tick, by the first of some positions or velocities
 	moving   ecs.Loop
 }
 
 func (s *system) tick(t *ecs.Tick, w *ecs.World) {
 	s.cloths, s.step = s.cloths[:0], float32(t.Step)
+	defer clear(s.owners)
 	for span, q := range s.query.Spans() {
 		for i := range q.Cloths {
 			if fault := q.Cloths[i].fault(); fault != "" {
 				t.Check(solid.BadValue(span.Entity(i), "is a cloth that "+fault))
 			}
+			t.Check(s.claim(q.Cloths[i].Positions, span.Entity(i)))
+			t.Check(s.claim(q.Cloths[i].Velocities, span.Entity(i)))
 		}
 		s.cloths = append(s.cloths, q.Cloths...)
 	}
@@ -71,6 +75,18 @@ func (s *system) tick(t *ecs.Tick, w *ecs.World) {
 		w.Team().Run(&s.moving, len(s.cloths))
 	}
 	clear(s.cloths)
+}
+
+// claim refuses points that another cloth has too. Shards would race to move them.
+func (s *system) claim(points []linalg.Vec3, e ecs.Entity) error {
+	if len(points) == 0 {
+		return nil
+	}
+	if other, taken := s.owners[&points[0]]; taken {
+		return solid.BadValue(e, fmt.Sprintf("is a cloth that shares its points with entity %v; spawn a Clone of it", other))
+	}
+	s.owners[&points[0]] = e
+	return nil
 }
 
 // move keeps each point's displacement in a substep in the place of its
