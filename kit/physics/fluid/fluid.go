@@ -65,6 +65,9 @@ func Declare(w *ecs.World, config Config) (Config, error) {
 		return config, err
 	}
 	config = Config{cmp.Or(config.Spacing, 0.05), cmp.Or(config.Density, 1000), cmp.Or(config.Viscosity, 0.1), cmp.Or(config.Substeps, 10)}
+	if earlier, ok := ecs.GetResource[Config](w); ok && earlier != config {
+		return config, diagnostics.Error(ecs.CodeMisuse, "the world already has the fluid $config$, and holds only one", diagnostics.With("config", earlier))
+	}
 	return config, ecs.SetResource(w, config)
 }
 

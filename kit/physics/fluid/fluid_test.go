@@ -85,6 +85,17 @@ func TestADamBreakStaysInItsTankAndOutOfABox(t *testing.T) {
 
 func TestOneResult(t *testing.T) { f.OneResult(t, 14, "abe3b5f3f4a88ddddc4088cf530d24ef", add, dam) }
 
+func TestARefusedSecondFluidLeavesTheFirst(t *testing.T) {
+	w := f.World(t)
+	f.Check(fluid.Add(w, fluid.Config{Spacing: 0.5}))
+	if err := fluid.Add(w, fluid.Config{}); !errors.Is(err, ecs.CodeMisuse) {
+		t.Errorf("got %v", err)
+	}
+	if f.Check(fluid.Fill(w, linalg.AABB{Max: f.V(1, 1, 1)})); w.Len() != 8 {
+		t.Errorf("a cube of two spacings holds %d drops", w.Len())
+	}
+}
+
 func TestBadValuesAreErrors(t *testing.T) {
 	nan := float32(math.NaN())
 	w := world(t)
