@@ -143,6 +143,9 @@ func TestDrainAndJoinHandWorldsOverAtOnce(t *testing.T) {
 
 func TestASplitDoesNotPassWorldsBackAndForth(t *testing.T) {
 	for hosts := 2; hosts <= 3; hosts++ {
+		if hosts > 2 && testing.Short() {
+			break
+		}
 		withRig(t, hosts, func(t *testing.T, r *rig) {
 			names := r.open(12)
 			epochs := func() (sum uint64) {
@@ -300,6 +303,9 @@ func TestABrokenWorldSaysWhy(t *testing.T) {
 }
 
 func TestALedgerForgetsItsOldestLanes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("sorts a full ledger, on one goroutine")
+	}
 	l := ledger{lanes: map[uint64]entry{}}
 	for lane := range uint64(maxLanes + 1) {
 		l.note(lane, entry{1, lane})
