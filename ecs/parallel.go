@@ -2,7 +2,6 @@ package ecs
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 )
 
@@ -97,10 +96,6 @@ type looping struct {
 	system               *system
 	failure              error
 	failedAt             int
-
-	_    [64]byte
-	next atomic.Int64 // the first block that nobody has begun
-	_    [64]byte
 }
 
 // grant lets the goroutine that ticks run loops within a stage, until revoke.
@@ -113,7 +108,6 @@ func (c *crew) forkLoop() {
 	l, err := &c.loop, c.hire()
 	if err == nil {
 		l.system, l.failure = c.caller().running.Load(), nil
-		l.next.Store(0)
 		c.fork()
 		var spent time.Duration
 		for _, sh := range c.shards {
@@ -128,14 +122,16 @@ func (c *crew) forkLoop() {
 	}
 }
 
-// workLoop does blocks in ascending order, up to the first that fails.
+// workLoop does blocks up to the first that fails. Each shard begins with its own
+// run of them, which the last loop may have left in its cache, and then borrows.
+// The caller thus goes in ascending order, and passes over no earlier failure.
 func (sh *shard) workLoop() {
 	c, l := sh.crew, &sh.crew.loop
 	if sh.index > 0 {
 		sh.enter(l.system, nil)
 		defer sh.enter(nil, nil)
 	}
-	start, i, err := time.Since(epoch), sh.index-len(c.shards), errExited
+	start, i, err := time.Since(epoch), 0, errExited
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = recovered(cause)
@@ -149,15 +145,15 @@ func (sh *shard) workLoop() {
 			l.failure, l.failedAt = err, i
 		}
 	}()
-	for {
-		if i += len(c.shards); c.lending() {
-			i = int(l.next.Add(1)) - 1
+	for k, n := 0, len(c.shards); k < n && (k == 0 || c.lending()); k++ {
+		owner := c.shards[(sh.index+k)%n]
+		first, end := (l.blocks*owner.index+n-1)/n, (l.blocks*(owner.index+1)+n-1)/n
+		for first+int(owner.next.Load()) < end {
+			if i = first + int(owner.next.Add(1)) - 1; i < end {
+				from := i * l.block
+				l.Body(from, from+min(l.block, l.items-from))
+			}
 		}
-		if i >= l.blocks {
-			err = nil
-			return
-		}
-		from := i * l.block
-		l.Body(from, from+min(l.block, l.items-from))
 	}
+	err = nil
 }

@@ -32,8 +32,10 @@ type crew struct {
 
 	task    task
 	forked  bool
+	polling bool // shards wait for each other without sleeping
 	working atomic.Int32
 	done    chan struct{}
+	cores   atomic.Int32 // when shards were last hired
 	// straggler waits for the work that a failed tick has left running, if any,
 	// and reports whether it ended. The world stays sealed until it has.
 	straggler func(context.Context) bool
@@ -52,8 +54,10 @@ type shard struct {
 	link   *actors.Link[struct{}]
 	// offered is set while the shard's part of a task waits to be taken.
 	offered atomic.Bool
-	next    atomic.Int32 // the first of its ranges that nobody has begun
-	tasks   uint64
+	// lingering is set while it watches offered, and so needs no call.
+	lingering atomic.Bool
+	next      atomic.Int64 // the first of its ranges or blocks that nobody has begun
+	tasks     uint64
 
 	running atomic.Pointer[system]
 	at      *entityRange
@@ -134,9 +138,12 @@ func (c *crew) fork() {
 		sh.spent = 0
 	}
 	c.working.Store(int32(len(c.shards)))
+	c.polling = c.loop.Loop != nil && c.lending() && len(c.shards) <= int(c.cores.Load())
 	refused := false
 	for _, sh := range c.shards[1:] {
-		sh.offered.Store(true)
+		if sh.offered.Store(true); sh.lingering.Load() {
+			continue
+		}
 		// A full link already holds a call that the shard has yet to answer.
 		err := sh.link.Send(context.Background(), struct{}{})
 		refused = refused || err != nil && !errors.Is(err, actors.CodeLinkFull)
@@ -145,10 +152,13 @@ func (c *crew) fork() {
 	defer func() {
 		for _, sh := range c.shards[1:] {
 			if refused {
-				sh.wake(nil, struct{}{})
+				sh.answer()
 			} else if c.lending() && sh.offered.CompareAndSwap(true, false) {
 				c.working.Add(-1) // Its ranges are done, and it is not awake yet.
 			}
+		}
+		if c.polling {
+			poll(func() bool { return c.working.Load() == 1 })
 		}
 		if c.working.Add(-1) > 0 {
 			<-c.done
@@ -162,8 +172,15 @@ func (c *crew) fork() {
 func (c *crew) lending() bool { return c.world.config.Inline >= 0 }
 
 func (sh *shard) wake(*actors.Context, struct{}) {
+	for sh.answer() {
+		sh.linger()
+	}
+}
+
+// answer does the shard's part if one is on offer, and reports whether to linger.
+func (sh *shard) answer() (linger bool) {
 	if !sh.offered.CompareAndSwap(true, false) {
-		return
+		return false
 	}
 	defer func() {
 		if sh.crew.working.Add(-1) == 0 {
@@ -171,6 +188,7 @@ func (sh *shard) wake(*actors.Context, struct{}) {
 		}
 	}()
 	sh.work()
+	return sh.crew.polling
 }
 
 // work does the shard's part of the task.
@@ -200,7 +218,7 @@ func (sh *shard) work() {
 
 // visit does the task on ranges in order, up to the first that fails. If others
 // share the list, next says how far they have come together.
-func (sh *shard) visit(ranges []*entityRange, next *atomic.Int32) {
+func (sh *shard) visit(ranges []*entityRange, next *atomic.Int64) {
 	c, err := sh.crew, errExited
 	var r *entityRange
 	defer func() {
@@ -290,6 +308,7 @@ func (c *crew) hire() (err error) {
 		system = c.private
 	}
 	c.done = make(chan struct{}, 1)
+	c.cores.Store(usableCores())
 	for _, sh := range c.shards[1:] {
 		if sh.link != nil {
 			continue
