@@ -1,12 +1,12 @@
 package physics
 
 import (
-	"math"
 	"slices"
 	"sync/atomic"
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/kit/physics/internal/collide"
+	"github.com/atoll/atoll/kit/physics/internal/near"
 	"github.com/atoll/atoll/linalg"
 )
 
@@ -32,9 +32,13 @@ type contact struct {
 // pair is what the schedule needs of a contact.
 type pair struct {
 	a, b  int32
-	group int32 // at first, one less than its number of points
-	slot  int32 // its batch and lane
+	group int32 // at first, as if it had the first colour
+	slot  int32 // its batch and lane; at first, from the start of its group
+	round uint8
 }
+
+// candidate is two bodies that are in reach of each other.
+type candidate struct{ a, b int32 }
 
 // block is the contacts that some consecutive bodies have found.
 type block struct {
@@ -44,9 +48,9 @@ type block struct {
 	bouncing []int32
 	begun    []Contact
 
+	runs       []near.Run
 	candidates []int32
-	queued     [4][][2]int32
-	guess      int // the record that the next contact is likely to have
+	queued     [4][]candidate
 
 	firstContact, firstPoint int // the numbers in earlier blocks
 	_                        [64]byte
@@ -54,6 +58,7 @@ type block struct {
 
 func (b *block) reset() {
 	const room = 6 * blockBodies
+	b.runs = slices.Grow(b.runs[:0], 32)
 	for i := range b.queued {
 		b.queued[i] = slices.Grow(b.queued[i][:0], room)
 	}
@@ -93,15 +98,10 @@ func middle(points []point, margin float32) (mean point) {
 // finding is the state of the search for contacts.
 type finding struct {
 	blocks  []block
-	usual   []ball  // by body; that of an outsize one is far from all others
-	longest float32 // the reach of the largest usual body
+	usual   near.Balls // by body; that of an outsize one is far from all others
+	longest float32    // the reach of the largest usual body
 	points  int
 	found   atomic.Int64
-}
-
-type ball struct {
-	centre linalg.Vec3
-	reach  float32
 }
 
 func (s *space) contactLimit() int64 { return contactsPerShape * int64(max(len(s.bodies), 1024)) }
@@ -111,6 +111,7 @@ func (s *space) findContacts() error {
 	s.blocks = slices.Grow(s.blocks[:0], blocks)[:blocks]
 	s.found.Store(0)
 	s.findUsual()
+	s.cutSlabs(s.grid.Len())
 	s.team.Run(&s.colliding, s.grid.Len())
 	if s.found.Load() > s.contactLimit() {
 		return diagnostics.Error(CodeLimit, "$shapes$ shapes have more than $limit$ contacts; spawn them apart",
@@ -129,14 +130,21 @@ func (s *space) findContacts() error {
 func (s *space) findUsual() {
 	reaches := s.reaches[:s.grid.Len()]
 	limit := usualReach * linalg.Sum(reaches) / float32(len(reaches))
-	s.usual, s.longest = resized(s.usual, len(reaches)), 0
+	s.usual.Resize(len(reaches))
+	s.longest = 0
 	for i, reach := range reaches {
-		if s.usual[i] = (ball{s.grid.Sorted().At(i), reach}); reach > limit {
-			s.usual[i] = ball{centre: linalg.Vec3{X: 1e18}}
-		} else if reach > s.longest {
+		if reach > limit {
+			s.usual.Set(i, near.Ball{Centre: linalg.Vec3{X: 1e18}})
+			continue
+		}
+		if s.usual.Set(i, s.ballOf(i)); reach > s.longest {
 			s.longest = reach
 		}
 	}
+}
+
+func (s *space) ballOf(i int) near.Ball {
+	return near.Ball{Centre: s.grid.Sorted().At(i), Reach: s.reaches[i]}
 }
 
 // collide finds the contacts of some bodies. Of two usual ones, the first finds
@@ -146,14 +154,14 @@ func (s *space) collide(from, to int) {
 	out, waiting := &s.blocks[from/blockBodies], 0
 	out.reset()
 	for i := from; i < to && s.found.Load() <= s.contactLimit(); i++ {
-		own := ball{s.grid.Sorted().At(i), s.reaches[i]}
-		if own.reach <= s.longest {
-			out.candidates = s.later(out.candidates[:0], i, own)
+		own := s.ballOf(i)
+		if own.Reach <= s.longest {
+			out.candidates = s.later(out, i, own)
 		} else {
 			out.candidates = s.smaller(out.candidates[:0], i, own)
 		}
 		for plane := s.grid.Len(); plane < len(s.bodies); plane++ {
-			if p := &s.bodies[plane]; own.centre.Minus(p.Centre).Dot(p.Axes[1]) <= own.reach+s.reaches[plane] {
+			if p := &s.bodies[plane]; own.Centre.Minus(p.Centre).Dot(p.Axes[1]) <= own.Reach+s.reaches[plane] {
 				out.candidates = append(out.candidates, int32(plane))
 			}
 		}
@@ -162,9 +170,6 @@ func (s *space) collide(from, to int) {
 			s.collideQueued(out)
 			waiting = 0
 		}
-	}
-	for i := range out.contacts {
-		out.guess = s.contacts.warm(&out.contacts[i].record, out.pointsOf(&out.contacts[i]), out.guess)
 	}
 }
 
@@ -175,7 +180,7 @@ func (s *space) queue(out *block, i int32) {
 		swap := (i ^ j) & int32(int64(s.bodies[j].rank-s.bodies[i].rank)>>63)
 		a, b := i^swap, j^swap // the lower rank first, with no branch
 		list := &out.queued[s.bodies[a].kind&1*2+s.bodies[b].kind&1]
-		*list = append(*list, [2]int32{a, b})
+		*list = append(*list, candidate{a, b})
 	}
 }
 
@@ -183,7 +188,7 @@ func (s *space) collideQueued(out *block) {
 	before := len(out.contacts)
 	for i, list := range out.queued {
 		for _, pair := range list {
-			s.collidePair(out, pair[0], pair[1])
+			s.collidePair(out, pair.a, pair.b)
 		}
 		out.queued[i] = list[:0]
 	}
@@ -195,37 +200,26 @@ func cube(centre linalg.Vec3, half float32) linalg.AABB {
 	return linalg.AABB{Min: centre.Minus(corner), Max: centre.Plus(corner)}
 }
 
-// later appends the usual bodies in reach that come after a body.
-func (s *space) later(found []int32, i int, own ball) []int32 {
-	box := cube(own.centre, own.reach+s.longest)
-	box.Min.Z = own.centre.Z // The grid's order is by Z first.
+// later returns the usual bodies in reach that come after a body.
+func (s *space) later(out *block, i int, own near.Ball) []int32 {
+	box := cube(own.Centre, own.Reach+s.longest)
+	box.Min.Z = own.Centre.Z // The grid's order is by Z first.
+	out.runs = out.runs[:0]
 	for from, to := range s.grid.Runs(box) {
 		if from = max(from, i+1); from < to {
-			found = sift(found, s.usual[from:to], int32(from), own)
+			out.runs = append(out.runs, near.Run{From: int32(from), To: int32(to)})
 		}
 	}
-	return found
-}
-
-// sift has no branch on distance, which a CPU could not predict.
-func sift(found []int32, others []ball, first int32, own ball) []int32 {
-	n := len(found)
-	found = slices.Grow(found, len(others))[:n+len(others)]
-	for k := range others {
-		both := own.reach + others[k].reach
-		found[n] = first + int32(k)
-		n += int(math.Float32bits(others[k].centre.Minus(own.centre).LengthSquared()-float32(both*both)) >> 31)
-	}
-	return found[:n]
+	return s.usual.Sift(out.candidates[:0], out.runs, own)
 }
 
 // smaller appends the bodies in reach that are smaller than a body.
-func (s *space) smaller(found []int32, i int, own ball) []int32 {
-	for from, to := range s.grid.Runs(cube(own.centre, 2*own.reach)) {
+func (s *space) smaller(found []int32, i int, own near.Ball) []int32 {
+	for from, to := range s.grid.Runs(cube(own.Centre, 2*own.Reach)) {
 		for j := from; j < to; j++ {
 			other := s.reaches[j]
-			both := own.reach + other
-			if (other < own.reach || other == own.reach && j > i) && s.grid.Sorted().At(j).Minus(own.centre).LengthSquared() <= both*both {
+			both := own.Reach + other
+			if (other < own.Reach || other == own.Reach && j > i) && s.grid.Sorted().At(j).Minus(own.Centre).LengthSquared() <= both*both {
 				found = append(found, int32(j))
 			}
 		}
@@ -257,7 +251,14 @@ func (s *space) collidePair(out *block, i, j int32) {
 	if m.Count == 0 {
 		return
 	}
-	out.pairs = append(out.pairs, pair{a: i, b: j, group: m.Count - 1})
+	pushed := i
+	if a.rank < withMass {
+		pushed = j
+	}
+	region, round := s.regionOf(pushed, j)
+	out.pairs = append(out.pairs, pair{})
+	listed := &out.pairs[len(out.pairs)-1]
+	listed.a, listed.b, listed.group, listed.round = i, j, region*regionGroups+m.Count-1, round
 	out.contacts = append(out.contacts, contact{})
 	c := &out.contacts[len(out.contacts)-1]
 	c.A, c.B, c.First, c.Count = a.entity, b.entity, int32(len(out.points)), uint8(m.Count)

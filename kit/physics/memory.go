@@ -44,8 +44,7 @@ func (r *recall) head(of *record) *int32 {
 	return &r.heads[(of.A.Index()*0x9e3779b1+of.B.Index()*0x85ebca6b)>>7&uint32(len(r.heads)-1)]
 }
 
-func (r *recall) open(w *ecs.World) {
-	r.memory, _ = ecs.GetResource[memory](w)
+func (r *recall) index() {
 	n := len(r.Records)
 	r.heads, r.next, r.taken = resized(r.heads, 1<<bits.Len(uint(n))), resized(r.next, n), resized(r.taken, n)
 	clear(r.heads)
@@ -114,7 +113,7 @@ func (s *space) report(w *ecs.World) error {
 
 // rowsOf returns where the solver has a contact.
 func (s *space) rowsOf(p *pair) (rows []solver.Row, lane int32) {
-	return s.rows[s.firstRows[p.slot/solver.Width]:], p.slot & (solver.Width - 1)
+	return s.rows[s.extents[p.slot/solver.Width].first:], p.slot & (solver.Width - 1)
 }
 
 // remember takes the impulses of a block's contacts out of the solver.

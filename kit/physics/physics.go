@@ -102,14 +102,17 @@ type space struct {
 	velocities, earlier, moves, travels []solver.Body
 	pass                                solver.Pass
 
-	preparing, solving                                                func(from, to int)
-	loading, colliding, accelerating, advancing, storing, remembering ecs.Loop
+	preparing, solving                            func(from, to int)
+	loading, colliding, planning, filling         ecs.Loop
+	accelerating, advancing, storing, remembering ecs.Loop
 }
 
 func (s *space) makeLoops() {
 	s.loading = ecs.Loop{Block: 256, Body: s.load}
 	s.colliding = ecs.Loop{Block: blockBodies, Body: s.collide}
-	s.visiting, s.preparing, s.solving = ecs.Loop{Body: s.visitPart}, s.prepare, s.solve
+	s.planning, s.filling = ecs.Loop{Body: s.plan}, ecs.Loop{Body: s.fill}
+	s.inSlabs, s.inSeams, s.inColour = ecs.Loop{Body: s.visitSlab}, ecs.Loop{Body: s.visitSeam}, ecs.Loop{Body: s.visitPart}
+	s.preparing, s.solving = s.prepare, s.solve
 	s.accelerating = ecs.Loop{Body: s.accelerate}
 	s.advancing = ecs.Loop{Body: s.advance}
 	s.storing = ecs.Loop{Block: 256, Body: s.store}
@@ -132,11 +135,11 @@ func (s *space) tick(w *ecs.World, step float32) error {
 	if err := s.arrange(); err != nil {
 		return err
 	}
-	s.contacts.open(w)
+	s.contacts.memory, _ = ecs.GetResource[memory](w)
 	if err := s.findContacts(); err != nil {
 		return err
 	}
-	s.schedule()
+	s.team.Run(&s.planning, 2)
 	s.integrate()
 	s.team.Run(&s.storing, len(s.bodies))
 	s.scatter()
@@ -147,10 +150,14 @@ func (s *space) tick(w *ecs.World, step float32) error {
 func (s *space) gather() error {
 	s.items = s.items[:0]
 	for span, q := range s.moving.Spans() {
+		first := len(s.items)
+		s.items = slices.Grow(s.items, len(q.Poses))[:first+len(q.Poses)]
 		for i := range q.Poses {
-			s.items = append(s.items, item{Pose: q.Poses[i], Shape: q.Shapes[i], Motion: q.Motions[i], entity: span.Entity(i)})
-			if it := &s.items[len(s.items)-1]; q.Masses != nil {
-				it.mass, it.hasMass = float32(q.Masses[i]), true
+			it := &s.items[first+i]
+			it.Pose, it.Shape, it.Motion = q.Poses[i], q.Shapes[i], q.Motions[i]
+			it.entity = span.Entity(i)
+			if it.hasMass = q.Masses != nil; it.hasMass {
+				it.mass = float32(q.Masses[i])
 			}
 		}
 	}

@@ -37,8 +37,19 @@ func TestOneResult(t *testing.T) {
 	f.OneResult(t, 60, "ec4b66e6907ad26fd6fd7fbbbf48215e", func(*ecs.World) {}, func(w *ecs.World) { pile(w, 5, 100) })
 }
 
+func TestOneResultInSlabs(t *testing.T) {
+	f.OneResult(t, 6, "75dbc3f7c1b33ea917aa67efd629635d", func(*ecs.World) {}, func(w *ecs.World) { pile(w, 20, 1600) })
+}
+
+// In a wall two cells thick, balls touch others far off in the grid's order. Those
+// contacts fit no slab or seam, and the shards divide each colour.
 func TestOneResultWhenColoursAreShared(t *testing.T) {
-	f.OneResult(t, 6, "afe3a1b26110a3c2132e073dc5e0285f", func(*ecs.World) {}, func(w *ecs.World) { pile(w, 20, 1600) })
+	f.OneResult(t, 3, "c51819762dccd68e36ec01565b031b69", func(*ecs.World) {}, func(w *ecs.World) {
+		for i := range 4 * 20 * 20 {
+			at := physics.At(float32(i%20), float32(i/20%20), float32(i/20/20))
+			spawn(w, at, physics.Sphere(0.501), physics.Mass(1+i%7), physics.Motion{})
+		}
+	})
 }
 
 func TestAPileSettlesInItsTankAndAllocatesNothing(t *testing.T) {

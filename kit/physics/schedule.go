@@ -1,8 +1,14 @@
 package physics
 
-// Contacts are coloured so that no two of a colour share a body with a mass.
-// Those of one colour can then be solved in any order, on any number of shards
-// and in the lanes of a vector, with one result.
+// The bodies, in the grid's order, are cut into slabs. A contact belongs to one
+// region: a slab that has both its bodies, or else a seam, which reaches from the
+// middle of one slab to that of the next, or else the rest. No two slabs share a
+// body with a mass, nor do two seams, so a shard solves a whole one in its own
+// cache and waits for nobody.
+//
+// Within a region, contacts are coloured so that no two of a colour share such a
+// body. They can then go in the lanes of a vector, and shards can divide each
+// colour of the rest. None of this depends on the number of shards.
 
 import (
 	"math/bits"
@@ -12,109 +18,153 @@ import (
 	"github.com/atoll/atoll/kit/physics/internal/solver"
 )
 
-// Contacts that find no colour free, on a body that carries very many, go one
-// to a batch after all others.
-const colours = 32
+const (
+	// Contacts that find no colour free, on a body that carries very many, go one
+	// to a batch after all others.
+	colours = 32
+	// A group is the contacts of one region and colour with one number of points.
+	regionGroups = (colours + 1) * collide.MaxPoints
+	// slabBodies is the fewest bodies that are cut into slabs.
+	slabBodies = 1024
+	// partBatches is the fewest batches of a colour that are worth another shard.
+	partBatches = 24
+)
+
+// The rounds of a pass, in order.
+const (
+	slabRound = iota
+	seamRound
+	restRound
+	rounds
+)
 
 // scheduling is the contacts in the solver's form and order.
 type scheduling struct {
-	used      []uint32 // by body: its colours
-	slots     []place  // by batch and lane
-	firstRows []int32  // by batch
+	slabs     int32
+	halfScale uint64           // from a body to its half of a slab, times 2³²
+	used      [][rounds]uint32 // by body: its colours
+	lanes     []int32          // by group: how many it takes
+	starts    []int            // by group, and one more: its first batch
+	extents   []extent         // by batch
 	batches   []solver.Batch
 	rows      []solver.Row
-	starts    [(colours+1)*collide.MaxPoints + 1]int // by group: its first batch
 
-	// A loop over a colour has so many parts, and does this with their batches.
-	colour, parts int
-	visit         func(from, to int)
-	visiting      ecs.Loop
+	// The loops of a pass do this with their batches.
+	visit            func(from, to int)
+	inSlabs, inSeams ecs.Loop
+	inColour         ecs.Loop
+	colourStarts     []int // of the colour that inColour divides
+	parts            int
 }
 
-// place is where a contact is kept. Its block is negative if there is none.
-type place struct{ block, index int32 }
+// extent is the rows of a batch.
+type extent struct{ first, points int32 }
+
+// cutSlabs makes slabs that are about three bodies thick in a cubic pile.
+func (s *scheduling) cutSlabs(bodies int) {
+	if s.slabs = 1; bodies >= slabBodies {
+		s.slabs <<= bits.Len(uint(bodies))/3 - 1
+	}
+	s.halfScale = uint64(2*s.slabs) << 32 / uint64(max(bodies, 1))
+}
+
+// regionOf returns the region of a contact between two bodies with a mass, and
+// its round. The slabs come first, then the seams, and last the rest.
+func (s *scheduling) regionOf(a, b int32) (region int32, round uint8) {
+	a, b = int32(uint64(a)*s.halfScale>>32), int32(uint64(b)*s.halfScale>>32)
+	switch {
+	case a>>1 == b>>1:
+		return a >> 1, slabRound
+	case (a+1)>>1 == (b+1)>>1:
+		return s.slabs + (a-1)>>1, seamRound
+	}
+	return 2*s.slabs - 1, restRound
+}
+
+// plan does one of two jobs that cannot be divided, but can run side by side.
+func (s *space) plan(job, _ int) {
+	if job == 0 {
+		s.schedule()
+	} else {
+		s.contacts.index()
+	}
+}
 
 func (s *space) schedule() {
-	// A group is the contacts of one colour with one number of points.
-	var groups [(colours + 1) * collide.MaxPoints]int
-	s.used = resized(s.used, len(s.bodies))
+	s.used, s.lanes = resized(s.used, len(s.bodies)), resized(s.lanes, 2*int(s.slabs)*regionGroups)
 	clear(s.used)
-	used, shared := s.used, s.shared
+	clear(s.lanes)
+	used, shared, lanes := s.used, s.shared, s.lanes
 	for i := range s.blocks {
-		for j := range s.blocks[i].pairs {
-			p := &s.blocks[i].pairs[j]
-			colour := bits.TrailingZeros32(^(used[p.a] | used[p.b]))
-			used[p.b] |= 1 << colour
-			if !shared[p.a] {
-				used[p.a] |= 1 << colour
+		pairs := s.blocks[i].pairs
+		for j := range pairs {
+			p := &pairs[j]
+			ofA, ofB := &used[p.a][p.round], &used[p.b][p.round]
+			colour := bits.TrailingZeros32(^(*ofA | *ofB))
+			if *ofB |= 1 << colour; !shared[p.a] {
+				*ofA |= 1 << colour
 			}
 			p.group += int32(colour * collide.MaxPoints)
-			groups[p.group] += stride(p.group)
+			p.slot = lanes[p.group]
+			if lanes[p.group]++; colour == colours {
+				lanes[p.group] += solver.Width - 1
+			}
 		}
 	}
-	s.layOut(groups[:])
-	for i := range s.blocks {
-		for j := range s.blocks[i].pairs {
-			p := &s.blocks[i].pairs[j]
-			p.slot, s.slots[groups[p.group]] = int32(groups[p.group]), place{int32(i), int32(j)}
-			groups[p.group] += stride(p.group)
-		}
-	}
+	s.layOut(int32(len(s.bodies)))
 }
 
-// stride is the number of lanes that a contact of a group takes.
-func stride(group int32) int {
-	if group >= colours*collide.MaxPoints {
-		return solver.Width
-	}
-	return 1
-}
-
-// layOut makes the batches, and turns each group's lanes into its first slot.
-func (s *space) layOut(groups []int) {
+// layOut gives each group its batches, and each batch its rows. The lanes that no
+// contact will fill get a spare body.
+func (s *scheduling) layOut(spare int32) {
+	s.starts = append(s.starts[:0], 0)
 	total := 0
-	for _, lanes := range groups {
-		total += (lanes + solver.Width - 1) / solver.Width
+	for _, lanes := range s.lanes {
+		total += int(lanes+solver.Width-1) / solver.Width
+		s.starts = append(s.starts, total)
 	}
-	s.batches, s.slots = resized(s.batches, total), resized(s.slots, total*solver.Width)
-	s.firstRows = resized(s.firstRows, total)
-	for i := range s.slots {
-		s.slots[i].block = -1
-	}
-	batch, row := 0, int32(0)
-	for group, lanes := range groups {
-		groups[group] = batch * solver.Width
-		for points := int32(group%collide.MaxPoints + 1); lanes > 0; lanes -= solver.Width {
-			s.batches[batch].First, s.batches[batch].Points, s.firstRows[batch] = row, points, row
-			batch, row = batch+1, row+solver.Rows(points)
+	s.batches, s.extents = resized(s.batches, total), resized(s.extents, total)
+	var row int32
+	for group := range s.lanes {
+		points, end := int32(group%collide.MaxPoints+1), s.starts[group+1]
+		for batch := s.starts[group]; batch < end; batch++ {
+			s.extents[batch], row = extent{row, points}, row+solver.Rows(points)
+			if batch == end-1 || group%regionGroups >= colours*collide.MaxPoints {
+				for lane := range solver.Width {
+					s.batches[batch].A[lane], s.batches[batch].B[lane] = spare, spare
+				}
+			}
 		}
-		s.starts[group+1] = batch
 	}
 	s.rows = resized(s.rows, int(row))
 }
 
-// partBatches is the fewest batches that are worth another shard.
-const partBatches = 24
-
-// byColour visits the batches of each colour in turn. How a colour is divided
-// changes no result. There is one part for each CPU, and each is a slab of
-// space, so that a body stays in one CPU's cache from colour to colour.
-func (s *space) byColour(visit func(from, to int)) {
+// sweep visits all batches, in an order that has one result.
+func (s *space) sweep(visit func(from, to int)) {
 	s.visit = visit
-	for s.colour = range colours + 1 {
-		n := s.starts[(s.colour+1)*collide.MaxPoints] - s.starts[s.colour*collide.MaxPoints]
-		if s.parts = min(n/partBatches, s.cpus); s.parts > 1 && s.colour < colours {
-			s.team.Run(&s.visiting, s.parts)
-		} else if s.parts = 1; n > 0 {
-			s.visitPart(0, 1)
+	s.team.Run(&s.inSlabs, int(s.slabs))
+	s.team.Run(&s.inSeams, int(s.slabs)-1)
+	rest := s.starts[len(s.starts)-1-regionGroups:]
+	for colour := range colours + 1 {
+		s.colourStarts = rest[colour*collide.MaxPoints:]
+		from, to := s.colourStarts[0], s.colourStarts[collide.MaxPoints]
+		if s.parts = min((to-from)/partBatches, s.cpus); s.parts > 1 && colour < colours {
+			s.team.Run(&s.inColour, s.parts)
+		} else if from < to {
+			visit(from, to)
 		}
 	}
 }
 
-func (s *space) visitPart(part, _ int) {
+func (s *scheduling) visitSlab(region, _ int) {
+	s.visit(s.starts[region*regionGroups], s.starts[(region+1)*regionGroups])
+}
+
+func (s *scheduling) visitSeam(seam, _ int) { s.visitSlab(int(s.slabs)+seam, 0) }
+
+func (s *scheduling) visitPart(part, _ int) {
 	for group := range collide.MaxPoints {
-		starts := s.starts[s.colour*collide.MaxPoints+group:]
-		first, n := starts[0], starts[1]-starts[0]
+		first, n := s.colourStarts[group], s.colourStarts[group+1]-s.colourStarts[group]
 		s.visit(first+n*part/s.parts, first+n*(part+1)/s.parts)
 	}
 }

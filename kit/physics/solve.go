@@ -33,7 +33,8 @@ func (s *space) integrate() {
 	rate := 1 / s.substep()
 	soft := solver.Pass{Rate: rate, Spring: angle / drag * rate, Push: -pushSpeed, Stiffness: 1 - give}
 	rigid := solver.Pass{Rate: rate, Push: -pushSpeed, Stiffness: 1, Moved: 1}
-	s.byColour(s.preparing)
+	s.team.Run(&s.filling, len(s.blocks))
+	s.sweep(s.preparing)
 	// The bodies are divided much as their contacts are.
 	s.advancing.Block = max(len(s.bodies)/s.cpus+1, 1024)
 	s.accelerating.Block = s.advancing.Block
@@ -42,10 +43,10 @@ func (s *space) integrate() {
 			s.team.Run(&s.accelerating, len(s.bodies))
 		}
 		s.pass = soft
-		s.byColour(s.solving)
+		s.sweep(s.solving)
 		s.team.Run(&s.advancing, len(s.bodies))
 		s.pass = rigid
-		s.byColour(s.solving)
+		s.sweep(s.solving)
 	}
 	s.bounce()
 }
@@ -75,58 +76,37 @@ func (s *space) solve(from, to int) {
 	solver.Solve(s.batches[from:to], s.rows, s.velocities, s.moves, &s.pass)
 }
 
-// fetched is a contact, with its points at hand.
-type fetched struct {
-	*contact
-	points []point
-	middle point
+// fill puts a block's contacts into their lanes, with the last tick's impulses.
+func (s *space) fill(index, _ int) {
+	b := &s.blocks[index]
+	guess := b.firstContact
+	for i := range b.contacts {
+		guess = s.contacts.warm(&b.contacts[i].record, b.pointsOf(&b.contacts[i]), guess)
+	}
+	for i := range b.contacts {
+		c, p := &b.contacts[i], &b.pairs[i]
+		p.slot += int32(s.starts[p.group] * solver.Width)
+		batch := &s.batches[p.slot/solver.Width]
+		rows, lane := s.rowsOf(p)
+		batch.A[lane], batch.B[lane], batch.Friction[lane] = c.a, c.b, c.grip
+		batch.Axes[0].Set(lane, c.normal)
+		batch.Axes[1].Set(lane, c.Friction)
+		for k, at := range b.pointsOf(c) {
+			rows[k].B.Set(lane, at.Arm)
+			rows[k].Gap[lane], rows[k].Impulse[lane] = at.Gap, at.Impulse
+		}
+		middle := b.middleOf(c)
+		if rows[c.Count].B.Set(lane, middle.Arm); c.Count > 1 {
+			batch.Radius[lane], rows[c.Count+2].Impulse[lane] = middle.Gap, c.Twist
+		}
+	}
 }
 
-// prepare fills batches, a few at a time. Their contacts lie far apart, so it
-// first fetches them in loops short enough for a CPU to overlap the waits.
 func (s *space) prepare(from, to int) {
-	const few = 8
-	var lanes [few * solver.Width]fetched
-	for ; from < to; from += few {
-		batches := s.batches[from:min(from+few, to)]
-		slots := s.slots[from*solver.Width:][:len(batches)*solver.Width]
-		for i, at := range slots {
-			if lanes[i].contact = nil; at.block >= 0 {
-				b := &s.blocks[at.block]
-				lanes[i].contact = &b.contacts[at.index]
-				lanes[i].points = b.pointsOf(lanes[i].contact)
-			}
-		}
-		for i, at := range slots {
-			if at.block >= 0 {
-				lanes[i].middle = s.blocks[at.block].middleOf(lanes[i].contact)
-			}
-		}
-		for i := range slots {
-			s.fill(&batches[i/solver.Width], int32(i)&(solver.Width-1), &lanes[i])
-		}
-		solver.Prepare(batches, s.rows, s.velocities, s.frames)
+	for i := from; i < to; i++ {
+		s.batches[i].First, s.batches[i].Points = s.extents[i].first, s.extents[i].points
 	}
-}
-
-func (s *space) fill(batch *solver.Batch, lane int32, c *fetched) {
-	lane &= solver.Width - 1
-	if c.contact == nil {
-		batch.A[lane], batch.B[lane] = int32(len(s.bodies)), int32(len(s.bodies))
-		return
-	}
-	batch.A[lane], batch.B[lane], batch.Friction[lane] = c.a, c.b, c.grip
-	batch.Axes[0].Set(lane, c.normal)
-	batch.Axes[1].Set(lane, c.Friction)
-	rows := s.rows[batch.First:]
-	for i, p := range c.points {
-		rows[i].B.Set(lane, p.Arm)
-		rows[i].Gap[lane], rows[i].Impulse[lane] = p.Gap, p.Impulse
-	}
-	rows = rows[len(c.points):]
-	if rows[0].B.Set(lane, c.middle.Arm); len(c.points) > 1 {
-		batch.Radius[lane], rows[2].Impulse[lane] = c.middle.Gap, c.Twist
-	}
+	solver.Prepare(s.batches[from:to], s.rows, s.velocities, s.frames)
 }
 
 // bounce gives back a share of the speed of each impact, one after another.

@@ -236,6 +236,7 @@ func prepare() {
 	normal, across, along := vectorAt(batch.Offset(batchAxes)), batch.Offset(batchAxes+3*lanes), batch.Offset(batchAxes+6*lanes)
 
 	Label("batch")
+	prefetch(batch.Offset(2*batchSize), batchSize)
 	a, b := loadSide(velocities, frames, batch.Offset(batchA)), loadSide(velocities, frames, batch.Offset(batchB))
 	between, linear, load := minus(b.centre, a.centre).spilled(), spilled(add(a.inverseMass, b.inverseMass)), zero()
 	fill := func(row Mem, torqueA, torqueB vector) Op {
@@ -246,10 +247,13 @@ func prepare() {
 		return fill(row, cross(each(func(i int) Op { return add(arm[i], between[i]) }), axis), cross(arm, axis))
 	}
 	row := eachPoint("point", batch, rows, func(row Mem) {
+		prefetch(row.Offset(rowsAhead), rowSize)
 		VMOVUPS(div(ones, add(fillAlong(row, vectorAt(row.Offset(rowB)), normal), linear)), row.Offset(rowMass))
 		VMOVUPS(zero(), row.Offset(rowTotal))
 		VADDPS(row.Offset(rowImpulse), load, load)
 	})
+
+	prefetch(row.Offset(rowsAhead), 2*rowSize)
 
 	Comment("The tangents, and friction along them.")
 	friction, sign := each(func(i int) Op { return loaded(vectorAt(across)[i]) }), YMM()
@@ -265,6 +269,7 @@ func prepare() {
 	VMOVUPS(div(ones, add(higher(fillAlong(row, arm, vectorAt(across)), fillAlong(second, arm, vectorAt(along))), linear)), row.Offset(rowMass))
 	CMPL(batch.Offset(batchPoints), U8(1))
 	JEQ(LabelRef("apply"))
+	prefetch(twist.Offset(rowsAhead), rowSize)
 	VMOVUPS(div(ones, fill(twist, normal, normal)), twist.Offset(rowMass))
 
 	Label("apply")
