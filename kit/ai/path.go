@@ -53,6 +53,7 @@ func (a *Agent) Follow(t *Terrain, path *Path) linalg.Vec3 {
 	if last < 0 {
 		return a.Match(linalg.Vec3{})
 	}
+	path.Next = min(max(path.Next, 0), last) // The path may have been cut short.
 	// An agent that cuts a corner skips a tile, and need not go back for it.
 	if i := slices.Index(path.Tiles[path.Next:min(path.Next+3, last+1)], t.TileAt(a.Position)); i >= 0 {
 		path.Next = min(path.Next+i+1, last)

@@ -258,3 +258,15 @@ func BenchmarkSearch(b *testing.B) {
 		}
 	})
 }
+
+func TestAPathCutShortLeadsToItsNewEnd(t *testing.T) {
+	terrain, err := NewTerrain(TerrainConfig{Width: 9, Height: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	a := Agent{Position: terrain.Centre(Tile{X: 5}), MaxSpeed: 1, MaxAcceleration: 4}
+	path := Path{Tiles: []Tile{{X: 0}, {X: 1}}, Next: 6}
+	if got, want := a.Follow(&terrain, &path), a.Arrive(terrain.Centre(Tile{X: 1})); got != want {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
