@@ -110,8 +110,12 @@ func TestPlacementIsThatOfCPlusPlus(t *testing.T) {
 }
 
 func TestOneResult(t *testing.T) {
+	ticks := uint64(8)
+	if testing.Short() {
+		ticks = 2
+	}
 	atolltest.SameResult(t, atoll.Trial{
-		Ticks: 8,
+		Ticks: ticks,
 		Setup: func(e *atoll.Engine) error {
 			return errors.Join(ecs.Declare(e.World(), ecs.Component[ID]{}), e.Add(Systems()...))
 		},

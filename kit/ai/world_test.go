@@ -149,7 +149,11 @@ func newTown(t *testing.T, shards int) (e *atoll.Engine, run func(ticks int)) {
 }
 
 func TestOneResultOnAnyShardsAndAcrossSnapshots(t *testing.T) {
-	atolltest.SameResult(t, atoll.Trial{Setup: setUpTown, Populate: populateTown, Ticks: 60})
+	trial := atoll.Trial{Setup: setUpTown, Populate: populateTown, Ticks: 60}
+	if testing.Short() {
+		trial.Ticks = 8
+	}
+	atolltest.SameResult(t, trial)
 }
 
 func TestOneResultOnEveryCPUAndAfterARollback(t *testing.T) {

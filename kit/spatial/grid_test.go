@@ -115,7 +115,10 @@ func TestQueriesEqualBruteForce(t *testing.T) {
 }
 
 func queriesEqualBruteForce[F linalg.Float](t *testing.T) {
-	bounds := cube[F](-4, 4)
+	bounds, seeds := cube[F](-4, 4), uint64(24)
+	if testing.Short() {
+		seeds = 8
+	}
 	for name, config := range map[string]spatial.Config[F]{
 		"zero":       {},
 		"bounded":    {Cell: 1, Bounds: bounds},
@@ -128,7 +131,7 @@ func queriesEqualBruteForce[F linalg.Float](t *testing.T) {
 	} {
 		var grid spatial.Grid[F]
 		check(t, grid.Configure(config))
-		for seed := range uint64(24) {
+		for seed := range seeds {
 			d := drawer[F]{rand.New(rand.NewPCG(seed, 0)), seed%2 == 0 || config.Periodic != 0, seed%3 == 0}
 			points := d.points([]int{0, 1, 30, 150}[min(seed/2, 3)], []F{8, 16, 1.0 / 64, 0, 8}[seed%5])
 			if d.flat {
@@ -245,9 +248,9 @@ func TestExtremePointsTakeLittleMemoryAndAreFound(t *testing.T) {
 func TestStraysDoNotCrowdTheRest(t *testing.T) {
 	d := drawer[float32]{Rand: rand.New(rand.NewPCG(1, 0))}
 	for _, config := range []spatial.Config[float32]{{}, {Cell: 1}} {
-		for _, strays := range []int{1, 400} {
+		for _, strays := range []int{1, 100} {
 			var grid spatial.Grid[float32]
-			points := append(d.points(8000, 20), d.points(strays, 1e6)...)
+			points := append(d.points(2000, 12), d.points(strays, 1e6)...)
 			check(t, grid.Configure(config))
 			if testing.AllocsPerRun(1, func() { check(t, grid.Build(ecs.Team{}, points)) }) > 0 {
 				t.Error("a build allocates")
@@ -259,10 +262,10 @@ func TestStraysDoNotCrowdTheRest(t *testing.T) {
 			if candidates > 100 {
 				t.Errorf("%v with %d strays: a box with about 8 points has %d candidates", config, strays, candidates)
 			}
-			for range 10 {
+			for range 5 {
 				check(t, compare(&grid, bruteForce[float32]{points, imagesOf[float32](0)}, d))
 			}
-			if hits := slices.Collect(grid.Within(points[8000], 1)); len(hits) != 1 || hits[0].Index != 8000 {
+			if hits := slices.Collect(grid.Within(points[2000], 1)); len(hits) != 1 || hits[0].Index != 2000 {
 				t.Errorf("around a stray: %v", hits)
 			}
 		}

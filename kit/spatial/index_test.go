@@ -47,8 +47,12 @@ func moteWorld(t *testing.T, shards, n int, options ...ecs.Option) *ecs.World {
 
 func TestOneResultOnAnyNumberOfShards(t *testing.T) {
 	var sums []ecs.Checksum
+	motes := 20_000
+	if testing.Short() {
+		motes = 5000 // still two blocks
+	}
 	for _, shards := range []int{1, 2, 7} {
-		w := moteWorld(t, shards, 20_000, overMotes)
+		w := moteWorld(t, shards, motes, overMotes)
 		step := func() { check(t, w.Step(t.Context(), 1)) }
 		if allocations := testing.AllocsPerRun(2, step); shards == 1 && allocations > 0 && !debug.Enabled {
 			t.Errorf("a tick makes %v allocations", allocations)

@@ -49,6 +49,9 @@ func TestTheGPUAgreesWithTheCPU(t *testing.T) {
 }
 
 func TestVerify(t *testing.T) {
+	if testing.Short() {
+		t.Skip("opens a device for each of its runs")
+	}
 	gputest.Open(t)
 	execute(t, "verify", "--backend", "gpu")
 }

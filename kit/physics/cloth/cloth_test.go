@@ -52,6 +52,9 @@ func TestALinkGivesByItsCompliance(t *testing.T) {
 }
 
 func TestASheetDrapesOverShapes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a long run")
+	}
 	w, ball := world(t), linalg.Sphere{Center: f.V(0, 0.5, 0), Radius: 0.5}
 	f.Must(ecs.Spawn(w, physics.Fixed{Shape: physics.Plane()}))
 	f.Must(ecs.Spawn(w, physics.Fixed{Pose: physics.Pose{Position: ball.Center}, Shape: physics.Sphere(ball.Radius)}))

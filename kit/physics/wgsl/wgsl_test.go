@@ -94,8 +94,12 @@ func TestFluidRepeatsAndStaysNearTheCPU(t *testing.T) {
 		obstacles(w)
 		f.Check(fluid.Fill(w, linalg.AABB{Max: f.V(0.25, 0.4, 0.3)}))
 	}
-	repeats(t, w, 12)
-	f.Run(cpu, 12)
+	ticks := 12
+	if testing.Short() {
+		ticks = 2
+	}
+	repeats(t, w, ticks)
+	f.Run(cpu, ticks)
 	distances := errorsOf(cpu, w, func(d fluid.Drop) linalg.Vec3 { return d.Position })
 	densities := errorsOf(cpu, w, func(d fluid.Drop) linalg.Vec3 { return f.V(d.Density, 0, 0) })
 	t.Log(len(distances), "drops; errors:", distances[len(distances)/2], slices.Max(distances), slices.Max(densities))

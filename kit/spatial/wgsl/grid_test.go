@@ -161,6 +161,9 @@ func TestQueriesEqualBruteForce(t *testing.T) {
 		"torus":    {spatial.Config[float32]{Cell: 1, Bounds: square, Periodic: spatial.X | spatial.Y}, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if testing.Short() && name != "torus" {
+				t.Skip("a long run")
+			}
 			run, images := prober(t, c.config), []linalg.DVec3{{}}
 			for axis, step := range []linalg.DVec3{{X: 8}, {Y: 8}, {Z: 8}} {
 				for _, image := range images[:len(images)*int(c.config.Periodic>>axis&1)] {
