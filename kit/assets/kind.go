@@ -25,16 +25,26 @@ type Loader[T any] struct {
 }
 
 // Decode makes a [Loader.Load] of a function that reads one file, such as png.Decode.
+// Its reads fail once the load is cancelled.
 func Decode[T any](decode func(io.Reader) (T, error)) func(context.Context, fs.FS, string) (T, error) {
-	return func(_ context.Context, files fs.FS, path string) (value T, err error) {
+	return func(ctx context.Context, files fs.FS, path string) (value T, err error) {
 		file, err := files.Open(path)
 		if err != nil {
 			return value, err
 		}
 		defer file.Close()
-		return decode(bufio.NewReader(file))
+		return decode(bufio.NewReader(readerFunc(func(into []byte) (int, error) {
+			if err := ctx.Err(); err != nil {
+				return 0, err
+			}
+			return file.Read(into)
+		})))
 	}
 }
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(into []byte) (int, error) { return f(into) }
 
 // Kind is the assets of a library that one loader makes.
 type Kind[T any] struct {

@@ -21,13 +21,15 @@ type Library struct {
 	assets   map[key]*asset
 	cache    list.List         // of the assets without a handle, longest unused first
 	queue    list.List         // of the assets whose job waits for a worker
-	starved  map[*asset]int64  // what the budget refused, with its size
+	starved  map[*asset]int64  // what the budget refused, with the bytes that it needs
 	versions map[*version]bool // all that are yet to be released
 	workers  int
 	jobs     int
 	loads    uint64
 	bytes    int64 // of current versions
 	cached   int64 // the part of bytes that is in cache
+	promised int64 // free bytes that jobs of starved assets count on
+	least    int64 // no starved asset needs less
 	closed   bool
 	deferred []func() // users' code, which runs once the lock is free
 }
@@ -154,7 +156,7 @@ func (l *Library) acquire(k key) *asset {
 		}
 		a = &asset{key: k}
 		l.assets[k] = a
-		l.enqueue(a)
+		l.enqueue(a, 0)
 	}
 	a.handles++
 	return a

@@ -4,6 +4,7 @@ import (
 	"container/list"
 	"context"
 	"errors"
+	"math"
 
 	"github.com/atoll/atoll/diagnostics"
 )
@@ -13,11 +14,13 @@ type job struct {
 	queued *list.Element      // while it waits
 	cancel context.CancelFunc // once it runs
 	done   chan struct{}
+	needs  int64 // its part of Library.promised
 }
 
-func (l *Library) enqueue(a *asset) {
+func (l *Library) enqueue(a *asset, needs int64) {
 	delete(l.starved, a)
-	a.job = &job{queued: l.queue.PushBack(a), done: make(chan struct{})}
+	a.job = &job{queued: l.queue.PushBack(a), done: make(chan struct{}), needs: needs}
+	l.promised += needs
 	l.jobs++
 	l.dispatch()
 }
@@ -47,6 +50,7 @@ func (l *Library) endJob(a *asset) {
 	}
 	a.job = nil
 	l.jobs--
+	l.promised -= j.needs
 	l.deferred = append(l.deferred, func() { close(j.done) })
 }
 
@@ -64,6 +68,7 @@ func (l *Library) run(ctx context.Context, a *asset, j *job) {
 			a.stamps = files.seen()
 			a.ended++
 			l.settle(a, v, err)
+			l.feedStarved()
 		} else {
 			l.discard(v)
 		}
@@ -75,7 +80,8 @@ func (l *Library) run(ctx context.Context, a *asset, j *job) {
 // settle makes the result of a job the asset's value, if it is good and fits.
 func (l *Library) settle(a *asset, v *version, err error) {
 	if room := l.room(a); err == nil && v.size > room {
-		l.starved[a] = v.size
+		l.starved[a] = v.size - a.size()
+		l.least = min(l.least, l.starved[a])
 		err = diagnostics.Error(CodeOverBudget, "it takes $size$ bytes, and the budget of $budget$ has $room$ left",
 			diagnostics.With("size", v.size), diagnostics.With("budget", l.config.Budget), diagnostics.With("room", room))
 	}
@@ -85,7 +91,6 @@ func (l *Library) settle(a *asset, v *version, err error) {
 		l.endJob(a)
 		return
 	}
-	shrinks := v.size < a.size()
 	l.loads++
 	v.number, v.holders, a.err = l.loads, 1, nil
 	l.versions[v] = true
@@ -94,9 +99,6 @@ func (l *Library) settle(a *asset, v *version, err error) {
 		l.evict()
 	}
 	l.endJob(a)
-	if shrinks {
-		l.feedStarved()
-	}
 }
 
 func (l *Library) fail(a *asset, cause error) {
@@ -109,12 +111,18 @@ func (l *Library) fail(a *asset, cause error) {
 func (l *Library) room(a *asset) int64 { return l.config.Budget - (l.bytes - l.cached - a.size()) }
 
 // feedStarved loads again what the budget once refused and now has room for.
+// It runs at each release, so it looks no further than one of them could fit.
 func (l *Library) feedStarved() {
-	var promised int64
-	for a, size := range l.starved {
-		if size <= l.room(a)-promised {
-			promised += size
-			l.enqueue(a)
+	least := int64(math.MaxInt64)
+	for a, needs := range l.starved {
+		switch free := l.config.Budget - (l.bytes - l.cached) - l.promised; {
+		case free < l.least:
+			return
+		case needs <= free:
+			l.enqueue(a, needs)
+		default:
+			least = min(least, needs)
 		}
 	}
+	l.least = least
 }

@@ -35,7 +35,7 @@ func (l *Library) Refresh() {
 		case a.handles == 0:
 			l.forget(a)
 		default:
-			l.enqueue(a)
+			l.enqueue(a, 0)
 		}
 		l.unlock()
 	}
