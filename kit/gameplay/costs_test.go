@@ -33,3 +33,11 @@ func TestSmallFileCannotBecomeHuge(t *testing.T) {
 		expectMistake(t, err, want)
 	}
 }
+
+func TestCheckOfFloatsAllocatesNothing(t *testing.T) {
+	type facts struct{ Health float32 }
+	rules := must(gameplay.LoadRules[facts](file(`actions.run.allow = "health > 0.5"`), "f.toml"))
+	if count := testing.AllocsPerRun(10, func() { must(rules.Check("run", facts{-1.2345678e-20})) }); count != 0 {
+		t.Errorf("got %v allocations", count)
+	}
+}

@@ -3,8 +3,11 @@ package gameplay
 import (
 	"cmp"
 	"io/fs"
+	"math"
 	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/atoll/atoll/circuit/graphfile"
 )
@@ -39,7 +42,8 @@ func newScope(facts reflect.Type) (*scope, error) {
 	}
 	s := &scope{symbols: map[string]*symbol{}}
 	for _, field := range reflect.VisibleFields(facts) {
-		name, build := cmp.Or(field.Tag.Get("toml"), field.Name), factReader(field)
+		tag, _, _ := strings.Cut(field.Tag.Get("toml"), ",")
+		name, build := cmp.Or(tag, field.Name), factReader(field)
 		if _, err := reflect.Zero(facts).FieldByIndexErr(field.Index); err != nil || build == nil || !field.IsExported() || name == "-" {
 			continue
 		}
@@ -54,6 +58,8 @@ func newScope(facts reflect.Type) (*scope, error) {
 func factReader(field reflect.StructField) func(*builder) wire {
 	name, path := field.Name, field.Index
 	switch zero := reflect.Zero(field.Type); {
+	case zero.Kind() == reflect.Float32:
+		return reader(name, func(s *scene) float64 { return asWritten(s.facts.FieldByIndex(path).Float()) })
 	case zero.CanFloat():
 		return reader(name, func(s *scene) float64 { return s.facts.FieldByIndex(path).Float() })
 	case zero.CanInt():
@@ -67,6 +73,17 @@ func factReader(field reflect.StructField) func(*builder) wire {
 	default:
 		return nil
 	}
+}
+
+// asWritten returns the shortest decimal that stands for a float32. Merely
+// widened, 0.7 would be less than the 0.7 of a file.
+func asWritten(narrow float64) float64 {
+	if coarse := narrow * 16; coarse == math.Trunc(coarse) { // It is exact as it is.
+		return narrow
+	}
+	var digits [24]byte
+	wide, _ := strconv.ParseFloat(string(strconv.AppendFloat(digits[:0], narrow, 'e', -1, 32)), 64)
+	return wide
 }
 
 func reader[T any](name string, read func(*scene) T) func(*builder) wire {

@@ -150,3 +150,16 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestFactsAreWhatTheirAuthorWrote(t *testing.T) {
+	type facts struct {
+		Health, Huge float32
+		Gold         int `toml:"coins,omitempty"`
+		Level        int `toml:",omitempty"`
+	}
+	rules := must(gameplay.LoadRules[facts](file(`actions.run.allow = "health >= 0.7 and health == 0.7 and huge == 1073741824 and coins > level"`), "f.toml"))
+	given := facts{0.7, 1 << 30, 2, 1}
+	if why := must(rules.Explain("run", given)); !strings.Contains(why, "is allowed") || !strings.Contains(why, "Health = 0.7,") {
+		t.Error(why)
+	}
+}

@@ -41,7 +41,7 @@ type factsTurn[F any] struct {
 func newScript[F any](g *graph) *Script[F] {
 	return &Script[F]{graph: g, turns: sync.Pool{New: func() any {
 		count := len(g.nodes)
-		t := &factsTurn[F]{turn: turn{graph: g, closed: make([]uint64, count), runners: make([]*circuit.Runner, count)}}
+		t := &factsTurn[F]{turn: turn{graph: g, closed: make([]uint64, count), awaited: make([]bool, count), runners: make([]*circuit.Runner, count)}}
 		t.scene = scene{reflect.ValueOf(&t.given).Elem(), make([]float64, len(g.variables)), make([]*mark, count)}
 		return t
 	}}}

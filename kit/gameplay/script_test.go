@@ -43,6 +43,8 @@ func TestScripts(t *testing.T) {
 		"too late":      {sample("wolves"), "7 yes wolf wolf wolf 120 talk 200", "1:say 127:say"},
 		"just in time":  {sample("wolves"), "yes wolf wolf wolf 119 talk 200", "0:say 134:say 134:pay=12"},
 		"one step each": {`nodes = {a = {on = "x", emit = "a"}, b = {after = "a", on = "x", emit = "b"}, c = {on = ["y", "x"], emit = "c"}}`, "x 1 x x", "0:a 0:c 1:b"},
+		"opened again":  {`nodes = {a = {on = "x", repeat = true}, b = {after = "a", on = "x", emit = "b"}}`, "x 1 x 1 x", "1:b"},
+		"closed first":  {`nodes = {s = {}, a = {on = "x", choice = "c"}, b = {after = ["s", "a"], on = "x", choice = "c", emit = "b"}}`, "x 1 x", "1:b"},
 		"first rival":   {`nodes = {b = {on = "x", choice = "c", emit = "b"}, a = {on = "x", choice = "c", emit = "a"}}`, "x x", "0:b"},
 		"join":          {`nodes = {a = {on = "a", repeat = true}, b = {on = "b", repeat = true}, c = {after_all = ["a", "b"], emit = "c"}}`, "a a 1 b 1 b 1 a", "1:c 3:c"},
 		"cycle":         {`nodes = {s = {}, a = {after = ["s", "b"], emit = "a"}, b = {after = "a"}}`, "3", "1:a 2:a 3:a"},

@@ -23,9 +23,9 @@ type turn struct {
 	runners []*circuit.Runner // by node
 
 	// The round under way.
-	since  uint64 // the number before it
-	signal string
-	timed  bool // it is that of Advance
+	since   uint64 // the number before it
+	awaited []bool // by node: it was open, and on the round's signal
+	timed   bool   // it is that of Advance
 }
 
 func (t *turn) load(s state) {
@@ -89,8 +89,7 @@ func (t *turn) triggers(i int) bool {
 	case len(n.on) == 0:
 		return t.timed || !n.repeat
 	default: // A signal does not run on into the nodes that it has opened.
-		at, _ := t.opened(i)
-		return (at.number <= t.since || n.repeat && t.marks[i].began.number > 0) && slices.Contains(n.on, t.signal)
+		return t.awaited[i] && (n.repeat || t.closed[n.choice] <= t.since)
 	}
 }
 
@@ -109,7 +108,13 @@ func (t *turn) survey() error {
 
 // round begins nodes, the first in the file first, until none is ready.
 func (t *turn) round(signal string, timed bool, emit func(Effect)) error {
-	t.since, t.signal, t.timed = t.state.now.number, signal, timed
+	t.since, t.timed = t.state.now.number, timed
+	clear(t.awaited)
+	for i := 0; signal != "" && i < len(t.awaited); i++ {
+		if slices.Contains(t.graph.nodes[i].on, signal) {
+			_, t.awaited[i] = t.opened(i)
+		}
+	}
 	for {
 		if err := t.survey(); err != nil {
 			return err
