@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -72,29 +73,48 @@ const maxLibraryClips = 1 << 16
 //
 // It waits for the listed paths to load, and returns their errors along with a
 // function that works all the same. Any other path starts to load at its first
-// use. A clip that is missing, damaged or still loading is a beep.
+// use. A clip that is missing, damaged or still loading is a beep. The clips are
+// released when the function is collected as garbage, or the library closes.
 func FromLibrary(ctx context.Context, library *assets.Library, paths ...string) (func(string) *Clip, error) {
 	kind := assets.Register(library, "sound", assets.Loader[*Clip]{
 		Load:        assets.Decode(ReadWAV),
 		Placeholder: beep(),
 		Size:        func(c *Clip) int64 { return int64(4 * c.Frames() * len(c.channels)) },
 	})
-	handles := map[string]*assets.Handle[*Clip]{}
+	s := &shelf{kind, map[string]*assets.Handle[*Clip]{}}
+	runtime.AddCleanup(s, releaseAll, s.handles)
 	for _, path := range paths {
-		handles[path] = kind.Get(path)
+		if s.handles[path] == nil {
+			s.handles[path] = kind.Get(path)
+		}
 	}
 	var failures []error
 	for _, path := range paths {
-		_, err := handles[path].Wait(ctx)
+		_, err := s.handles[path].Wait(ctx)
 		failures = append(failures, err)
 	}
-	return func(path string) *Clip {
-		if handles[path] == nil {
-			if len(handles) >= maxLibraryClips {
-				return nil
-			}
-			handles[path] = kind.Get(path)
+	return s.clip, errors.Join(failures...)
+}
+
+// shelf holds the clips of one mixer.
+type shelf struct {
+	kind    *assets.Kind[*Clip]
+	handles map[string]*assets.Handle[*Clip]
+}
+
+func (s *shelf) clip(path string) *Clip {
+	defer runtime.KeepAlive(s) // Its cleanup reads the map.
+	if s.handles[path] == nil {
+		if len(s.handles) >= maxLibraryClips {
+			return nil
 		}
-		return handles[path].Value()
-	}, errors.Join(failures...)
+		s.handles[path] = s.kind.Get(path)
+	}
+	return s.handles[path].Value()
+}
+
+func releaseAll(handles map[string]*assets.Handle[*Clip]) {
+	for _, h := range handles {
+		h.Release()
+	}
 }

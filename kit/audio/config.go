@@ -44,7 +44,8 @@ type Config struct {
 	// "effects", which need not be listed. All are within the master bus, "".
 	Buses []string `toml:"buses"`
 	// Clips returns the clip with a name, or nil. The mixer calls it as each sound
-	// starts, so it should not wait. See [FromLibrary].
+	// starts, and in each tick for a looping [Source] whose clip is missing, so
+	// it should not wait. See [FromLibrary].
 	Clips func(name string) *Clip `toml:"-"`
 	// Report takes the mixer's diagnostics. Default: the actor system of a
 	// Player, or else package slog's logger.

@@ -27,6 +27,7 @@ type Mixer struct {
 	serials    uint64
 	buses      map[string]*bus
 	ears       ears
+	lost       bool // a bad pose has been reported
 	complaints map[[2]string]bool
 	stats      Stats
 	block      [2][blockFrames]float32
@@ -91,9 +92,14 @@ func (m *Mixer) SetBus(name string, decibels float32) error {
 	}
 }
 
-// Listen moves the listener.
+// Listen moves the listener. A pose that is not finite is reported once, and ignored.
 func (m *Mixer) Listen(pose Pose) {
-	m.ears = ears{pose.Position, pose.Rotation.Normalized().Rotated(linalg.Vec3{X: 1})}
+	if right := pose.Rotation.Normalized().Rotated(linalg.Vec3{X: 1}); pose.Position.Finite() && right.Finite() {
+		m.ears = ears{pose.Position, right}
+	} else if !m.lost {
+		m.lost = true
+		m.config.Report(failure(CodeBadSound, "the listener's pose must be finite, and is %v", pose))
+	}
 }
 
 // Play starts a sound. If all voices are in use it takes that of the quietest
@@ -147,6 +153,16 @@ func (m *Mixer) Change(id Voice, sound Sound) bool {
 		m.adopt(v, &sound)
 	}
 	return v != nil
+}
+
+// hasArrived reports whether a voice beeps for a clip that is now there.
+func (m *Mixer) hasArrived(id Voice) bool {
+	v := m.find(id)
+	if v == nil || v.clip != beep() {
+		return false
+	}
+	clip := m.config.Clips(v.sound.Clip)
+	return clip != nil && clip != beep()
 }
 
 // Stop fades a voice out, if it is still playing.

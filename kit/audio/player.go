@@ -96,12 +96,13 @@ func (p *Player) Close(ctx context.Context) error {
 
 // desk is the state of a player's actor.
 type desk struct {
-	player  *Player
-	mixer   *Mixer
-	writer  *Writer
-	tracks  map[ecs.Entity]track
-	cues    uint64
-	samples [2 * blockFrames]float32
+	player   *Player
+	mixer    *Mixer
+	writer   *Writer
+	tracks   map[ecs.Entity]track
+	cues     uint64
+	starting []int // among the sources of a cue
+	samples  [2 * blockFrames]float32
 }
 
 // track is what has become of a Source.
@@ -130,27 +131,32 @@ func (d *desk) play(c *actors.Context, next *cue) {
 	}
 }
 
+// follow starts sounds last, so that they can have the voices of those that stop.
 func (d *desk) follow(sources []placedSource) {
 	d.cues++
-	for _, s := range sources {
+	d.starting = d.starting[:0]
+	for i, s := range sources {
 		t, known := d.tracks[s.entity]
 		switch {
-		case !known || t.clip != s.Clip || t.take != s.Take:
+		case !known || t.clip != s.Clip || t.take != s.Take || s.Loop && d.mixer.hasArrived(t.voice):
 			d.mixer.Stop(t.voice)
-			t.voice = d.mixer.Play(s.Sound)
+			d.starting = append(d.starting, i)
 		case !d.mixer.Change(t.voice, s.Sound) && s.Loop: // It was crowded out.
-			t.voice = d.mixer.Play(s.Sound)
+			d.starting = append(d.starting, i)
 		}
 		d.tracks[s.entity] = track{t.voice, s.Clip, s.Take, d.cues}
 	}
-	if len(d.tracks) == len(sources) {
-		return
-	}
-	for entity, t := range d.tracks {
-		if t.cue != d.cues {
-			d.mixer.Stop(t.voice)
-			delete(d.tracks, entity)
+	if len(d.tracks) > len(sources) {
+		for entity, t := range d.tracks {
+			if t.cue != d.cues {
+				d.mixer.Stop(t.voice)
+				delete(d.tracks, entity)
+			}
 		}
+	}
+	for _, i := range d.starting {
+		s := &sources[i]
+		d.tracks[s.entity] = track{d.mixer.Play(s.Sound), s.Clip, s.Take, d.cues}
 	}
 }
 

@@ -7,8 +7,10 @@ import (
 	"io"
 	"math"
 	"os"
+	"runtime"
 	"slices"
 	"testing"
+	"testing/fstest"
 	"testing/synctest"
 	"time"
 
@@ -54,7 +56,9 @@ func newStudio(t *testing.T, setup atoll.Config, config audio.Config, out io.Wri
 	s := &studio{Engine: must(atoll.New(setup)), t: t}
 	t.Cleanup(func() { succeed(t, s.Close(context.WithoutCancel(t.Context()))) })
 	clips := map[string]*audio.Clip{"click": cosine(48000, 1, 0), "hum": cosine(48000, 48000, 0)}
-	config.Clips, config.Format = func(name string) *audio.Clip { return clips[name] }, audio.WAVFloat
+	if config.Format = audio.WAVFloat; config.Clips == nil {
+		config.Clips = func(name string) *audio.Clip { return clips[name] }
+	}
 	if out == nil {
 		out = &s.tape
 	} else {
@@ -129,6 +133,66 @@ func TestLoopComesBackWhenThereIsRoom(t *testing.T) {
 	s.run(2)
 	_, right := s.finish()
 	near(t, "the ticks' ends", []float32{right[799], right[1599]}, 0, 0.1)
+}
+
+func TestSourceTakesTheVoiceOfOneThatHasGone(t *testing.T) {
+	s := newStudio(t, atoll.Config{}, audio.Config{Voices: 1}, nil)
+	old := must(ecs.Spawn(s.World(), audio.Source{Sound: audio.Sound{Clip: "hum", Pan: -1}}))
+	s.run(1)
+	must(ecs.Spawn(s.World(), audio.Source{Sound: audio.Sound{Clip: "hum", Pan: 1, Decibels: -20}}))
+	s.World().Despawn(old)
+	s.run(1)
+	_, right := s.finish()
+	near(t, "the second tick", right[799:801], 0, 0.1)
+}
+
+func TestLoopStopsBeepingOnceItsClipIsThere(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var file bytes.Buffer
+		succeed(t, must(audio.NewWriter(&file, audio.Config{})).Write(slices.Repeat([]float32{0.5}, 200)))
+		files := fstest.MapFS{}
+		library := must(assets.New(files, assets.Config{Report: func(*diagnostics.Record) {}}))
+		defer library.Close(t.Context())
+		s := newStudio(t, atoll.Config{}, audio.Config{Clips: must(audio.FromLibrary(t.Context(), library))}, nil)
+		must(ecs.Spawn(s.World(), audio.Source{Sound: audio.Sound{Clip: "music.wav", Loop: true}}))
+		s.run(2)
+		synctest.Wait()
+		files["music.wav"] = &fstest.MapFile{Data: file.Bytes()}
+		library.Refresh()
+		synctest.Wait()
+		s.run(1)
+		left, _ := s.finish()
+		near(t, "the third tick", []float32{left[2000], left[2399]}, 0.5, 0.5)
+	})
+}
+
+func TestListenerThatIsNotFiniteStaysPut(t *testing.T) {
+	var reports []error
+	m := must(audio.NewMixer(audio.Config{
+		Clips:  func(string) *audio.Clip { return cosine(48000, 9, 0) },
+		Report: func(r *diagnostics.Record) { reports = append(reports, r) },
+	}))
+	nan := float32(math.NaN())
+	m.Listen(audio.Pose{Position: linalg.Vec3{X: nan}})
+	m.Listen(audio.Pose{Rotation: linalg.Quat{W: nan}})
+	m.Play(audio.Sound{Near: 1, Position: linalg.Vec3{X: 2}})
+	out := make([]float32, 2)
+	m.Mix(out)
+	near(t, "the frame", out, 0, 0.5)
+	if len(reports) != 1 || !errors.Is(reports[0], audio.CodeBadSound) {
+		t.Errorf("got reports %v", reports)
+	}
+}
+
+func TestClipsOfAnEndedMixerLeaveTheLibrary(t *testing.T) {
+	library := must(assets.New(os.DirFS("testdata"), assets.Config{}))
+	defer library.Close(t.Context())
+	must(audio.FromLibrary(t.Context(), library, "python16.wav", "python16.wav"))
+	for deadline := time.Now().Add(20 * time.Second); library.Stats().Bytes > 0; runtime.GC() {
+		if time.Now().After(deadline) {
+			t.Fatalf("got %+v", library.Stats())
+		}
+	}
 }
 
 func TestRollbackIsHeardOnceAndAJumpAgain(t *testing.T) {
