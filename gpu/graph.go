@@ -18,7 +18,8 @@ const MaxGraphPasses = 1 << 10
 type Graph struct {
 	nodes   []graphNode
 	outputs []resourcePart
-	plan    *graphPlan // Nil after a change.
+	plan    *graphPlan     // Nil after a change.
+	asked   []resourcePart // Kept, so that Uses allocates nothing.
 }
 
 // A graphNode is a pass with its resources as parts.
@@ -131,6 +132,25 @@ func (g *Graph) SetOutputs(resources ...PassResource) error {
 	}
 	g.outputs, g.plan = parts, nil
 	return nil
+}
+
+// Uses counts the passes that are switched on and declare any of a resource, and
+// one more if it is an output. A pass can so skip making what only it declares.
+func (g *Graph) Uses(resource PassResource) (count int) {
+	if resource == nil {
+		return 0
+	}
+	g.asked = resource.appendParts(g.asked[:0])
+	asked := func(part resourcePart) bool { return slices.Contains(g.asked, part) }
+	for i := range g.nodes {
+		if n := &g.nodes[i]; !n.disabled && slices.ContainsFunc(n.uses, func(u partUse) bool { return asked(u.part) }) {
+			count++
+		}
+	}
+	if slices.ContainsFunc(g.outputs, asked) {
+		count++
+	}
+	return count
 }
 
 // Plan returns the passes that run, in order. If they wait for each other, the

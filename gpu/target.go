@@ -209,6 +209,15 @@ func (t *Target) Color(location int) *TextureView {
 	return t.colors[location]
 }
 
+// Samples returns what is averaged into the result at a @location. It is nil
+// unless the target has four samples and textures of its own.
+func (t *Target) Samples(location int) *TextureView {
+	if location < 0 || location >= len(t.multisampled) {
+		return nil
+	}
+	return t.multisampled[location]
+}
+
 // Depth returns the depths, or nil. They have as many samples as the target.
 func (t *Target) Depth() *TextureView { return t.depth }
 

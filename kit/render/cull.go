@@ -25,6 +25,9 @@ type culled struct {
 	seen, unseen   int
 	casts, mirrors bool
 	shadowTop      float32
+	// large says that not all of the seen are specks, and castsLarge the same of all
+	// in the shadow map.
+	large, castsLarge bool
 }
 
 func (r *Renderer) addDraw(s *Scene, draw meshDraw, bounds linalg.Sphere, models []held[Color]) {
@@ -57,26 +60,31 @@ func (r *Renderer) cull(index int) {
 		}
 		if next.Tint = b.models[i].value; r.sees(center, radius) {
 			c.mirrors = c.mirrors || m.mirrors()
+			c.large = c.large || !(radius < along(&r.speckRadius, center))
 			c.seen++
 		} else if casts {
 			c.unseen++
 			room[len(room)-c.unseen] = *next
+		} else {
+			continue
 		}
+		c.castsLarge = c.castsLarge || !(radius < speckPixels*r.uniform.shadowTexel)
 	}
 	b.culled = c
 }
 
 // uploadInstances completes the draws from their blocks.
 func (r *Renderer) uploadInstances() error {
-	r.spans, r.uploaded = r.spans[:0], 0
+	r.spans, r.uploaded, r.specks.triangles = r.spans[:0], 0, 0
 	rest := r.blocks
 	for i := range r.draws {
 		d := &r.draws[i]
-		blocks, first, casts := rest[:d.blocks], r.uploaded, false
+		blocks, first, casts, castsLarge := rest[:d.blocks], r.uploaded, false, false
 		rest = rest[d.blocks:]
+		r.addSeen(d, blocks)
 		for j := range blocks {
 			b := &blocks[j]
-			r.addSpan(b.first, b.seen)
+			castsLarge = castsLarge || b.castsLarge
 			d.twoSided, casts, r.shadowTop = d.twoSided || b.mirrors, casts || b.casts, max(r.shadowTop, b.shadowTop)
 			r.stats.Culled += len(b.models) - b.seen
 		}
@@ -87,16 +95,38 @@ func (r *Renderer) uploadInstances() error {
 		}
 		if casts {
 			d.casting = r.uploaded - first
+			d.castsSpecks = !castsLarge && r.worthSpecks(d, d.casting, r.shadowBytes())
 		}
 		r.stats.ShadowDraws += min(d.casting, 1)
 		r.stats.Draws += min(d.seen, 1)
 		r.stats.Instances += d.seen
 		r.stats.Triangles += d.seen * d.indices.Count / 3
 	}
-	if err := r.reserve(&r.instanceBuffer, "instances", len(r.instances)*instanceBytes, gpu.UsageVertex); err != nil {
+	if err := r.reserve(&r.instanceBuffer, "instances", len(r.instances)*instanceBytes, gpu.UsageVertex|gpu.UsageStorage); err != nil {
 		return err
 	}
 	return r.instanceBuffer.Upload(r.spans)
+}
+
+// addSeen puts the blocks of specks first, if there are enough of those.
+func (r *Renderer) addSeen(d *meshDraw, blocks []block) {
+	count := 0
+	for j := range blocks {
+		if !blocks[j].large {
+			count += blocks[j].seen
+		}
+	}
+	if d.plain && r.worthSpecks(d, count, r.outputPixels()*speckPixelBytes) {
+		d.specks = count
+		r.specks.triangles += count * (d.indices.Count / 3)
+	}
+	for _, asSpecks := range [...]bool{true, false} {
+		for j := range blocks {
+			if b := &blocks[j]; asSpecks == (d.specks > 0 && !b.large) {
+				r.addSpan(b.first, b.seen)
+			}
+		}
+	}
 }
 
 func (m *meshDraws) addSpan(first, count int) {

@@ -21,7 +21,8 @@ func Prelude() string { return prelude }
 func (r *Renderer) Graph() *gpu.Graph { return &r.graph }
 
 // Canvas returns the target that holds linear light, before bloom and tone
-// mapping. Its depth is reversed, for [gpu.CompareGreater].
+// mapping. Its depth is reversed, for [gpu.CompareGreater]. It is complete only
+// if a pass of yours declares it, as [gpu.Render] does, or it is an output.
 func (r *Renderer) Canvas() *gpu.Target { return r.canvas }
 
 // ShadowMap returns the target of [PassShadow]. A pass that calls shade reads it.

@@ -8,7 +8,7 @@ import (
 type meshOnDevice struct {
 	asset[*Mesh]
 	source   *Mesh
-	vertices *gpu.Stream[Vertex]
+	vertices *gpu.Buffer
 	indices  gpu.Indices
 	bounds   linalg.Sphere
 }
@@ -29,14 +29,24 @@ func (m *meshOnDevice) unload() {
 }
 
 func (m *meshOnDevice) load(d *gpu.Device, source *Mesh) (err error) {
-	if m.vertices, err = gpu.NewStream(d, m.key, source.Vertices); err != nil {
+	if m.vertices, err = m.newBuffer(d, gpu.Bytes(source.Vertices), gpu.UsageVertex); err != nil {
 		return err
 	}
-	if m.indices, err = gpu.NewIndices(d, m.key, source.Indices); err != nil {
+	m.indices = gpu.Indices{Format: gpu.Index32, Count: len(source.Indices)}
+	if m.indices.Buffer, err = m.newBuffer(d, gpu.Bytes(source.Indices), gpu.UsageIndex); err != nil {
 		return err
 	}
 	m.source, m.bounds = source, boundsOf(source.Vertices)
 	return nil
+}
+
+// newBuffer makes one that compute shaders can read too. It may return both that and an error.
+func (m *meshOnDevice) newBuffer(d *gpu.Device, data []byte, usage gpu.BufferUsage) (*gpu.Buffer, error) {
+	buffer, err := d.NewBuffer(gpu.BufferConfig{Label: m.key, Size: max(4, len(data)), Usage: usage | gpu.UsageStorage})
+	if err != nil {
+		return nil, err
+	}
+	return buffer, buffer.Write(0, data)
 }
 
 func (r *Renderer) meshFor(key string) (*meshOnDevice, error) {

@@ -39,6 +39,10 @@ type meshDraw struct {
 	blocks   int
 	// Of its instances, seen are in view, and casting are drawn for shadows.
 	seen, casting int
+	// So many of the seen, from the first, are drawn as specks, if its material is
+	// plain: without maps.
+	specks             int
+	plain, castsSpecks bool
 }
 
 func (r *Renderer) prepareMeshes(s *Scene) error {
@@ -59,6 +63,7 @@ func (r *Renderer) prepareMeshes(s *Scene) error {
 			mesh, material = r.missingMesh, r.missingMaterial
 		}
 		draw := meshDraw{mesh: mesh, material: material.table, twoSided: material.source.TwoSided, indices: gpu.DrawRange{Count: mesh.indices.Count}}
+		draw.plain = material.maps == [3]*gpu.Texture{r.blank, r.blank, r.blank}
 		r.addDraw(s, draw, mesh.bounds, b.models)
 	}
 	if err := r.prepareSurfaces(s); err != nil {
@@ -97,14 +102,15 @@ func (r *Renderer) upload(buffer **gpu.Buffer, label string, data []byte, usage 
 	return (*buffer).Write(0, data)
 }
 
-// record draws so many of the instances.
-func (m *meshDraws) record(pass *gpu.RenderPass, d *meshDraw, count int) {
+// record draws the instances from one up to another.
+func (m *meshDraws) record(pass *gpu.RenderPass, d *meshDraw, from, to int) {
 	vertices, indices := m.vertexBuffer.Whole(), gpu.Indices{Buffer: m.indexBuffer, Format: gpu.Index32, Count: len(m.surfaces.Indices)}
 	if d.mesh != nil {
 		vertices, indices = d.mesh.vertices.Whole(), d.mesh.indices
 	}
 	pass.SetVertices(vertices, m.instanceBuffer.Range(0, m.uploaded*instanceBytes))
 	pass.SetIndices(indices)
-	d.indices.Instances = count
-	pass.DrawRange(d.indices)
+	part := d.indices
+	part.FirstInstance, part.Instances = part.FirstInstance+from, to-from
+	pass.DrawRange(part)
 }

@@ -154,3 +154,19 @@ func TestPrimitivesHaveTheirVolumes(t *testing.T) {
 		}
 	}
 }
+
+func FuzzReadOBJ(f *testing.F) {
+	f.Add(squareOBJ)
+	f.Add(squareOBJ + "s 1\r\nv 1 0.5 0\rf 1 2 -1 \\\n3 4 # concave")
+	f.Fuzz(func(t *testing.T, text string) {
+		mesh, err := ReadOBJ(strings.NewReader(text))
+		if err == nil {
+			err = mesh.Validate()
+		} else if errors.Is(err, CodeBadMesh) || errors.Is(err, CodeLimit) {
+			return
+		}
+		if err != nil {
+			t.Error(err)
+		}
+	})
+}

@@ -23,7 +23,11 @@ const (
 	PassToneMap = "tone map"
 )
 
-const bloomLevels = 6
+const (
+	bloomLevels = 6
+	// These keep a surface out of its own shadow; see [gpu.DepthTest].
+	shadowBias, shadowSlopeBias = 4, 1.5
+)
 
 var (
 	//go:embed prelude.wgsl
@@ -76,10 +80,10 @@ func (r *Renderer) layout(builder gpu.LayoutBuilder) *gpu.BindLayout {
 }
 
 func (r *Renderer) makeBindings() {
-	d, both := r.device, gpu.NewLayout(gpu.StageVertex|gpu.StageFragment)
-	r.frameLayout = r.layout(both.Uniform(0).DepthTexture(1).ComparisonSampler(2))
-	r.casterLayout = r.layout(both.Uniform(0))
-	r.materialLayout = r.layout(both.Uniform(0).For(gpu.StageFragment).Sampler(1).Texture(2).Texture(3).Texture(4))
+	d, all := r.device, gpu.NewLayout(gpu.StageVertex|gpu.StageFragment|gpu.StageCompute)
+	r.frameLayout = r.layout(all.Uniform(0).DepthTexture(1).ComparisonSampler(2))
+	r.casterLayout = r.layout(all.Uniform(0))
+	r.materialLayout = r.layout(all.Uniform(0).For(gpu.StageFragment).Sampler(1).Texture(2).Texture(3).Texture(4))
 	r.columnLayout = r.layout(gpu.NewLayout(gpu.StageVertex).ReadOnlyStorage(0))
 	r.postLayout = r.layout(gpu.NewLayout(gpu.StageFragment).Sampler(0).Texture(1).Texture(2))
 
@@ -114,7 +118,7 @@ func (r *Renderer) makePipelines() {
 	r.oneSided = keep(d.RasterPipeline(c))(r)
 	r.caster = keep(d.RasterPipeline(gpu.RasterConfig{
 		Label: "casters", Shader: shader, VertexEntry: "shadow_vertex", Layouts: []*gpu.BindLayout{r.casterLayout},
-		Streams: c.Streams, Target: r.shadow.Format(), Depth: gpu.DepthTest{Bias: 4, SlopeBias: 1.5},
+		Streams: c.Streams, Target: r.shadow.Format(), Depth: gpu.DepthTest{Bias: shadowBias, SlopeBias: shadowSlopeBias},
 	}))(r)
 	r.sky = keep(d.RasterPipeline(gpu.RasterConfig{
 		Label: "sky", Shader: shader, VertexEntry: "screen_vertex", FragmentEntry: "sky_fragment", Layouts: []*gpu.BindLayout{r.frameLayout},
@@ -142,8 +146,8 @@ func (r *Renderer) makeGraph() {
 	toneMap := r.post(PassToneMap, "tone_map", r.output, gpu.BlendReplace, r.canvas, r.bloom[0])
 	r.err = cmp.Or(r.err,
 		r.graph.Add(
-			gpu.Render(PassShadow, r.shadow, gpu.Load{}, r.drawShadow),
-			gpu.Render(PassSolid, r.canvas, gpu.Load{Depth: gpu.DepthClearReversed}, r.drawSolid).Reading(r.shadow),
+			gpu.Pass{Name: PassShadow, Record: r.recordShadow, Replaces: []gpu.PassResource{r.shadow}},
+			gpu.Pass{Name: PassSolid, Record: r.recordSolid, Replaces: []gpu.PassResource{r.canvas}}.Reading(r.shadow),
 			gpu.Render(PassGlow, r.canvas, overCanvas, r.drawGlow),
 		),
 		r.graph.Add(bloom...), r.graph.Add(toneMap), r.graph.SetOutputs(r.output),
@@ -195,15 +199,15 @@ func (r *Renderer) preparePasses() error {
 		_ = r.graph.Enable(name, r.uniform.bloom > 0)
 	}
 	r.finishShadow()
-	return cmp.Or(err, r.frameBuffer.Write(0, gpu.Bytes(unsafe.Slice(&r.uniform, 1))))
+	return cmp.Or(err, r.prepareSpecks(), r.frameBuffer.Write(0, gpu.Bytes(unsafe.Slice(&r.uniform, 1))))
 }
 
 func (r *Renderer) drawShadow(pass *gpu.RenderPass) {
 	pass.SetPipeline(r.caster)
 	pass.SetTable(gpu.PerFrame, r.casterTable)
 	for i := range r.draws {
-		if d := &r.draws[i]; d.casting > 0 {
-			r.record(pass, d, d.casting)
+		if d := &r.draws[i]; d.casting > 0 && !d.castsSpecks {
+			r.record(pass, d, 0, d.casting)
 		}
 	}
 	for _, d := range r.balls {
@@ -214,14 +218,14 @@ func (r *Renderer) drawShadow(pass *gpu.RenderPass) {
 func (r *Renderer) drawSolid(pass *gpu.RenderPass) {
 	pass.SetTable(gpu.PerFrame, r.frameTable)
 	for i := range r.draws {
-		if d := &r.draws[i]; d.seen > 0 {
+		if d := &r.draws[i]; d.seen > d.specks {
 			if d.twoSided {
 				pass.SetPipeline(r.twoSided)
 			} else {
 				pass.SetPipeline(r.oneSided)
 			}
 			pass.SetTable(gpu.PerPhase, d.material)
-			r.record(pass, d, d.seen)
+			r.record(pass, d, d.specks, d.seen)
 		}
 	}
 	for _, d := range r.balls {

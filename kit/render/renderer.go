@@ -19,12 +19,13 @@ type Renderer struct {
 	stats  Stats
 
 	owned []interface{ Close() }
-	err   error // the first of the set-up
+	err   error // the first in making what is owned
 
 	passes
 	shelves
 	view
 	meshDraws
+	specks       specks
 	balls, glows []particleDraw
 }
 
@@ -50,7 +51,7 @@ func New(device *gpu.Device, config Config) (*Renderer, error) {
 		return nil, err
 	}
 	r := &Renderer{device: device, config: config.withDefaults()}
-	r.cullBlock = r.cull
+	r.cullBlock, r.specks.least = r.cull, minSpeckTriangles
 	for _, step := range []func(){r.makeTargets, r.makeBindings, r.makeDefaults, r.makePipelines, r.makeGraph} {
 		if step(); r.err != nil {
 			r.Close()
@@ -138,7 +139,8 @@ func (r *Renderer) Image() (*image.NRGBA, error) { return r.output.Color(0).Imag
 func (r *Renderer) Close() {
 	r.crew.close()
 	r.sweep(r.frames + 1)
-	for _, buffer := range []*gpu.Buffer{r.instanceBuffer, r.vertexBuffer, r.indexBuffer} {
+	s := &r.specks
+	for _, buffer := range []*gpu.Buffer{r.instanceBuffer, r.vertexBuffer, r.indexBuffer, s.jobBuffer, s.depths, s.owners, s.tiles, s.pixels} {
 		if buffer != nil {
 			buffer.Close()
 		}

@@ -23,13 +23,14 @@ struct MeshPixel {
 
 fn placed(c: Corner) -> vec4f { return vec4f(vec4f(c.position, 1.0) * mat3x4f(c.x, c.y, c.z), 1.0); }
 
+// The cofactors keep a normal upright at any scale, and on the triangle's front.
+fn turned(c: Corner) -> vec3f { return unit(c.normal * mat3x3f(cross(c.y.xyz, c.z.xyz), cross(c.z.xyz, c.x.xyz), cross(c.x.xyz, c.y.xyz))); }
+
 @vertex fn shadow_vertex(c: Corner) -> @builtin(position) vec4f { return frame.shadow_projection * placed(c); }
 
 @vertex fn mesh_vertex(c: Corner) -> MeshPixel {
 	let position = placed(c);
-	// The cofactors keep a normal upright at any scale, and on the triangle's front.
-	let normal = c.normal * mat3x3f(cross(c.y.xyz, c.z.xyz), cross(c.z.xyz, c.x.xyz), cross(c.x.xyz, c.y.xyz));
-	return MeshPixel(frame.view_projection * position, position.xyz, unit(normal), c.uv * material.repeat, c.tint);
+	return MeshPixel(frame.view_projection * position, position.xyz, turned(c), c.uv * material.repeat, c.tint);
 }
 
 fn unit(v: vec3f) -> vec3f { return v * inverseSqrt(max(dot(v, v), 1e-36)); }

@@ -52,6 +52,8 @@ type view struct {
 	far     float32
 	// planes have normals of length 1, which point into the camera's view.
 	planes [6]linalg.Vec4
+	// speckRadius gives, along a place, the radius below which a model is a speck.
+	speckRadius linalg.Vec4
 
 	// sunSpace has the middle of the shadow map at 0, and Z towards the sun.
 	sunSpace affine
@@ -87,9 +89,19 @@ func (r *Renderer) prepareCamera(s *Scene) error {
 	for i, plane := range u.viewProjection.Frustum() {
 		r.planes[i] = plane.Normal.WithW(plane.Distance(linalg.Vec3{}))
 	}
+	r.fitSpecks(height)
 	u.exposure, u.bloom = linalg.Pow(2, c.Exposure), max(c.Bloom, 0)
 	u.zenith, u.horizon, u.ground, u.haze = s.sky.Zenith, s.sky.Horizon, s.sky.Ground, max(s.sky.Haze, 0)
 	return nil
+}
+
+func (v *view) fitSpecks(height int) {
+	u := &v.uniform
+	radius := speckPixels * 2 * u.lens.Y / float32(height)
+	if v.speckRadius = (linalg.Vec4{W: radius}); u.parallel == 0 {
+		radius /= 1 + u.lens.LengthSquared() // Perspective stretches what is in the corners.
+		v.speckRadius = u.forward.WithW(-u.forward.Dot(u.eye)).Times(radius / (1 + radius))
+	}
 }
 
 // looking returns the matrix into the space of one who is at eye.

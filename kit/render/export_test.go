@@ -1,0 +1,20 @@
+package render
+
+import (
+	"math"
+
+	"github.com/atoll/atoll/gpu"
+)
+
+// Encoder lets benchmarks time the passes.
+func (r *Renderer) Encoder() *gpu.Encoder { return r.encoder }
+
+// SetSpecks draws all that can be as specks, or nothing.
+func (r *Renderer) SetSpecks(on bool) {
+	if r.specks.least = 1; !on {
+		r.specks.least = math.MaxInt
+	}
+}
+
+// Specks counts the draws of the last frame that had specks, in view and in the shadow map.
+func (r *Renderer) Specks() (seen, casting int) { return len(r.specks.seen), len(r.specks.casting) }
