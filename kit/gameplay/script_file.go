@@ -165,6 +165,11 @@ func (b *scriptBuilder) readNode(i int, at graphfile.Node, fields map[string]gra
 	if n.needsAll && fields["after"].Exists() {
 		b.fail(fields["after_all"].Errorf("a node has after or after_all, not both"))
 	}
+	for _, key := range [...]string{"after", "after_all", "on"} {
+		if list := fields[key]; list.Exists() && len(list.Items()) == 0 {
+			b.fail(list.Errorf("the list is empty; leave it out for a node that does not wait for one"))
+		}
+	}
 	for _, item := range cmp.Or(fields["after"], fields["after_all"]).Items() {
 		n.after = append(n.after, b.node(item, decode[string](b.builder, item)))
 	}

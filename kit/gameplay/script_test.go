@@ -124,3 +124,10 @@ func TestMistakesInScripts(t *testing.T) {
 		expectMistake(t, err, c[2])
 	}
 }
+
+func TestEmptyListIsNoLicenceToBegin(t *testing.T) {
+	for _, key := range []string{"on", "after", "after_all"} {
+		_, err := gameplay.LoadScript[Hero](file("nodes.a."+key+" = []"), "f.toml", gameplay.Vocabulary{})
+		expectMistake(t, err, "f.toml:1: nodes.a."+key+": the list is empty")
+	}
+}
