@@ -51,7 +51,7 @@ func New(device *gpu.Device, config Config) (*Renderer, error) {
 		return nil, err
 	}
 	r := &Renderer{device: device, config: config.withDefaults()}
-	r.cullBlock, r.specks.least = r.cull, minSpeckTriangles
+	r.cullBlock, r.specks.least = r.cull, leastSpeckTriangles(device.Adapter().Kind)
 	for _, step := range []func(){r.makeTargets, r.makeBindings, r.makeDefaults, r.makePipelines, r.makeGraph} {
 		if step(); r.err != nil {
 			r.Close()

@@ -69,6 +69,13 @@ type specks struct {
 	meanSky, overSky, overSolid *gpu.RasterPipeline
 }
 
+func leastSpeckTriangles(kind gpu.AdapterKind) int {
+	if kind == gpu.AdapterSoftware {
+		return math.MaxInt // Its own rasterizer has the same cores, and is quicker.
+	}
+	return minSpeckTriangles
+}
+
 // worthSpecks reports whether so many instances are to be drawn as specks, on a
 // target that takes so many bytes.
 func (r *Renderer) worthSpecks(d *meshDraw, instances, bytes int) bool {
