@@ -14,7 +14,7 @@ read -ra all <<<"${PACKAGES:-./...}"
 # The packages whose floats must have the same bits on every CPU. Their passes
 # leave out the longest runs, which the plain pass has made.
 floats=(./{linalg,random,layout,timing}/... ./kit/{ai,spatial,physics} ./kit/physics/{cloth,fluid,particles}
-	./examples/{boids,circles,life,nbody,nbody/wasm})
+	./examples/{boids,circles,life,nbody,nbody/wasm,playground})
 [[ -z ${PACKAGES:-} ]] || floats=("${all[@]}")
 
 source tools/packages.sh
