@@ -47,6 +47,27 @@ type LoaderStats struct {
 	Compiled  uint64 // contents compiled, or read from the disk cache, so far
 }
 
+// opening keeps loaders from starting at once: wazero notes its own version in
+// a variable with no lock.
+var opening sync.Mutex
+
+func (l *Loader) openRuntime(ctx context.Context) error {
+	opening.Lock()
+	defer opening.Unlock()
+	runtimeConfig := wazero.NewRuntimeConfig().WithCoreFeatures(features).WithDebugInfoEnabled(false).
+		WithMemoryLimitPages(uint32(l.config.MemorySize / PageSize))
+	if l.config.CacheDir != "" {
+		var err error
+		if l.cache, err = wazero.NewCompilationCacheWithDir(l.config.CacheDir); err != nil {
+			return diagnostics.Error(CodeUnreadable, "cannot open the cache in $dir$",
+				diagnostics.With("dir", l.config.CacheDir)).CausedBy(err)
+		}
+		runtimeConfig = runtimeConfig.WithCompilationCache(l.cache)
+	}
+	l.runtime = wazero.NewRuntimeWithConfig(ctx, runtimeConfig)
+	return nil
+}
+
 // NewLoader makes a loader without modules.
 func NewLoader(ctx context.Context, config Config) (*Loader, error) {
 	if err := config.Validate(); err != nil {
@@ -59,17 +80,9 @@ func NewLoader(ctx context.Context, config Config) (*Loader, error) {
 		programs:  map[[sha256.Size]byte]*program{},
 		instances: map[*Instance]api.Module{},
 	}
-	runtimeConfig := wazero.NewRuntimeConfig().WithCoreFeatures(features).WithDebugInfoEnabled(false).
-		WithMemoryLimitPages(uint32(l.config.MemorySize / PageSize))
-	if config.CacheDir != "" {
-		var err error
-		if l.cache, err = wazero.NewCompilationCacheWithDir(config.CacheDir); err != nil {
-			return nil, diagnostics.Error(CodeUnreadable, "cannot open the cache in $dir$",
-				diagnostics.With("dir", config.CacheDir)).CausedBy(err)
-		}
-		runtimeConfig = runtimeConfig.WithCompilationCache(l.cache)
+	if err := l.openRuntime(ctx); err != nil {
+		return nil, err
 	}
-	l.runtime = wazero.NewRuntimeWithConfig(ctx, runtimeConfig)
 	wasi, err := wasiImports(ctx, l.runtime)
 	err = errors.Join(err, fuel.Instantiate(ctx, l.runtime, func(ctx context.Context, caller api.Module) fuel.Host {
 		return l.callOf(ctx, caller)
