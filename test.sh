@@ -13,9 +13,13 @@ go_test() { go test -vet=off "$@"; }
 read -ra all <<<"${PACKAGES:-./...}"
 # The packages whose floats must have the same bits on every CPU. Their passes
 # leave out the longest runs, which the plain pass has made.
-floats=(./{linalg,random,layout,timing}/... ./kit/{ai,spatial,physics} ./kit/physics/{cloth,fluid,particles}
-	./examples/{boids,circles,life,nbody,nbody/wasm,playground})
-[[ -z ${PACKAGES:-} ]] || floats=("${all[@]}")
+floats=(./{linalg,random,timing}/... ./examples/{life,nbody})
+# Those that only the arm64 pass adds. It fuses and has no assembly too.
+more_floats=(./layout ./kit/{ai,spatial,physics} ./kit/physics/{cloth,fluid,particles} ./examples/{boids,circles,nbody/wasm})
+# The packages that start no goroutine, or are only models on what the others test.
+unraced='/(linalg|random|cli/(chart|picture)|internal/(memory|settings|suggest)|kit/physics/internal|kit/.*/wgsl)($|/)'
+unraced+='|/examples/(boids|circles|life|nbody|playground|triangle)($|/)'
+[[ -z ${PACKAGES:-} ]] || floats=("${all[@]}") more_floats=() unraced='^$'
 
 source tools/packages.sh
 
@@ -35,7 +39,9 @@ pass_race() {
 	if [[ $(go env GOOS) == linux ]] && ! have "$(go env CC)"; then
 		install_packages "gcc libc6-dev" gcc gcc "gcc musl-dev"
 	fi
-	CGO_ENABLED=1 go_test -short -race "${all[@]}"
+	# By default the detector keeps each process for a second after its end.
+	# shellcheck disable=SC2046 # Package names have no spaces.
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go_test -short -race $(go list "${all[@]}" | grep -Ev "$unraced")
 }
 
 # At v3 the compiler may fuse a multiplication and an addition. The tag puts the
@@ -50,10 +56,10 @@ pass_v3() {
 
 pass_arm64() {
 	if [[ $(go env GOARCH) == arm64 ]]; then
-		go_test "${floats[@]}"
+		go_test "${floats[@]}" "${more_floats[@]}"
 	elif [[ $(go env GOOS) == linux ]]; then
 		have qemu-aarch64 || install_packages qemu-user qemu-user qemu-user qemu-aarch64
-		GOARCH=arm64 go_test -short -exec qemu-aarch64 "${floats[@]}"
+		GOARCH=arm64 go_test -short -exec qemu-aarch64 "${floats[@]}" "${more_floats[@]}"
 	else
 		skip "arm64 needs an arm64 CPU, or Linux for qemu-user"
 	fi
