@@ -25,19 +25,19 @@ func lighthouse() *mesh {
 		level{0.5, 5.1, cream}, level{0.5, 5.25, cream}, level{0, 5.25, cream})
 	m.turn(20, nil, level{0.93, 5.42, slate}, level{0.93, 5.47, slate}, level{0.88, 5.47, slate}, level{0.88, 5.42, slate})
 	m.turn(20, nil, level{0, 6, slate}, level{0.7, 6, coral}, level{0.68, 6.08, coral}, level{0.08, 6.6, slate}, level{0, 7, slate})
-	post := func(angle, out, radius, from, to float64, p paint) {
-		aside := func(p point) point { return p.Plus(point{X: out * math.Sin(angle), Z: out * math.Cos(angle)}) }
-		m.turn(6, aside, level{radius, from, p}, level{radius, to, p}, level{0, to + radius/2, p})
+	post := func(angle, out, radius, from, to float64) {
+		aside := func(slate point) point { return slate.Plus(point{X: out * math.Sin(angle), Z: out * math.Cos(angle)}) }
+		m.turn(6, aside, level{radius, from, slate}, level{radius, to, slate}, level{0, to + radius/2, slate})
 	}
 	for i := range 10 {
-		post(float64(i)*math.Pi/5, 0.9, 0.02, 5.1, 5.45, slate)
+		post(float64(i)*math.Pi/5, 0.9, 0.02, 5.1, 5.45)
 	}
 	for i := range 6 {
-		post(float64(i)*math.Pi/3, 0.47, 0.03, 5.25, 6, slate)
+		post(float64(i)*math.Pi/3, 0.47, 0.03, 5.25, 6)
 	}
-	post(-0.5, 0.76, 0.28, 0.5, 1.15, slate) // a door, and two windows
-	post(-0.5, 0.68, 0.16, 2.5, 2.8, slate)
-	post(-0.5, 0.55, 0.15, 4.18, 4.45, slate)
+	post(-0.5, 0.76, 0.28, 0.5, 1.15) // a door, and two windows
+	post(-0.5, 0.68, 0.16, 2.5, 2.8)
+	post(-0.5, 0.55, 0.15, 4.18, 4.45)
 	return m
 }
 
