@@ -26,7 +26,7 @@ func lighthouse() *mesh {
 	m.turn(20, nil, level{0.93, 5.42, slate}, level{0.93, 5.47, slate}, level{0.88, 5.47, slate}, level{0.88, 5.42, slate})
 	m.turn(20, nil, level{0, 6, slate}, level{0.7, 6, coral}, level{0.68, 6.08, coral}, level{0.08, 6.6, slate}, level{0, 7, slate})
 	post := func(angle, out, radius, from, to float64) {
-		aside := func(slate point) point { return slate.Plus(point{X: out * math.Sin(angle), Z: out * math.Cos(angle)}) }
+		aside := func(p point) point { return p.Plus(point{X: out * math.Sin(angle), Z: out * math.Cos(angle)}) }
 		m.turn(6, aside, level{radius, from, slate}, level{radius, to, slate}, level{0, to + radius/2, slate})
 	}
 	for i := range 10 {
