@@ -4,7 +4,7 @@ package actors
 // belongs to the actor's current value, and a restart cancels it.
 //
 // A callback is never refused for lack of room. It is in the control queue at
-// most once, so MaxPending bounds them.
+// most once, so maxPending bounds them.
 type callback struct {
 	owner   *cell
 	run     func(*Context)
@@ -13,8 +13,8 @@ type callback struct {
 }
 
 func (c *cell) expect() (*callback, error) {
-	if len(c.callbacks) >= MaxPending {
-		return nil, overLimit("timers, watches and requests", MaxPending).From(c.name)
+	if len(c.callbacks) >= maxPending {
+		return nil, overLimit("timers, watches and requests", maxPending).From(c.name)
 	}
 	if c.callbacks == nil {
 		c.callbacks = map[*callback]struct{}{}

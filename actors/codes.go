@@ -26,7 +26,7 @@ const (
 	CodeStartFailed diagnostics.Code = "actors.start_failed"
 	// CodeGaveUp reports that an actor reached its restart limit.
 	CodeGaveUp diagnostics.Code = "actors.gave_up"
-	// CodeAborted ends an actor that has not drained: its Stop ran out of
+	// CodeAborted ends an actor that has not drained: its Close ran out of
 	// time, or Proto.Actor stopped it.
 	CodeAborted diagnostics.Code = "actors.aborted"
 	// CodeUndelivered reports the messages that an actor left behind.

@@ -14,18 +14,18 @@ import (
 
 // The limits of a system.
 const (
-	// MaxActors is the most live actors in a system.
-	MaxActors = 1 << 20
-	// MaxLinks is the most links into one actor.
-	MaxLinks = 1 << 16
-	// MaxCapacity is the most messages that a link or a control queue holds.
-	MaxCapacity = 1 << 24
-	// MaxLinkBytes is the most memory that a link's ring takes.
-	MaxLinkBytes = 1 << 30
-	// MaxPending is the most timers, watches and requests of one actor.
-	MaxPending = 1 << 16
-	// MaxSpin is the longest that an actor polls for work.
-	MaxSpin = time.Second
+	// maxActors is the most live actors in a system.
+	maxActors = 1 << 20
+	// maxLinks is the most links into one actor.
+	maxLinks = 1 << 16
+	// maxCapacity is the most messages that a link or a control queue holds.
+	maxCapacity = 1 << 24
+	// maxLinkBytes is the most memory that a link's ring takes.
+	maxLinkBytes = 1 << 30
+	// maxPending is the most timers, watches and requests of one actor.
+	maxPending = 1 << 16
+	// maxSpin is the longest that an actor polls for work.
+	maxSpin = time.Second
 )
 
 // Config sets up a [System]. The zero value works.
@@ -54,9 +54,9 @@ type Config struct {
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
 func (c Config) Validate() error {
 	return cmp.Or(
-		within("link_capacity", c.LinkCapacity, MaxCapacity),
-		within("control_capacity", c.ControlCapacity, MaxCapacity),
-		within("spin", c.Spin, MaxSpin),
+		within("link_capacity", c.LinkCapacity, maxCapacity),
+		within("control_capacity", c.ControlCapacity, maxCapacity),
+		within("spin", c.Spin, maxSpin),
 		inSection("supervision", c.Supervision.Validate()),
 		inSection("diagnostics", c.Diagnostics.Validate()),
 	)
@@ -78,38 +78,4 @@ func inSection(section string, err error) error {
 	key, _ := diagnostics.Value[string](bad, "key")
 	problem, _ := diagnostics.Value[string](bad, "problem")
 	return diagnostics.BadSetting(section+"."+key, problem)
-}
-
-// Option changes how [Spawn] runs one actor.
-type Option func(*options)
-
-type options struct {
-	supervision Supervision
-	spin        time.Duration
-	pinned      bool
-	resident    bool
-}
-
-// Supervise sets what happens when one of the actor's handlers panics.
-func Supervise(supervision Supervision) Option {
-	return func(o *options) { o.supervision = supervision }
-}
-
-// Spin overrides [Config.Spin] for the actor.
-func Spin(spin time.Duration) Option {
-	return func(o *options) { o.spin = spin }
-}
-
-// Pinned runs the actor, from its creation to its Stop and across restarts, on
-// one OS thread of its own. Waking it costs a thread switch. Only
-// runtime.Goexit, which destroys the thread, moves it to another.
-func Pinned() Option {
-	return func(o *options) { o.pinned, o.resident = true, true }
-}
-
-// Resident keeps the actor's goroutine, parked, while it has no work. It suits
-// an actor that wakes often and calls deep: a new goroutine would grow its
-// stack again on each wake.
-func Resident() Option {
-	return func(o *options) { o.resident = true }
 }

@@ -3,15 +3,13 @@ package actors
 import (
 	"context"
 
-	"github.com/asynkron/protoactor-go/actor"
-
 	"github.com/atoll/atoll/diagnostics"
 )
 
 // Context is an actor's view of itself, passed to its handlers and hooks.
 //
 // It is also a context.Context that ends when the actor is aborted or has
-// ended. Pass it to whatever blocks, such as [Link.Send], so that a Stop that
+// ended. Pass it to whatever blocks, such as [Link.Send], so that a Close that
 // runs out of time frees the handler.
 //
 // Only the actor itself may start timers, watches and requests. Any goroutine
@@ -24,15 +22,12 @@ type Context struct {
 // Name returns the actor's name.
 func (c *Context) Name() string { return c.cell.name }
 
-// PID returns the actor's Proto.Actor identity.
-func (c *Context) PID() *actor.PID { return c.cell.pid }
-
 // System returns the system that the actor lives in.
 func (c *Context) System() *System { return c.cell.system }
 
-// Stop makes the actor refuse new messages, and end when it has handled the
+// Close makes the actor refuse new messages, and end when it has handled the
 // ones it accepted. It does not wait.
-func (c *Context) Stop() { c.cell.drain() }
+func (c *Context) Close() { c.cell.drain() }
 
 // Report is [System.Report], with the actor as the source of a record that has
 // none.

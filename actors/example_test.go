@@ -31,7 +31,8 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if _, err := link.SendBatch(ctx, []int{1, 2, 3, 4}); err != nil {
+	err = link.Send(ctx, 10)
+	if err != nil {
 		log.Fatal(err)
 	}
 	link.Close()
@@ -51,7 +52,7 @@ func (d *Countdown) Start(c *actors.Context) error {
 func (d *Countdown) beat(c *actors.Context) {
 	fmt.Println(d.left)
 	if d.left--; d.left == 0 {
-		c.Stop()
+		c.Close()
 	}
 }
 

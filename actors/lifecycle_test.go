@@ -29,7 +29,7 @@ func TestNoHandlerRunsBeforeStartHasFinished(t *testing.T) {
 		defer cancel()
 		wantError(t, ref.Ready(soon), context.DeadlineExceeded)
 
-		check(t, ref.Stop(t.Context()))
+		check(t, ref.Close(t.Context()))
 		check(t, ref.Ready(t.Context()))
 		wantList(t, p.all(), -1, 1, 1)
 	})
@@ -76,7 +76,7 @@ func TestFailureInAnyHookEndsTheActor(t *testing.T) {
 					must(notes(ref, actors.LinkConfig{}).SendBatch(t.Context(), upTo(2)))
 					ours, theirs := watchBothWays(t, system, ref)
 
-					check(t, ref.Stop(t.Context()))
+					check(t, ref.Close(t.Context()))
 					time.Sleep(time.Hour)
 					wantError(t, ref.Err(), actors.CodePanic)
 					want(t, "hooks called", calls, failing+1)
@@ -92,7 +92,7 @@ func TestFailureInAnyHookEndsTheActor(t *testing.T) {
 func TestWatchingAnActorThatHasEnded(t *testing.T) {
 	inBubble(t, func(t *testing.T, system *actors.System) {
 		ref := new(probe).spawn(system, "gone")
-		check(t, ref.Stop(t.Context()))
+		check(t, ref.Close(t.Context()))
 		ours, theirs := watchBothWays(t, system, ref)
 		want(t, "our watcher was told", ours.Load(), 1)
 		want(t, "Proto.Actor's watcher was told", theirs.Load(), 1)
@@ -103,14 +103,14 @@ func TestWatchingAnActorThatHasEnded(t *testing.T) {
 func TestUnwatch(t *testing.T) {
 	inBubble(t, func(t *testing.T, system *actors.System) {
 		early, late := new(probe).spawn(system, "early"), new(probe).spawn(system, "late")
-		check(t, early.Stop(t.Context()))
+		check(t, early.Close(t.Context()))
 		do(t, new(probe).spawn(system, "watcher"), func(c *actors.Context) {
 			for _, ref := range []actors.Actor{early, late} {
 				must(c.Watch(ref, func(*actors.Context, error) { t.Error("told of", ref.Name()) }))()
 			}
 		})
 		synctest.Wait()
-		check(t, late.Stop(t.Context()))
+		check(t, late.Close(t.Context()))
 		synctest.Wait()
 	})
 }
@@ -129,7 +129,7 @@ func TestStopFreesABlockedSender(t *testing.T) {
 		}()
 		synctest.Wait()
 
-		check(t, ref.Stop(t.Context()))
+		check(t, ref.Close(t.Context()))
 		wantList(t, p.all(), 0, 1)
 		check(t, ref.Err())
 		wantError(t, link.Send(t.Context(), 0), actors.CodeStopped)
@@ -144,17 +144,17 @@ func TestStopAtItsDeadlineFreesABlockedHandler(t *testing.T) {
 		check(t, actors.Tell(ref, (*probe).Note, 1))
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		err := ref.Stop(ctx)
+		err := ref.Close(ctx)
 		wantError(t, err, actors.CodeAborted, context.DeadlineExceeded)
 		<-ref.Done()
 		want(t, "reason", ref.Err(), err)
-		check(t, ref.Stop(ctx))
+		check(t, ref.Close(ctx))
 	})
 }
 
 func TestActorStopsItself(t *testing.T) {
 	inBubble(t, func(t *testing.T, system *actors.System) {
-		p := &probe{before: func(c *actors.Context, _ int) { c.Stop() }}
+		p := &probe{before: func(c *actors.Context, _ int) { c.Close() }}
 		ref := p.spawn(system, "brief")
 		must(notes(ref, actors.LinkConfig{}).SendBatch(t.Context(), upTo(3)))
 		<-ref.Done()

@@ -44,7 +44,7 @@ func (c LinkConfig) Validate() error {
 	if c.WhenFull > Reject {
 		return diagnostics.BadSetting("WhenFull", "must be Block, Drop or Reject")
 	}
-	return within("Capacity", c.Capacity, MaxCapacity)
+	return within("Capacity", c.Capacity, maxCapacity)
 }
 
 // Link carries messages of type M to one handler of one actor, in order,
@@ -101,9 +101,9 @@ func connect[M any](to *cell, config LinkConfig, handle func(*Batch[M])) (*Link[
 	config.Name = cmp.Or(config.Name, message.String())
 	config.Capacity = cmp.Or(config.Capacity, to.system.config.LinkCapacity)
 	length := 1 << bits.Len(uint(config.Capacity-1))
-	if size := uint64(length) * uint64(message.Size()); size > MaxLinkBytes {
+	if size := uint64(length) * uint64(message.Size()); size > maxLinkBytes {
 		return nil, diagnostics.BadSetting("Capacity", fmt.Sprintf("%d messages of type %v take %d bytes, and the limit is %d",
-			config.Capacity, message, size, MaxLinkBytes))
+			config.Capacity, message, size, maxLinkBytes))
 	}
 	l := &Link[M]{slots: make([]M, length)}
 	l.init(to, config, &reader[M]{ring: &l.ring, slots: l.slots, handle: handle, pointers: holdsPointers(message)})

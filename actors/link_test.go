@@ -129,7 +129,7 @@ func TestBatchHandlerThatTakesNothingCannotSpin(t *testing.T) {
 		ref := new(probe).spawn(system, "lazy")
 		link := must(actors.ConnectBatch(ref, func(*probe, *actors.Context, *actors.Batch[int]) {}, actors.LinkConfig{}))
 		must(link.SendBatch(t.Context(), upTo(3)))
-		check(t, ref.Stop(t.Context()))
+		check(t, ref.Close(t.Context()))
 		failures := reported(system, actors.CodePanic)
 		want(t, "failures", len(failures), 3)
 		wantError(t, failures[0], actors.CodeMisuse)
@@ -239,7 +239,7 @@ func TestSendingAndWakingAllocateNothing(t *testing.T) {
 
 func TestConnectRefusesBadLinks(t *testing.T) {
 	ref := new(probe).spawn(newSystem(t, actors.Config{}), "sink")
-	for _, config := range []actors.LinkConfig{{Capacity: -1}, {Capacity: actors.MaxCapacity + 1}, {WhenFull: 9}} {
+	for _, config := range []actors.LinkConfig{{Capacity: -1}, {Capacity: 1<<24 + 1}, {WhenFull: 9}} {
 		_, err := actors.Connect(ref, (*probe).Note, config)
 		wantError(t, err, diagnostics.CodeBadSetting)
 	}
@@ -254,7 +254,7 @@ func TestConnectRefusesBadLinks(t *testing.T) {
 	_, err = actors.Connect(ref, (*probe).Note, actors.LinkConfig{})
 	wantError(t, err, actors.CodeLimit)
 
-	check(t, ref.Stop(t.Context()))
+	check(t, ref.Close(t.Context()))
 	_, err = actors.Connect(ref, (*probe).Note, actors.LinkConfig{})
 	wantError(t, err, actors.CodeStopped)
 }

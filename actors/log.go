@@ -13,17 +13,13 @@ const logBacklog = 4096
 // logger is the diagnostics actor. It writes the log, so that a slow writer
 // holds up nobody else.
 type logger struct {
-	log     *diagnostics.Log
+	log     *recordLog
 	flush   *Timer
 	skipped atomic.Uint64 // records that found the backlog full
 }
 
 func (s *System) startLog() error {
-	log, err := diagnostics.NewLog(*s.config.Logger, s.config.Diagnostics)
-	if err != nil {
-		return err
-	}
-	s.logger = &logger{log: log}
+	s.logger = &logger{log: newRecordLog(*s.config.Logger, s.config.Diagnostics)}
 	ref := newRef(s, "diagnostics", func() *logger { return s.logger }, options{supervision: Supervision{OnPanic: Resume}})
 	s.logActor = ref.cell
 	s.logActor.control.capacity = logBacklog

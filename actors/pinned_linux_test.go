@@ -28,7 +28,7 @@ func TestPinnedActorKeepsItsThread(t *testing.T) {
 		time.Sleep(100 * time.Microsecond)
 		want(t, "the sender shares the thread", slices.Contains(threads.all(), syscall.Gettid()), false)
 	}
-	check(t, ref.Stop(t.Context()))
+	check(t, ref.Close(t.Context()))
 	want(t, "handled", len(p.all()), 39)
 	want(t, "threads", len(slices.Compact(threads.all())), 1)
 }

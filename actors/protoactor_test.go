@@ -98,7 +98,7 @@ func TestUnreceivedMessagesAreDeadLetters(t *testing.T) {
 	inBubble(t, func(t *testing.T, system *actors.System) {
 		root, ref := system.Proto().Root, new(probe).spawn(system, "deaf")
 		wantError(t, root.RequestFuture(ref.PID(), "hello", time.Second).Wait(), actor.ErrDeadLetter)
-		check(t, ref.Stop(t.Context()))
+		check(t, ref.Close(t.Context()))
 		root.Send(ref.PID(), "again")
 		want(t, "dead letters", len(reported(system, actors.CodeDeadLetter)), 2)
 		time.Sleep(time.Second) // Proto.Actor's dead letter throttle ends.

@@ -37,6 +37,7 @@ type Receiver interface {
 type Actor interface {
 	Name() string
 	PID() *actor.PID
+	Close(ctx context.Context) error
 	Stop(ctx context.Context) error
 	Done() <-chan struct{}
 	Err() error
@@ -61,7 +62,7 @@ func Spawn[A any](s *System, name string, create func() A, options ...Option) (*
 		return nil, misuse("Spawn needs a function that creates the actor").From(name)
 	}
 	chosen := s.choose(options)
-	if err := cmp.Or(chosen.supervision.Validate(), within("spin", chosen.spin, MaxSpin)); err != nil {
+	if err := cmp.Or(chosen.supervision.Validate(), within("spin", chosen.spin, maxSpin)); err != nil {
 		return nil, err
 	}
 	ref := newRef(s, name, create, chosen)
@@ -69,14 +70,6 @@ func Spawn[A any](s *System, name string, create func() A, options ...Option) (*
 		return nil, err
 	}
 	return ref, nil
-}
-
-func (s *System) choose(list []Option) options {
-	chosen := options{supervision: s.config.Supervision, spin: s.config.Spin}
-	for _, option := range list {
-		option(&chosen)
-	}
-	return chosen
 }
 
 func newRef[A any](s *System, name string, create func() A, chosen options) *Ref[A] {
@@ -107,15 +100,15 @@ func (r *Ref[A]) Ready(ctx context.Context) error {
 	}
 }
 
-// Stop refuses new messages, frees blocked senders with an error, and waits
+// Close refuses new messages, frees blocked senders with an error, and waits
 // until the actor has handled what it accepted and has ended. An actor that is
 // waiting to restart skips its backoff.
 //
-// If ctx ends first, Stop aborts the actor and returns an error that names it:
+// If ctx ends first, Close aborts the actor and returns an error that names it:
 // its [Context] is cancelled, and it ends as soon as its handler returns.
-// Stopping an actor that has ended returns nil; [Ref.Err] tells how it ended.
-// An actor stops itself with [Context.Stop].
-func (r *Ref[A]) Stop(ctx context.Context) error { return r.cell.stop(ctx) }
+// Closing an actor that has ended returns nil; [Ref.Err] tells how it ended.
+// An actor ends itself with [Context.Close].
+func (r *Ref[A]) Close(ctx context.Context) error { return r.cell.stop(ctx) }
 
 // Done returns a channel that is closed when the actor has ended.
 func (r *Ref[A]) Done() <-chan struct{} { return r.cell.done }

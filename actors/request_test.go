@@ -23,7 +23,7 @@ func TestAsk(t *testing.T) {
 		_, err = actors.Ask(t.Context(), ref, func(*probe, *actors.Context, int) (int, error) { return 0, unknown }, 0)
 		want(t, "error", err, unknown)
 
-		check(t, ref.Stop(t.Context()))
+		check(t, ref.Close(t.Context()))
 		_, err = actors.Ask(t.Context(), ref, (*probe).Double, 1)
 		wantError(t, err, actors.CodeStopped)
 	})
@@ -92,7 +92,7 @@ func TestRequestIsAnsweredOnceEvenWhileStopping(t *testing.T) {
 				}))
 			}
 		})
-		check(t, asker.Stop(t.Context()))
+		check(t, asker.Close(t.Context()))
 		want(t, "replies", len(replies.all()), 2)
 		wantError(t, replies.all()[0], actors.CodeNoReply, context.DeadlineExceeded)
 		check(t, replies.all()[1])

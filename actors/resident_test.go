@@ -14,7 +14,7 @@ func TestResidentActorKeepsItsGoroutineUntilItEnds(t *testing.T) {
 	inBubble(t, func(t *testing.T, system *actors.System) {
 		var goroutines journal[string]
 		p := &probe{before: func(*actors.Context, int) { goroutines.add(strings.Fields(string(debug.Stack()))[1]) }}
-		ref := p.spawn(system, "resident", actors.Resident())
+		ref := p.spawn(system, "resident", actors.KeepGoroutine())
 		link := notes(ref, actors.LinkConfig{})
 		for n := range 5 {
 			check(t, link.Send(t.Context(), n))

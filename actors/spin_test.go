@@ -13,7 +13,7 @@ func TestSpinnersAreFewerThanCores(t *testing.T) {
 		places, most := int32(min(procs, runtime.NumCPU())-1), int32(0)
 		var systems []*System
 		for range 2 {
-			system, err := NewSystem(Config{Spin: MaxSpin})
+			system, err := NewSystem(Config{Spin: maxSpin})
 			if err != nil {
 				t.Fatal(err)
 			}

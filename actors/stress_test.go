@@ -102,7 +102,7 @@ func chaos(t *testing.T, system *actors.System, random *rand.Rand) {
 	if abort {
 		system.Proto().Root.Stop(ref.PID())
 	}
-	check(t, ref.Stop(t.Context()))
+	check(t, ref.Close(t.Context()))
 	senders.Wait()
 
 	for i, link := range links {

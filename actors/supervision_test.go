@@ -70,7 +70,7 @@ func TestRestartCreatesAFreshValue(t *testing.T) {
 			return p
 		}))
 		must(notes(ref, actors.LinkConfig{}).SendBatch(t.Context(), upTo(3)))
-		check(t, ref.Stop(t.Context()))
+		check(t, ref.Close(t.Context()))
 		wantList(t, values.all()[0].all(), 0)
 		wantList(t, values.all()[1].all(), 2)
 		want(t, "restarts", ref.Stats().Restarts, 1)
@@ -151,7 +151,7 @@ func TestSuspendedActorCanBeStopped(t *testing.T) {
 			synctest.Wait()
 			want(t, "state", ref.Stats().State, actors.Restarting)
 
-			check(t, ref.Stop(t.Context()))
+			check(t, ref.Close(t.Context()))
 			want(t, "wait", time.Since(began), 0)
 			want(t, "handled", len(p.all()), queued)
 		})
@@ -167,7 +167,7 @@ func TestSuspendedActorThatCannotRestartReportsWhatIsLeft(t *testing.T) {
 		synctest.Wait()
 		check(t, actors.Tell(ref, (*probe).Note, 3))
 
-		check(t, ref.Stop(t.Context()))
+		check(t, ref.Close(t.Context()))
 		wantError(t, ref.Err(), actors.CodeStartFailed)
 		count, _ := diagnostics.Value[uint64](reported(system, actors.CodeUndelivered)[0], "count")
 		want(t, "left behind", count, 3)

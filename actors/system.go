@@ -126,8 +126,8 @@ func (s *System) add(c *cell) error {
 	if s.closing {
 		return c.record(CodeClosed, `cannot spawn actor "$actor$": the system is closed`)
 	}
-	if s.cells.Len() >= MaxActors {
-		return overLimit("actors in a system", MaxActors)
+	if s.cells.Len() >= maxActors {
+		return overLimit("actors in a system", maxActors)
 	}
 	if err := c.register(); err != nil {
 		return err

@@ -121,7 +121,7 @@ func TestActorsListsActorsAndLinks(t *testing.T) {
 func TestBadSettingsNameTheirKey(t *testing.T) {
 	for key, config := range map[string]actors.Config{
 		"link_capacity":        {LinkCapacity: -1},
-		"control_capacity":     {ControlCapacity: actors.MaxCapacity + 1},
+		"control_capacity":     {ControlCapacity: 1<<24 + 1},
 		"spin":                 {Spin: time.Hour},
 		"supervision.backoff":  {Supervision: actors.Supervision{Backoff: -1}},
 		"diagnostics.capacity": {Diagnostics: diagnostics.Config{Capacity: -1}},

@@ -49,7 +49,7 @@ func TestRestartDoesNotDoubleTimers(t *testing.T) {
 		ref := p.spawn(system, "metronome")
 		check(t, actors.Tell(ref, (*probe).Note, 0))
 		time.Sleep(150 * time.Second)
-		check(t, ref.Stop(t.Context()))
+		check(t, ref.Close(t.Context()))
 		time.Sleep(time.Hour)
 		wantList(t, p.all(), 1, 1)
 	})

@@ -63,7 +63,7 @@ func (q *ringQueue) anyBusy() bool {
 
 func (c *cell) attach(r *ring) error {
 	c.mu.Lock()
-	closed, full := c.closed, len(c.links) >= MaxLinks
+	closed, full := c.closed, len(c.links) >= maxLinks
 	if !closed && !full {
 		if c.links == nil {
 			c.links = map[*ring]struct{}{}
@@ -77,7 +77,7 @@ func (c *cell) attach(r *ring) error {
 	case closed:
 		return c.stoppedError()
 	case full:
-		return overLimit("links to an actor", MaxLinks).From(c.name)
+		return overLimit("links to an actor", maxLinks).From(c.name)
 	}
 	return nil
 }

@@ -1,16 +1,17 @@
 package diagnostics
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
 )
 
-// MaxSubscribers is the most open subscriptions on one bus.
-const MaxSubscribers = 1024
+// maxSubscribers is the most open subscriptions on one bus.
+const maxSubscribers = 1024
 
-// CodeTooManySubscribers refuses a subscription past [MaxSubscribers].
+// CodeTooManySubscribers refuses a subscription past the 1,024th.
 const CodeTooManySubscribers Code = "diagnostics.too_many_subscribers"
 
 // Bus keeps the latest records in a ring and hands each to its subscribers.
@@ -29,7 +30,7 @@ func NewBus(config Config) (*Bus, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	return &Bus{capacity: config.withDefaults().Capacity}, nil
+	return &Bus{capacity: cmp.Or(config.Capacity, 1000)}, nil
 }
 
 // Publish adds a record, overwriting the oldest if the ring is full. It never
@@ -90,13 +91,13 @@ type Subscription struct {
 // Subscribe starts a subscription to records of the lowest level and above.
 // When buffer records are waiting, further ones are dropped and counted.
 func (b *Bus) Subscribe(lowest Level, buffer int) (*Subscription, error) {
-	if buffer < 1 || buffer > MaxCapacity {
-		return nil, BadSetting("buffer", fmt.Sprintf("must be between 1 and %d, not %d", MaxCapacity, buffer))
+	if buffer < 1 || buffer > maxCapacity {
+		return nil, BadSetting("buffer", fmt.Sprintf("must be between 1 and %d, not %d", maxCapacity, buffer))
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.subscribers) == MaxSubscribers {
-		return nil, Error(CodeTooManySubscribers, "the bus has $limit$ subscribers; close one first", With("limit", MaxSubscribers))
+	if len(b.subscribers) == maxSubscribers {
+		return nil, Error(CodeTooManySubscribers, "the bus has $limit$ subscribers; close one first", With("limit", maxSubscribers))
 	}
 	s := &Subscription{bus: b, lowest: lowest, records: make(chan *Record, buffer)}
 	b.subscribers = append(b.subscribers, s)

@@ -5,9 +5,9 @@ import (
 	"slices"
 )
 
-// MaxDepth is the most records in a chain of causes. A chain that outgrows it
+// maxDepth is the most records in a chain of causes. A chain that outgrows it
 // loses its middle, and keeps its root and its newest records.
-const MaxDepth = 32
+const maxDepth = 32
 
 // CausedBy returns a copy of r with err as its cause. The record holds on to
 // its causes, so they stay traceable when a [Bus] has forgotten them.
@@ -20,7 +20,7 @@ func (r *Record) CausedBy(err error) *Record {
 	if parent := amended.Parent(); parent != nil {
 		amended.ancestors = parent.ancestors + 1
 	}
-	if amended.ancestors >= MaxDepth {
+	if amended.ancestors >= maxDepth {
 		return shorten(Trace(&amended))
 	}
 	return &amended
@@ -29,7 +29,7 @@ func (r *Record) CausedBy(err error) *Record {
 // shorten links copies of the chain's newest records to its root. Halving the
 // chain keeps the cost per record constant in a failure that feeds itself.
 func shorten(chain []*Record) *Record {
-	cut := len(chain) - MaxDepth/2
+	cut := len(chain) - maxDepth/2
 	omitted := cut - 1
 	for _, r := range chain[1:cut] {
 		omitted += r.Omitted

@@ -1,15 +1,15 @@
 package diagnostics
 
 import (
-	"cmp"
 	"fmt"
 	"time"
 )
 
-// MaxCapacity is the most records that a ring or a subscription holds.
-const MaxCapacity = 1 << 20
+// maxCapacity is the most records that a ring or a subscription holds.
+const maxCapacity = 1 << 20
 
-// Config sets up a [Bus] and a [Log]. The zero value works.
+// Config sets up a [Bus], and the log that an actor system keeps of it.
+// The zero value works.
 type Config struct {
 	// Capacity is how many records the bus remembers. Default 1,000.
 	Capacity int `toml:"capacity"`
@@ -25,19 +25,12 @@ type Config struct {
 // Validate returns a [BadSetting] for the first setting out of range.
 func (c Config) Validate() error {
 	switch {
-	case c.Capacity < 0 || c.Capacity > MaxCapacity:
-		return BadSetting("capacity", fmt.Sprintf("must be between 0 and %d, not %d", MaxCapacity, c.Capacity))
+	case c.Capacity < 0 || c.Capacity > maxCapacity:
+		return BadSetting("capacity", fmt.Sprintf("must be between 0 and %d, not %d", maxCapacity, c.Capacity))
 	case c.RepeatLimit < 0:
 		return BadSetting("repeat_limit", fmt.Sprintf("must not be negative, but is %d", c.RepeatLimit))
 	case c.RepeatWindow < 0:
 		return BadSetting("repeat_window", fmt.Sprintf("must not be negative, but is %v", c.RepeatWindow))
 	}
 	return nil
-}
-
-func (c Config) withDefaults() Config {
-	c.Capacity = cmp.Or(c.Capacity, 1000)
-	c.RepeatLimit = cmp.Or(c.RepeatLimit, 5)
-	c.RepeatWindow = cmp.Or(c.RepeatWindow, 10*time.Second)
-	return c
 }

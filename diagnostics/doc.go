@@ -10,7 +10,7 @@
 // from root cause to effect.
 //
 // A [Bus] remembers the latest records and hands them to subscribers, which
-// cannot hold up the sender. A [Log] writes records to zerolog and limits
-// repeats. The package starts no goroutine; an actor system owns a bus and
-// runs its log. Everything but a Log is safe to use from any goroutine.
+// cannot hold up the sender. An actor system owns a bus, and writes its records
+// to zerolog. The package starts no goroutine, and any goroutine may use all
+// that is in it.
 package diagnostics

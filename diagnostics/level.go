@@ -3,6 +3,7 @@ package diagnostics
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -34,7 +35,7 @@ func (l Level) MarshalText() ([]byte, error) { return []byte(l.String()), nil }
 func (l *Level) UnmarshalText(text []byte) error {
 	index := slices.Index(levelNames, strings.ToLower(string(text)))
 	if index < 0 {
-		return fmt.Errorf("%q is not a level; use ok, info, warn or error", text)
+		return Error(CodeBadSetting, "$text$ is not a level; use ok, info, warn or error", With("text", strconv.Quote(string(text))))
 	}
 	*l = Level(index)
 	return nil

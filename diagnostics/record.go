@@ -55,7 +55,7 @@ type Record struct {
 	HasTick bool
 	Level   Level
 	// Omitted counts the records that were cut out between this one and its
-	// cause, to keep the chain within [MaxDepth].
+	// cause, to keep the chain within 32 records.
 	Omitted int
 
 	cause     error

@@ -29,12 +29,12 @@ type Scalar struct {
 // t is an array of the C type as it lies.
 func (t *Type) C() (CLayout, error) {
 	if t.Size() > MaxSize {
-		return CLayout{}, fmt.Errorf("layout: %s takes %d bytes, past the limit of %d", t, t.Size(), MaxSize)
+		return CLayout{}, refuse(CodeBadType, "%s takes %d bytes, past the limit of %d", t, t.Size(), MaxSize)
 	}
 	var c CLayout
 	var err error
 	if c.Size, c.Align, err = c.place(t.goType, "", 0); err != nil {
-		return CLayout{}, fmt.Errorf("layout: %s%w", t, err)
+		return CLayout{}, refuse(CodeBadType, "%s%w", t, err)
 	}
 	return c, nil
 }

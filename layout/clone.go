@@ -14,7 +14,7 @@ import (
 )
 
 // Clone returns a copy of value whose encoding no change to the original can
-// alter. Slices and maps are copied, down to [MaxDepth] levels, and a value
+// alter. Slices and maps are copied, down to 1,000 levels, and a value
 // that has a codec is copied through it. Pointers and interfaces without a codec
 // stay shared, as do values whose codec fails. A transient field gets its own
 // slices and maps too, but no codec is called for it.
@@ -89,7 +89,7 @@ func (c cloners) find(shares []share, t reflect.Type, offset uintptr, encoded bo
 }
 
 func (c *cloner) unshare(base unsafe.Pointer, n, depth int) {
-	if len(c.shares) == 0 || c.size == 0 || depth > MaxDepth {
+	if len(c.shares) == 0 || c.size == 0 || depth > maxDepth {
 		return
 	}
 	for i := range uintptr(n) {

@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -41,7 +40,7 @@ func NewConverter(from *Schema, to *Type, changes FieldChanges) (*Converter, err
 	case err != nil:
 		return nil, err
 	case from.missing():
-		return nil, errNoSchema
+		return nil, errNoSchema()
 	case from.Equal(own.from):
 		return own, nil
 	}
@@ -51,7 +50,7 @@ func NewConverter(from *Schema, to *Type, changes FieldChanges) (*Converter, err
 func newConverter(from *Schema, to *Type, changes FieldChanges) (*Converter, error) {
 	plan, err := newPlanner(changes).plan(from.root, to.goType, "")
 	if err != nil {
-		return nil, fmt.Errorf("layout: %s%w", to, err)
+		return nil, refuse(CodeMismatch, "%s%w", to, err)
 	}
 	return &Converter{from, to, plan}, nil
 }
@@ -60,10 +59,10 @@ func newConverter(from *Schema, to *Type, changes FieldChanges) (*Converter, err
 // holds; within slices and maps they are zero.
 func (c *Converter) Decode(into Column, data []byte) (rest []byte, err error) {
 	if into.typ != c.to {
-		return data, fmt.Errorf("layout: a converter to %s cannot fill a column of %v", c.to, into.typ)
+		return data, refuse(CodeMismatch, "a converter to %s cannot fill a column of %v", c.to, into.typ)
 	}
 	if rest, err = c.plan.decode(data, into.data, into.len); err != nil {
-		return data, fmt.Errorf("layout: %s%w", c.to, err)
+		return data, refuse(CodeBadData, "%s%w", c.to, err)
 	}
 	return rest, nil
 }

@@ -39,10 +39,10 @@ func (c Column) Decode(data []byte) (rest []byte, err error) {
 // does not look into a codec's bytes, or for repeated keys.
 func (s *Schema) Skip(data []byte) (rest []byte, err error) {
 	if s.missing() {
-		return data, errNoSchema
+		return data, errNoSchema()
 	}
 	if rest, err = s.skip.decode(data, nil, 1); err != nil {
-		return data, fmt.Errorf("layout: value%w", err)
+		return data, refuse(CodeBadData, "value%w", err)
 	}
 	return rest, nil
 }
@@ -138,7 +138,7 @@ func index(i int) string { return fmt.Sprintf("[%d]", i) }
 
 // values reads n consecutive values. Errors have an index if indexed is set.
 func (r *reader) values(p *plan, base unsafe.Pointer, n, depth int, indexed bool) error {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return errTooDeep
 	}
 	if p.min == 0 && p.size == 0 {

@@ -19,7 +19,7 @@ func (t *Type) Schema() (*Schema, error) {
 
 // ownConverter returns the converter from t's schema to t.
 func ownConverter(t *Type) (*Converter, error) {
-	fail := func(err error) (*Converter, error) { return nil, fmt.Errorf("layout: %s%w", t, err) }
+	fail := func(err error) (*Converter, error) { return nil, refuse(CodeBadType, "%s%w", t, err) }
 	if err := t.encoder().err; err != nil {
 		return fail(err)
 	}
@@ -41,7 +41,7 @@ type describer struct {
 }
 
 func (d *describer) describe(t reflect.Type) (any, error) {
-	if d.count++; d.count > MaxSchemaBytes {
+	if d.count++; d.count > maxSchemaBytes {
 		return nil, errSchemaLong
 	}
 	list := []any{t.Kind().String()}

@@ -52,8 +52,9 @@
 // a vector has the fields X, Y and Z. If any of them shares its name with
 // another field, the embedded struct is one field, under its Go name.
 //
-// A schema has at most [MaxSchemaBytes] of JSON, [MaxSchemaDepth] levels, and
-// 256 bytes in a name. Its smallest value is under 2 GiB.
+// A schema has at most 256 KiB of JSON, 64 levels, and
+// 256 bytes in a name. Its smallest value is under 2 GiB. Within one value,
+// slices and maps nest at most 1,000 deep.
 //
 // Everything here is safe for concurrent use, while nobody else changes the
 // values that a call reads or touches those that it writes.

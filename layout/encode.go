@@ -16,10 +16,10 @@ import (
 	"github.com/atoll/atoll/internal/memory"
 )
 
-// MaxDepth is how deeply slices and maps may nest within one value.
-const MaxDepth = 1000
+// maxDepth is how deeply slices and maps may nest within one value.
+const maxDepth = 1000
 
-var errTooDeep = fmt.Errorf(" nests deeper than %d levels, or contains itself", MaxDepth)
+var errTooDeep = fmt.Errorf(" nests deeper than %d levels, or contains itself", maxDepth)
 
 // Encode appends the canonical bytes of a value to buffer. The package
 // documentation gives the rules. An error names the field that has no encoding.
@@ -29,15 +29,19 @@ func Encode[T any](buffer []byte, value *T) ([]byte, error) {
 
 // Encode appends the canonical bytes of each value to buffer.
 func (c Column) Encode(buffer []byte) ([]byte, error) {
-	out, err := c.typ.encoder().appendMany(buffer, c.typ.goType, c.data, c.len, 0)
+	e := c.typ.encoder()
+	if e.err != nil {
+		return buffer, refuse(CodeBadType, "%s%w", c.typ, e.err)
+	}
+	out, err := e.appendMany(buffer, c.typ.goType, c.data, c.len, 0)
 	if err != nil {
-		return buffer, fmt.Errorf("layout: %s%w", c.typ, err)
+		return buffer, refuse(CodeBadValue, "%s%w", c.typ, err)
 	}
 	return out, nil
 }
 
 func (e *encoder) appendMany(b []byte, t reflect.Type, base unsafe.Pointer, n, depth int) (_ []byte, err error) {
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		return nil, errTooDeep
 	}
 	if e.err != nil {

@@ -11,10 +11,10 @@ import (
 
 // Limits of a [Schema].
 const (
-	// MaxSchemaBytes is the length of its longest JSON.
-	MaxSchemaBytes = 256 << 10
-	// MaxSchemaDepth is how deeply its structs, arrays, slices and maps may nest.
-	MaxSchemaDepth = 64
+	// maxSchemaBytes is the length of its longest JSON.
+	maxSchemaBytes = 256 << 10
+	// maxSchemaDepth is how deeply its structs, arrays, slices and maps may nest.
+	maxSchemaDepth = 64
 
 	maxMinSize   = math.MaxInt32
 	maxNameBytes = 256
@@ -64,7 +64,7 @@ var scalars = map[string]node{
 	"float64": {kind: reflect.Float64, min: 8}, "complex128": {kind: reflect.Complex128, min: 16},
 }
 
-var errNoSchema = errors.New("layout: the schema is missing")
+func errNoSchema() error { return refuse(CodeBadData, "the schema is missing") }
 
 func (s *Schema) missing() bool { return s == nil || s.root == nil }
 
@@ -93,24 +93,24 @@ func (s Schema) MarshalJSON() ([]byte, error) { return []byte(s.String()), nil }
 
 // UnmarshalJSON reads a schema from untrusted text, and checks it.
 func (s *Schema) UnmarshalJSON(text []byte) error {
-	if len(text) > MaxSchemaBytes {
-		return fmt.Errorf("layout: a schema of %d bytes is past the limit of %d", len(text), MaxSchemaBytes)
+	if len(text) > maxSchemaBytes {
+		return refuse(CodeBadData, "a schema of %d bytes is past the limit of %d", len(text), maxSchemaBytes)
 	}
 	var tree any
 	if err := json.Unmarshal(text, &tree); err != nil {
-		return fmt.Errorf("layout: schema: %w", err)
+		return refuse(CodeBadData, "schema: %w", err)
 	}
 	parsed, err := newSchema(tree)
 	if err != nil {
-		return fmt.Errorf("layout: schema%w", err)
+		return refuse(CodeBadData, "schema%w", err)
 	}
 	*s = *parsed
 	return nil
 }
 
 var (
-	errSchemaDeep = fmt.Errorf(" nests more than %d types", MaxSchemaDepth)
-	errSchemaLong = fmt.Errorf(" needs a schema of more than %d bytes", MaxSchemaBytes)
+	errSchemaDeep = fmt.Errorf(" nests more than %d types", maxSchemaDepth)
+	errSchemaLong = fmt.Errorf(" needs a schema of more than %d bytes", maxSchemaBytes)
 )
 
 // newSchema takes JSON as package json gives it.
@@ -126,7 +126,7 @@ func newSchema(tree any) (*Schema, error) {
 		}
 	}
 	text, err := json.Marshal(tree)
-	if err != nil || len(text) > MaxSchemaBytes {
+	if err != nil || len(text) > maxSchemaBytes {
 		return nil, errSchemaLong
 	}
 	skip, err := newPlanner(FieldChanges{}).plan(root, nil, "")
@@ -148,7 +148,7 @@ func (p *schemaParser) parse(tree any) (n *node, err error) {
 		return nil, errors.New(" has a type that is neither a name nor a list")
 	}
 	around := p.around
-	if len(around) >= MaxSchemaDepth {
+	if len(around) >= maxSchemaDepth {
 		return nil, errSchemaDeep
 	}
 	n = &node{min: unmeasured}

@@ -11,7 +11,7 @@ import (
 // ports are Read, Write, Lookup and Resource.
 //
 // It may call done as soon as its work is queued, and report a failure of that
-// work from a later call or from [Holder.Fetch].
+// work from a later call or from [Fetcher.Fetch].
 type Resident interface {
 	Kernel
 	Resident()
@@ -23,15 +23,15 @@ type Stock struct {
 	Type *Type
 	Len  int
 	// Pieces yields the host's memory for the values, in order. It is current
-	// only while there is no holder.
+	// only while there is no fetcher.
 	Pieces iter.Seq[Column]
 
 	version uint64
-	holder  Holder
+	fetcher Fetcher
 }
 
-// Holder has a copy of a [Stock] that is newer than the host's.
-type Holder interface {
+// Fetcher has a copy of a [Stock] that is newer than the host's.
+type Fetcher interface {
 	// Fetch writes the copy into the stock's pieces, and returns when it has.
 	Fetch(ctx context.Context) error
 }
@@ -40,21 +40,21 @@ type Holder interface {
 // have changed. A copy made at this version is current.
 func (s *Stock) Version() uint64 { return s.version }
 
-// Changed notes that the values are changing: in a holder's copy, or on the
+// Changed notes that the values are changing: in a fetcher's copy, or on the
 // host if that is nil. The host must call [Stock.Acquire] first.
-func (s *Stock) Changed(holder Holder) {
+func (s *Stock) Changed(fetcher Fetcher) {
 	s.version++
-	s.holder = holder
+	s.fetcher = fetcher
 }
 
 // Acquire makes the host's memory current. Every access to it passes here.
 func (s *Stock) Acquire(ctx context.Context) error {
-	if s.holder == nil {
+	if s.fetcher == nil {
 		return nil
 	}
-	err := s.holder.Fetch(ctx)
+	err := s.fetcher.Fetch(ctx)
 	if err == nil {
-		s.holder = nil
+		s.fetcher = nil
 	}
 	return err
 }

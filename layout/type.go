@@ -1,7 +1,6 @@
 package layout
 
 import (
-	"fmt"
 	"go/token"
 	"reflect"
 	"sync"
@@ -107,7 +106,7 @@ func survey(t reflect.Type) (float reflect.Kind, plain bool) {
 // Array returns the type of n consecutive values of elem.
 func Array(elem *Type, n int) (*Type, error) {
 	if n < 0 || n > MaxSize/max(1, elem.Size()) {
-		return nil, fmt.Errorf("layout: an array of %d %s does not fit in 0 to %d bytes", n, elem, MaxSize)
+		return nil, refuse(CodeBadType, "an array of %d %s does not fit in 0 to %d bytes", n, elem, MaxSize)
 	}
 	return For(reflect.ArrayOf(n, elem.goType)), nil
 }
@@ -120,18 +119,18 @@ func Struct(fields ...Field) (*Type, error) {
 	for i, field := range fields {
 		switch {
 		case !token.IsIdentifier(field.Name) || !token.IsExported(field.Name):
-			return nil, fmt.Errorf("layout: field %q: a name is a Go identifier that starts with a capital", field.Name)
+			return nil, refuse(CodeBadType, "field %q: a name is a Go identifier that starts with a capital", field.Name)
 		case seen[field.Name]:
-			return nil, fmt.Errorf("layout: field %q is given twice", field.Name)
+			return nil, refuse(CodeBadType, "field %q is given twice", field.Name)
 		case field.Type == nil:
-			return nil, fmt.Errorf("layout: field %q has no type", field.Name)
+			return nil, refuse(CodeBadType, "field %q has no type", field.Name)
 		}
 		seen[field.Name] = true
 		goFields[i] = reflect.StructField{Name: field.Name, Type: field.Type.goType}
 	}
 	t := For(reflect.StructOf(goFields))
 	if t.Size() > MaxSize {
-		return nil, fmt.Errorf("layout: a struct of %d bytes is past the limit of %d", t.Size(), MaxSize)
+		return nil, refuse(CodeBadType, "a struct of %d bytes is past the limit of %d", t.Size(), MaxSize)
 	}
 	return t, nil
 }

@@ -10,11 +10,11 @@ import (
 	"strings"
 )
 
-// MaxWords is the most 32-bit words that a value may take on a GPU.
-const MaxWords = 256
+// maxWords is the most 32-bit words that a value may take on a GPU.
+const maxWords = 256
 
 // WGSLLayout is the twin of a Go type in WGSL. On the device a value is a run
-// of 32-bit words with no padding, so a vector of three floats takes 12 bytes,
+// of 32-bit words with no padding, 256 at most, so a vector of three floats takes 12 bytes,
 // as in Go. A shader decodes the words into the type Name.
 //
 //	Go                                       WGSL
@@ -49,7 +49,7 @@ func (t *Type) WGSL() (*WGSLLayout, error) {
 	name := wgslName(t.goType, "Value")
 	var err error
 	if l.Name, l.decoder, err = l.place(t.goType, name, "", 0); err != nil {
-		return nil, fmt.Errorf("layout: %s%w", t, err)
+		return nil, refuse(CodeBadType, "%s%w", t, err)
 	}
 	if t.goType.PkgPath() != "" && l.Name != name {
 		l.declare(fmt.Sprintf("alias %s = %s;", name, l.Name))
@@ -76,8 +76,8 @@ func (l *WGSLLayout) declare(declaration string) {
 // place adds the words of a value of type t that lies at offset, and returns
 // its type and decoder. A struct with no name of its own gets the one given.
 func (l *WGSLLayout) place(t reflect.Type, name, path string, offset int) (typ, decoder string, err error) {
-	if len(l.words) >= MaxWords {
-		return "", "", fmt.Errorf("%s is past the limit of %d words for a value on a GPU", path, MaxWords)
+	if len(l.words) >= maxWords {
+		return "", "", fmt.Errorf("%s is past the limit of %d words for a value on a GPU", path, maxWords)
 	}
 	switch kind := t.Kind(); {
 	case t.Size() == 0:

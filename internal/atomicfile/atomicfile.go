@@ -26,7 +26,12 @@ func Write(path string, write func(io.Writer) error) error {
 	if err := file.CloseAtomicallyReplace(); err != nil {
 		return err
 	}
-	folder, err := os.Open(filepath.Dir(path))
+	return SyncDir(filepath.Dir(path))
+}
+
+// SyncDir makes the names in a folder survive a loss of power.
+func SyncDir(path string) error {
+	folder, err := os.Open(path)
 	if err != nil {
 		return err
 	}

@@ -20,3 +20,6 @@ func Write(path string, write func(io.Writer) error) error {
 	}
 	return os.Rename(file.Name(), path)
 }
+
+// SyncDir does nothing: Windows cannot sync a folder.
+func SyncDir(string) error { return nil }

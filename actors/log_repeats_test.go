@@ -1,4 +1,4 @@
-package diagnostics_test
+package actors_test
 
 import (
 	"bytes"
@@ -13,15 +13,16 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rs/zerolog"
 
+	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
 )
 
 type object = map[string]any
 
 // newLog returns a log, and a function that parses the lines since its last call.
-func newLog(t *testing.T, config diagnostics.Config) (*diagnostics.Log, func() []object) {
+func newLog(t *testing.T, config diagnostics.Config) (*actors.RecordLog, func() []object) {
 	var output bytes.Buffer
-	return must(diagnostics.NewLog(zerolog.New(&output), config)), func() (lines []object) {
+	return actors.NewRecordLog(zerolog.New(&output), config), func() (lines []object) {
 		defer output.Reset()
 		for text := range strings.Lines(output.String()) {
 			var line object
@@ -36,7 +37,7 @@ func newLog(t *testing.T, config diagnostics.Config) (*diagnostics.Log, func() [
 
 func TestLogLine(t *testing.T) {
 	log, lines := newLog(t, diagnostics.Config{})
-	cause := recovered(explode).From("disk")
+	cause := diagnostics.Recovered(42).From("disk")
 	r := diagnostics.Warn("save", "no $name$", diagnostics.With("name", "a\n\"b"), diagnostics.With("level", 3),
 		diagnostics.With("energy", math.NaN()), diagnostics.With("wait", time.Second)).From("game").At(7).CausedBy(cause)
 	log.Write(r)

@@ -1,0 +1,7 @@
+package diagnostics
+
+const (
+	MaxCapacity    = maxCapacity
+	MaxDepth       = maxDepth
+	MaxSubscribers = maxSubscribers
+)

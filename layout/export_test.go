@@ -1,0 +1,6 @@
+package layout
+
+const (
+	MaxDepth       = maxDepth
+	MaxSchemaBytes = maxSchemaBytes
+)

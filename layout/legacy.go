@@ -1,0 +1,4 @@
+package layout
+
+// Holder is Fetcher.
+type Holder = Fetcher
