@@ -22,8 +22,9 @@
 //
 // # Elementary functions
 //
-// Package math rounds differently from one CPU to the next. [Sin], [Cos],
-// [SinCos], [Exp], [Log], [Pow] and [Atan2] do not, and are within 1 ulp.
+// Package math rounds differently from one CPU to the next. [Sin], [Cos], [SinCos],
+// [Tan], [Asin], [Acos], [Atan], [Atan2], [Exp], [Log] and [Pow] do not, and are
+// within 1 ulp.
 //
 // # Column kernels
 //

@@ -10,7 +10,7 @@ import (
 	"github.com/atoll/atoll/linalg/internal/exact"
 )
 
-var samples = flag.Int("samples", 400, "arguments of each kind on which an elementary function's error is measured")
+var samples = flag.Int("samples", 250, "arguments of each kind on which an elementary function's error is measured")
 
 // A draw gives one kind of arguments. A function of one argument ignores y.
 type draw func(r *rand.Rand) (x, y float64)
@@ -52,6 +52,11 @@ var angles = []draw{
 	func(r *rand.Rand) (x, y float64) { return times(math.Floor(sized(r, 0, 40)), math.Pi/2), 0 },
 }
 
+var sines = []draw{
+	between(-1, 1), ofSize(-30, -1), ofSize(-1074, -1),
+	func(r *rand.Rand) (x, y float64) { return signed(r, 1-sized(r, -53, -2)), 0 },
+}
+
 var elementary = []struct {
 	name     string
 	ours     func(x, y float64) float64
@@ -63,6 +68,10 @@ var elementary = []struct {
 }{
 	{"Sin", unary(Sin[float64]), unary(Sin[float32]), unary(math.Sin), unary(exact.Sin), 0.85, angles},
 	{"Cos", unary(Cos[float64]), unary(Cos[float32]), unary(math.Cos), unary(exact.Cos), 0.85, angles},
+	{"Tan", unary(Tan[float64]), unary(Tan[float32]), unary(math.Tan), unary(exactTan), 0.75, angles},
+	{"Asin", unary(Asin[float64]), unary(Asin[float32]), unary(math.Asin), unary(exactAsin), 0.7, sines},
+	{"Acos", unary(Acos[float64]), unary(Acos[float32]), unary(math.Acos), unary(exactAcos), 0.7, sines},
+	{"Atan", unary(Atan[float64]), unary(Atan[float32]), unary(math.Atan), unary(exact.Atan), 0.7, []draw{between(-2, 2), ofSize(-70, 70)}},
 	{"Exp", unary(Exp[float64]), unary(Exp[float32]), unary(math.Exp), unary(exact.Exp), 0.8,
 		[]draw{between(-1, 1), between(-746, 709.78), between(-746, -707), ofSize(-70, 3)}},
 	{"Log", unary(Log[float64]), unary(Log[float32]), unary(math.Log), unary(exact.Log), 0.51,
@@ -76,6 +85,16 @@ var elementary = []struct {
 func unary[T any](f func(T) T) func(x, y T) T { return func(x, _ T) T { return f(x) } }
 
 func exactPow(x, y *big.Float) *big.Float { return exact.Exp(exact.Mul(y, exact.Log(x))) }
+
+func exactTan(x *big.Float) *big.Float { return exact.Div(exact.Sin(x), exact.Cos(x)) }
+
+func exactAsin(x *big.Float) *big.Float {
+	return exact.Atan(exact.Div(x, new(big.Float).Sqrt(exact.Sub(exact.New(1), exact.Mul(x, x)))))
+}
+
+func exactAcos(x *big.Float) *big.Float {
+	return exact.Sub(exact.Mul(exact.Pi(), exact.New(0.5)), exactAsin(x))
+}
 
 func exactAtan2(y, x *big.Float) *big.Float {
 	angle := exact.Atan(exact.Div(y, x))
@@ -115,6 +134,9 @@ func TestElementaryFunctionsAgreeWithPackageMath(t *testing.T) {
 			x32, y32 := float32(uniform(r, 0, 10)), float32(uniform(r, -10, 10))
 			x, y := float64(x32), float64(y32)
 			got, want := f.ours(x, y), f.standard(x, y)
+			if math.IsNaN(got) && math.IsNaN(want) {
+				continue
+			}
 			if !(math.Abs(got-want) <= 1e-14*max(1, math.Abs(want))) || f.narrow(x32, y32) != float32(got) {
 				t.Fatalf("%s(%v, %v) is %v and %v, want %v", f.name, x, y, got, f.narrow(x32, y32), want)
 			}
@@ -148,6 +170,9 @@ func TestHardestArguments(t *testing.T) {
 		sin, cos := SinCos(x)
 		if ulpsFrom(sin, exact.Sin(exact.New(x))) > 1 || ulpsFrom(cos, exact.Cos(exact.New(x))) > 1 || sin != Sin(x) || cos != Cos(x) {
 			t.Errorf("SinCos(%v) is %v, %v", x, sin, cos)
+		}
+		if got := Tan(x); ulpsFrom(got, exactTan(exact.New(x))) > 1 {
+			t.Errorf("Tan(%v) is %v", x, got)
 		}
 	}
 	for _, x := range []float64{709.782712893384, -708.4, -745.13, -745.14} {

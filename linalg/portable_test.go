@@ -13,6 +13,10 @@ import (
 var pinned = map[string]uint64{
 	"Sin":     0x121632e45c8d476a,
 	"Cos":     0x9b2539a402d764dc,
+	"Tan":     0x9fe65e9f4050bc04,
+	"Asin":    0x94f82ed6e649e8a3,
+	"Acos":    0x344c6b32f63696e5,
+	"Atan":    0x4a537c49a3d5f04b,
 	"Exp":     0x7002daf30cc9175a,
 	"Log":     0x964f8e60c032de5a,
 	"Pow":     0x437caf3d761c197d,

@@ -29,9 +29,30 @@ func SinCos[F Float](x F) (sin, cos F) {
 	return F(sine(quarters, rest)), F(sine(quarters+1, rest))
 }
 
-// Atan2 returns the angle of the point (x, y), from -π to π, within 1 ulp and
-// with the same bits on every CPU. Its special cases are those of [math.Atan2].
-func Atan2[F Float](y, x F) F { return F(atan2(float64(y), float64(x))) }
+// Tan returns the tangent of x radians, with the guarantees of [Sin].
+func Tan[F Float](x F) F {
+	if abs(x) < 0x1p-27 {
+		return x
+	}
+	quarters, rest := quarterTurns(float64(x))
+	sin, cos := wideSinCos(rest)
+	if quarters&1 == 1 {
+		return F(-quotient(cos, sin))
+	}
+	return F(quotient(sin, cos))
+}
+
+// wideSinCos is [sine] with a few more bits, which a quotient of the two needs.
+func wideSinCos(rest wide) (sin, cos wide) {
+	x := rest.high
+	square := exactProduct(x, x)
+	cube, tail := exactProduct(x, square.high), sinTail(square.high)
+	bend := exactProduct(cube.high, tail)
+	sin, cos = orderedSum(x, bend.high), orderedSum(1, float64(-0.5*square.high))
+	sin.low += bend.low + float64((cube.low+float64(x*square.low))*tail) + float64(rest.low*cos.high)
+	cos.low += float64(square.high*square.high*cosTail(square.high)) - float64(0.5*square.low) - float64(rest.low*sin.high)
+	return orderedSum(sin.high, sin.low), orderedSum(cos.high, cos.low)
+}
 
 // sine returns the sine of quarters*π/2 + rest, for a rest within π/4.
 func sine(quarters int, rest wide) float64 {
@@ -98,47 +119,4 @@ func manyQuarterTurns(x float64) (quarters int, rest wide) {
 	unit := sign * powerOfTwo(-63-zeros)
 	const excess = 1<<11 - 1 // the bits that a float64 cannot hold
 	return quarters, orderedSum(float64(float64(radians&^excess)*unit), float64(float64(radians&excess)*unit))
-}
-
-func atan2(y, x float64) float64 {
-	if !ordinaryNumber(x) || !ordinaryNumber(y) {
-		return math.Atan2(y, x) // A constant multiple of π/4, or NaN.
-	}
-	// Mirror the point into the first eighth of a turn, and the angle back.
-	rise, run, quarters, sign := math.Abs(y), math.Abs(x), 0.0, 1.0
-	if rise > run {
-		rise, run, quarters, sign = run, rise, 1, -1
-	}
-	if x < 0 {
-		quarters, sign = 2-quarters, -sign
-	}
-	angle := slopeAngle(rise, run)
-	sum := orderedSum(float64(quarters*halfPiHigh), float64(sign*angle.high))
-	return math.Copysign(sum.high+(sum.low+float64(quarters*halfPiLow)+float64(sign*angle.low)), y)
-}
-
-// slopeAngle returns atan(rise/run), for 0 < rise <= run.
-func slopeAngle(rise, run float64) wide {
-	slope := rise / run
-	switch {
-	case slope < 0x1p-60:
-		return wide{high: slope}
-	case run > 0x1p500:
-		rise, run = float64(rise*0x1p-600), float64(run*0x1p-600)
-	case run < 0x1p-500:
-		rise, run = float64(rise*0x1p600), float64(run*0x1p600)
-	}
-	back := exactProduct(slope, run)
-	slopeLow := (rise - back.high - back.low) / run
-
-	// Turn a steeper slope back by the nearest angle in the table.
-	base := wide{low: slopeLow}
-	if n := nearest(slope, 64); n >= 8 {
-		c := float64(n / 64)
-		base, slope = atanTable[int(n)-8], (slope-c+slopeLow)/(1+float64(slope*c))
-	}
-	square := slope * slope
-	angle := orderedSum(base.high, slope)
-	angle.low += base.low + float64(slope*square*atanTail(square))
-	return angle
 }

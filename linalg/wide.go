@@ -28,6 +28,13 @@ func exactProduct(a, b float64) wide {
 	return wide{product, float64(x.high*y.high) - product + float64(x.high*y.low) + float64(x.low*y.high) + float64(x.low*y.low)}
 }
 
+// quotient returns a / b, rounded once.
+func quotient(a, b wide) float64 {
+	q := a.high / b.high
+	back := exactProduct(q, b.high)
+	return q + (a.high-back.high-back.low+a.low-float64(q*b.low))/b.high
+}
+
 // halves parts x into two floats of 26 bits, whose products are exact.
 func halves(x float64) wide {
 	spread := float64(x * (1<<27 + 1))

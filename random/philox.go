@@ -6,14 +6,8 @@ const (
 	philoxKeyStep0, philoxKeyStep1       = 0x9e3779b9, 0xbb67ae85
 )
 
-// Philox returns one block of Philox4x32-10 (Salmon, Moraes, Dror and Shaw,
-// 2011), for those who lay out counters themselves. A [Stream] is built on it.
-func Philox(counter [4]uint32, key [2]uint32) [4]uint32 {
-	a, b, c, d := philox(counter[0], counter[1], counter[2], counter[3], key[0], key[1])
-	return [4]uint32{a, b, c, d}
-}
-
-// philox takes words, since the compiler keeps no array in registers.
+// philox returns one block of Philox4x32-10 (Salmon, Moraes, Dror and Shaw,
+// 2011). It takes words, since the compiler keeps no array in registers.
 func philox(a, b, c, d, key0, key1 uint32) (_, _, _, _ uint32) {
 	for range philoxRounds {
 		p, q := uint64(a)*philoxMultiplier0, uint64(c)*philoxMultiplier1

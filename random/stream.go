@@ -17,8 +17,9 @@ func (p Purpose) Stream(entity, tick uint64) Stream {
 	}
 }
 
-// Stream is a counter-based sequence of 2³⁴ words, made of [Philox] blocks. It is
-// cheap to make and holds no pointer, and a copy continues as the original would.
+// Stream is a counter-based sequence of 2³⁴ words, made of Philox4x32-10 blocks.
+// It is cheap to make and holds no pointer, and a copy continues as the original
+// would.
 //
 // It is a source for math/rand/v2, with the same caution as a [Generator].
 type Stream struct {

@@ -1,7 +1,6 @@
 package timing
 
 import (
-	"fmt"
 	"slices"
 )
 
@@ -41,7 +40,7 @@ func NewClip[P any](wrap Wrap, bindings ...Binding[P]) (*Clip[P], error) {
 	c := &Clip[P]{bindings: slices.Clone(bindings), wrap: wrap}
 	for i, binding := range bindings {
 		if binding.sample == nil {
-			return nil, fmt.Errorf("timing: binding %d of the clip lacks its track or its field", i)
+			return nil, badAnimation("binding %d of the clip lacks its track or its field", i)
 		}
 		c.seconds = max(c.seconds, binding.end)
 	}

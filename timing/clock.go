@@ -3,23 +3,12 @@ package timing
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
-)
-
-// The codes of the records that a [Clock] returns or reports.
-const (
-	// CodeRunning refuses a second Run, or a Step of a clock that is not paused.
-	CodeRunning diagnostics.Code = "timing.running"
-	// CodeStopped ends a Run whose actor was stopped, as by closing its system.
-	CodeStopped diagnostics.Code = "timing.stopped"
-	// CodeDropped warns that the clock fell behind and dropped steps.
-	CodeDropped diagnostics.Code = "timing.dropped"
 )
 
 // A Clock runs steps on an actor, one at a time, from [Clock.Run].
@@ -46,7 +35,7 @@ type Clock struct {
 // It holds nothing outside of Run, and needs no closing.
 func NewClock(system *actors.System, name string, config Config) (*Clock, error) {
 	if system == nil {
-		return nil, errors.New("timing: a clock needs an actor system")
+		return nil, diagnostics.BadSetting("system", "a clock needs an actor system")
 	}
 	if err := config.Validate(); err != nil {
 		return nil, err
@@ -165,7 +154,7 @@ func (c *Clock) Step(n int) error {
 			diagnostics.With("clock", c.name))
 	}
 	if room := stepsLimit - c.requested; n < 0 || n > room {
-		return fmt.Errorf("clock %q: can queue between 0 and %d more steps, not %d", c.name, room, n)
+		return diagnostics.BadSetting("steps", fmt.Sprintf("clock %q can queue between 0 and %d more, not %d", c.name, room, n))
 	}
 	c.requested += n
 	c.replan()

@@ -1,7 +1,6 @@
 package timing
 
 import (
-	"fmt"
 	"math"
 )
 
@@ -16,19 +15,11 @@ type Curve interface {
 // straight line.
 type Bezier struct{ x1, y1, x2, y2 float64 }
 
-// The curves that CSS names ease, ease-in, ease-out and ease-in-out.
-var (
-	Ease      = Bezier{0.25, 0.1, 0.25, 1}
-	EaseIn    = Bezier{0.42, 0, 1, 1}
-	EaseOut   = Bezier{0, 0, 0.58, 1}
-	EaseInOut = Bezier{0.42, 0, 0.58, 1}
-)
-
-// CubicBezier returns the curve from (0, 0) to (1, 1) with two control points.
+// NewBezier returns the curve from (0, 0) to (1, 1) with two control points.
 // Each x is from 0 to 1, and each y is finite.
-func CubicBezier(x1, y1, x2, y2 float64) (Bezier, error) {
+func NewBezier(x1, y1, x2, y2 float64) (Bezier, error) {
 	if !within(x1, 0, 1) || !within(x2, 0, 1) || !finite(y1) || !finite(y2) {
-		return Bezier{}, fmt.Errorf("timing: cubic-bezier(%v, %v, %v, %v): each x must be from 0 to 1, and each y finite", x1, y1, x2, y2)
+		return Bezier{}, badAnimation("cubic-bezier(%v, %v, %v, %v): each x must be from 0 to 1, and each y finite", x1, y1, x2, y2)
 	}
 	return Bezier{x1, y1, x2, y2}, nil
 }
@@ -110,17 +101,17 @@ type Staircase struct {
 
 const maxStairs = 1 << 24
 
-// Steps returns a curve of n equal steps, as CSS's steps() defines it.
-func Steps(n int, jump Jump) (Staircase, error) {
+// NewStaircase returns a curve of n equal steps, as CSS's steps() defines it.
+func NewStaircase(n int, jump Jump) (Staircase, error) {
 	least := 1
 	if jump == JumpNone {
 		least = 2
 	}
 	switch {
 	case jump > JumpBoth:
-		return Staircase{}, fmt.Errorf("timing: jump %d is none of JumpEnd, JumpStart, JumpNone and JumpBoth", jump)
+		return Staircase{}, badAnimation("jump %d is none of JumpEnd, JumpStart, JumpNone and JumpBoth", jump)
 	case n < least || n > maxStairs:
-		return Staircase{}, fmt.Errorf("timing: a staircase with this jump has from %d to %d steps, not %d", least, maxStairs, n)
+		return Staircase{}, badAnimation("a staircase with this jump has from %d to %d steps, not %d", least, maxStairs, n)
 	}
 	return Staircase{uint32(n), jump}, nil
 }

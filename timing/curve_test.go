@@ -39,7 +39,7 @@ func TestBezierMatchesChromium(t *testing.T) {
 		for i := range v {
 			v[i] = must(strconv.ParseFloat(row[i], 64))
 		}
-		if got := must(timing.CubicBezier(v[0], v[1], v[2], v[3])).At(v[4]); !within(got, v[5], v[6]) {
+		if got := must(timing.NewBezier(v[0], v[1], v[2], v[3])).At(v[4]); !within(got, v[5], v[6]) {
 			t.Errorf("%v: got %v", row, got)
 		}
 	}
@@ -50,7 +50,7 @@ func TestBezierPassesThroughItsOwnPoints(t *testing.T) {
 	bernstein := func(p, q, s float64) float64 { return 3*(1-s)*(1-s)*s*p + 3*(1-s)*s*s*q + s*s*s }
 	for _, x1 := range []float64{0, 0.1, 0.5, 1} {
 		for _, x2 := range []float64{0, 0.3, 0.9, 1} {
-			curve := must(timing.CubicBezier(x1, -0.7, x2, 1.9))
+			curve := must(timing.NewBezier(x1, -0.7, x2, 1.9))
 			for s := 0.001; s < 1; s += 0.0071 {
 				if got, want := curve.At(bernstein(x1, x2, s)), bernstein(-0.7, 1.9, s); !within(got, want, 1e-9) {
 					t.Fatalf("%v at parameter %v is %v, want %v", curve, s, got, want)
@@ -106,9 +106,24 @@ func TestStaircases(t *testing.T) {
 		timing.JumpNone:  {0, 0, 1.0 / 3, 1, 1},
 		timing.JumpBoth:  {0.2, 0.2, 0.4, 0.8, 1},
 	} {
-		s := must(timing.Steps(4, jump))
+		s := must(timing.NewStaircase(4, jump))
 		if got := [5]float64{s.At(0), s.At(0.24), s.At(0.25), s.At(0.99), s.At(1)}; got != want {
 			t.Errorf("jump %d gives %v, want %v", jump, got, want)
+		}
+	}
+}
+
+func TestTheEasingsOfCSSAreItsCurves(t *testing.T) {
+	for easing, curve := range map[timing.Easing]timing.Bezier{
+		timing.Ease:      must(timing.NewBezier(0.25, 0.1, 0.25, 1)),
+		timing.EaseIn:    must(timing.NewBezier(0.42, 0, 1, 1)),
+		timing.EaseOut:   must(timing.NewBezier(0, 0, 0.58, 1)),
+		timing.EaseInOut: must(timing.NewBezier(0.42, 0, 0.58, 1)),
+	} {
+		for x := 0.0; x <= 1; x += 0.125 {
+			if got, want := easing.At(x), curve.At(x); got != want {
+				t.Errorf("easing %d at %v is %v, want %v", easing, x, got, want)
+			}
 		}
 	}
 }

@@ -44,15 +44,25 @@ const (
 	InBounce
 	OutBounce
 	InOutBounce
+
+	// The Bézier curves that CSS names ease, ease-in, ease-out and ease-in-out.
+	Ease
+	EaseIn
+	EaseOut
+	EaseInOut
 )
+
+var cssCurves = [...]Bezier{{0.25, 0.1, 0.25, 1}, {0.42, 0, 1, 1}, {0, 0, 0.58, 1}, {0.42, 0, 0.58, 1}}
 
 // At returns the curve's value at x, which is clamped to [0, 1]. It is exactly 0
 // at 0, and 1 at 1.
 func (e Easing) At(x float64) float64 {
-	if x = clamp01(x); x == 0 || x == 1 || e == NoEasing || e > InOutBounce {
+	if x = clamp01(x); x == 0 || x == 1 || e == NoEasing || e > EaseInOut {
 		return x
 	}
 	switch form := (e - InQuad) % 3; {
+	case e >= Ease:
+		return cssCurves[e-Ease].At(x)
 	case form == 0:
 		return e.in(x)
 	case form == 1:

@@ -1,9 +1,6 @@
 package timing
 
 import (
-	"errors"
-	"fmt"
-
 	"github.com/atoll/atoll/linalg"
 )
 
@@ -66,23 +63,23 @@ type form[T any] struct {
 func (f form[T]) validate(keys []Key[T], config TrackConfig) error {
 	switch {
 	case len(keys) == 0 || len(keys) > maxKeys:
-		return fmt.Errorf("timing: a track has from 1 to %d keys, not %d", maxKeys, len(keys))
+		return badAnimation("a track has from 1 to %d keys, not %d", maxKeys, len(keys))
 	case config.Interpolation > Cubic:
-		return fmt.Errorf("timing: interpolation %d is none of Linear, Step and Cubic", config.Interpolation)
-	case f.mix == nil && config.Interpolation != Step:
-		return errors.New("timing: the track has no mix function; give it one, or interpolate by Step")
+		return badAnimation("interpolation %d is none of Linear, Hold and Cubic", config.Interpolation)
+	case f.mix == nil && config.Interpolation != Hold:
+		return badAnimation("the track has no mix function; give it one, or interpolate by Hold")
 	}
 	for i, key := range keys {
 		switch {
 		case !within(key.Time, -maxSeconds, maxSeconds):
-			return fmt.Errorf("timing: key %d: the time is %v, but must be from %v to %v", i, key.Time, -maxSeconds, maxSeconds)
+			return badAnimation("key %d: the time is %v, but must be from %v to %v", i, key.Time, -maxSeconds, maxSeconds)
 		case i > 0 && key.Time <= keys[i-1].Time:
-			return fmt.Errorf("timing: key %d, at %v s: it is not after key %d, at %v s; sort the keys, and give each a time of its own",
+			return badAnimation("key %d, at %v s: it is not after key %d, at %v s; sort the keys, and give each a time of its own",
 				i, key.Time, i-1, keys[i-1].Time)
 		case f.finite != nil && !f.finite(key.Value):
-			return fmt.Errorf("timing: key %d, at %v s: the value %v is not finite", i, key.Time, key.Value)
+			return badAnimation("key %d, at %v s: the value %v is not finite", i, key.Time, key.Value)
 		case f.void != nil && f.void(key.Value):
-			return fmt.Errorf("timing: key %d, at %v s: a zero quaternion is no rotation; use linalg.IdentityQuat", i, key.Time)
+			return badAnimation("key %d, at %v s: a zero quaternion is no rotation; use linalg.IdentityQuat", i, key.Time)
 		}
 	}
 	return config.Wrap.validate()

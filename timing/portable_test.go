@@ -67,8 +67,8 @@ func TestAnimationHasTheSameBitsOnEveryCPU(t *testing.T) {
 			Spring: timing.Spring{Velocity: upTo(3), Target: upTo(9), Stiffness: stiffness, Damping: damping},
 			Step:   timing.NewSpringStep(stiffness, damping, upTo(1)),
 			Phase:  timing.Phase{Frequency: upTo(9)}, Metronome: timing.BPM(upTo(900)), Timer: timing.Every(7),
-			Bezier: must(timing.CubicBezier(upTo(1), upTo(2), upTo(1), upTo(2))),
-			Stairs: must(timing.Steps(7, timing.JumpBoth)), Easing: timing.Easing(i % 31),
+			Bezier: must(timing.NewBezier(upTo(1), upTo(2), upTo(1), upTo(2))),
+			Stairs: must(timing.NewStaircase(7, timing.JumpBoth)), Easing: timing.Easing(i % 31),
 		}
 		for range 3 {
 			m.advance(upTo(0.3))

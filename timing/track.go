@@ -1,7 +1,6 @@
 package timing
 
 import (
-	"fmt"
 	"math"
 	"slices"
 )
@@ -22,7 +21,7 @@ type Interpolation uint8
 // The interpolations.
 const (
 	Linear Interpolation = iota // a straight line
-	Step                        // each value holds until the next key
+	Hold                        // each value holds until the next key
 	Cubic                       // a spline with no corner at a key; it may overshoot
 )
 
@@ -38,7 +37,7 @@ const (
 
 func (w Wrap) validate() error {
 	if w > PingPong {
-		return fmt.Errorf("timing: wrap %d is none of Clamp, Loop and PingPong", w)
+		return badAnimation("wrap %d is none of Clamp, Loop and PingPong", w)
 	}
 	return nil
 }
@@ -86,7 +85,7 @@ type Cursor uint32
 
 // NewTrack returns a track of any type. Mix returns the value a fraction t of the
 // way from a to b; [Cubic] and curves that overshoot also give it a t outside
-// [0, 1]. It may be nil for [Step].
+// [0, 1]. It may be nil for [Hold].
 //
 // The keys are copied. There is at least one, and their times are finite and
 // strictly rising.
@@ -116,7 +115,7 @@ func newTrack[T any](keys []Key[T], config TrackConfig, f form[T]) (*Track[T], e
 		for i := range keys {
 			h := t.handlesAt(i)
 			if f.finite != nil && (!f.finite(h.in) || !f.finite(h.out)) {
-				return nil, fmt.Errorf("timing: key %d, at %v s: the spline is too steep here for its type of float", i, keys[i].Time)
+				return nil, badAnimation("key %d, at %v s: the spline is too steep here for its type of float", i, keys[i].Time)
 			}
 			t.handles[i] = h
 		}
@@ -142,7 +141,7 @@ func (t *Track[T]) Sample(cursor *Cursor, time float64) T {
 	}
 	i := interval(t.times, *cursor, time)
 	*cursor = Cursor(i)
-	if t.config.Interpolation == Step {
+	if t.config.Interpolation == Hold {
 		return t.values[i]
 	}
 	progress := (time - t.times[i]) / (t.times[i+1] - t.times[i])

@@ -1,6 +1,7 @@
 package timing_test
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -28,7 +29,7 @@ func TestTrackMatchesAScanFromAnyCursor(t *testing.T) {
 			keys[i] = timing.Key[float64]{Time: float64(3*i + r.IntN(3)), Value: r.NormFloat64()}
 		}
 		linear := must(timing.FloatTrack(keys, timing.TrackConfig{}))
-		step := must(timing.FloatTrack(keys, timing.TrackConfig{Interpolation: timing.Step}))
+		step := must(timing.FloatTrack(keys, timing.TrackConfig{Interpolation: timing.Hold}))
 		cursor, time := timing.Cursor(r.Uint32()), 0.0
 		for range 500 {
 			if time += float64(r.IntN(17)-8) / 2; r.IntN(10) == 0 {
@@ -158,12 +159,12 @@ func TestBadKeysAndCurvesAreNamed(t *testing.T) {
 		"interpolation 9":                       errorOf(timing.FloatTrack(keysOf(0, 0), timing.TrackConfig{Interpolation: 9})),
 		"wrap 9":                                errorOf(timing.FloatTrack(keysOf(0, 0), timing.TrackConfig{Wrap: 9})),
 		"binding 0":                             errorOf(timing.NewClip(timing.Loop, timing.Bind[pose, string](nil, nil))),
-		"cubic-bezier(1.5, 0, 1, 1)":            errorOf(timing.CubicBezier(1.5, 0, 1, 1)),
-		"cubic-bezier(0, NaN, 1, 1)":            errorOf(timing.CubicBezier(0, nan, 1, 1)),
-		"from 2 to 16777216 steps, not 1":       errorOf(timing.Steps(1, timing.JumpNone)),
-		"jump 9 is none of JumpEnd, JumpStart,": errorOf(timing.Steps(1, 9)),
+		"cubic-bezier(1.5, 0, 1, 1)":            errorOf(timing.NewBezier(1.5, 0, 1, 1)),
+		"cubic-bezier(0, NaN, 1, 1)":            errorOf(timing.NewBezier(0, nan, 1, 1)),
+		"from 2 to 16777216 steps, not 1":       errorOf(timing.NewStaircase(1, timing.JumpNone)),
+		"jump 9 is none of JumpEnd, JumpStart,": errorOf(timing.NewStaircase(1, 9)),
 	} {
-		if err == nil || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, timing.CodeBadAnimation) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -182,7 +183,7 @@ func wave() *timing.Clip[pose] {
 	turn := must(timing.QuatTrack([]timing.Key[linalg.Quat]{{Value: linalg.Quat{W: 1}}, {Time: 1, Value: linalg.Quat{Y: 1}}}, cubic))
 	glow := must(timing.FloatTrack([]timing.Key[float32]{{Curve: timing.InQuad}, {Time: 2, Value: 1}}, timing.TrackConfig{Wrap: timing.Loop}))
 	sprite := must(timing.NewTrack([]timing.Key[string]{{Value: "a"}, {Time: 2, Value: "b"}, {Time: 3.5, Value: "c"}},
-		timing.TrackConfig{Interpolation: timing.Step}, nil))
+		timing.TrackConfig{Interpolation: timing.Hold}, nil))
 	return must(timing.NewClip(timing.PingPong,
 		timing.Bind(position, func(p *pose) *linalg.Vec3 { return &p.Position }),
 		timing.Bind(turn, func(p *pose) *linalg.Quat { return &p.Turn }),
