@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	protocluster "github.com/asynkron/protoactor-go/cluster"
 	"github.com/zeebo/xxh3"
 
 	"github.com/atoll/atoll/actors"
@@ -41,8 +40,8 @@ type Config struct {
 	Peers []string `toml:"peers"`
 
 	// Provider, if set, finds peers as they come and go. Package etcd has one.
-	// The node starts it and shuts it down.
-	Provider protocluster.ClusterProvider `toml:"-"`
+	// The node starts it and closes it.
+	Provider Provider `toml:"-"`
 
 	// TLS has nodes prove themselves to each other.
 	TLS TLSConfig `toml:"tls"`

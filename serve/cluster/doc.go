@@ -10,7 +10,7 @@
 // function says which it takes, with [OnInput] and [OnAsk]. [Worlds.Rooms] serves
 // worlds to the clients of package replica.
 //
-// Snapshots and logs go to a [Store] that all hosts share: a [Dir], or object
+// Snapshots and logs go to a [Store] that all hosts share: a directory, or object
 // storage through package bucket. When a node dies its worlds resume on the rest,
 // with every input that was acknowledged. The store, not the network, decides who
 // owns a world, so a node that was only paused or cut off can acknowledge nothing

@@ -55,7 +55,8 @@ func Example() {
 	}
 
 	first, accounts := join()
-	if _, err := cluster.Submit(ctx, accounts, "savings", Deposit{250}); err != nil {
+	tick, err := cluster.Submit(ctx, accounts, "savings", Deposit{250})
+	if err != nil {
 		log.Fatal(err)
 	}
 	second, accounts := join(first.Address())
@@ -63,6 +64,7 @@ func Example() {
 	if err := first.Close(ctx); err != nil {
 		log.Fatal(err)
 	}
-	fmt.Println(cluster.Ask[Balance](ctx, accounts, "savings", Statement{}))
-	// Output: {250} <nil>
+	balance, err := cluster.Ask[Balance](ctx, accounts, "savings", Statement{})
+	fmt.Println(tick > 0, balance, err)
+	// Output: true {250} <nil>
 }

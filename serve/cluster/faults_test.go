@@ -31,7 +31,7 @@ func TestRealProcessesUnderFaults(t *testing.T) {
 	slow(t)
 	rounds, config := *kills, Config{Build: "test"}
 	if rounds == 0 {
-		rounds, config.Timeout = 1, 500*time.Millisecond
+		rounds, config.Timeout = 1, 300*time.Millisecond
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Duration(3+rounds)*time.Minute)
 	defer cancel()
@@ -105,7 +105,7 @@ func (x *trial) settle(host int) []string {
 	for {
 		names := x.worldsOf(host)
 		if !slices.ContainsFunc(names, func(name string) bool { return got(x.caller.Open(x.ctx, name)).ID != x.hosts[host].id }) {
-			time.Sleep(100*time.Millisecond + rand.N(200*time.Millisecond))
+			time.Sleep(50*time.Millisecond + rand.N(100*time.Millisecond))
 			return names
 		}
 	}

@@ -22,6 +22,7 @@ const (
 
 // A beat is what a node tells every address that it knows, again and again.
 type beat struct {
+	Protocol       int
 	Cluster, Build string
 	Started        int64
 	Member
@@ -219,6 +220,8 @@ func (n *Node) misfit(b beat, kind frameKind) *diagnostics.Record {
 	switch {
 	case b.Cluster != n.self.Cluster:
 		return failure(CodeRefused, "node %s is of cluster %q, and this one of %q", b.Address, b.Cluster, n.self.Cluster)
+	case b.Protocol != n.self.Protocol:
+		return failure(CodeRefused, "node %s speaks protocol %d, and this one %d; close all nodes before this upgrade", b.Address, b.Protocol, n.self.Protocol)
 	case b.Build != n.self.Build:
 		return failure(CodeRefused, "node %s runs build %q, and this one %q; start the same program on both", b.Address, b.Build, n.self.Build)
 	case kind == frameRefusal, n.peers[b.ID] == nil && len(n.peers) >= maxMembers-1:

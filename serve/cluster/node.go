@@ -61,7 +61,7 @@ func start(ctx context.Context, config Config, listen func(Config, listener) (tr
 	n.list(nil)
 	n.work.Go(n.keepBeating)
 	if config.Provider != nil {
-		if err = n.startProvider(); err != nil {
+		if err = n.startProvider(ctx); err != nil {
 			n.config.Provider = nil
 		}
 	}
@@ -103,7 +103,7 @@ func (n *Node) listenOn(listen func(Config, listener) (transport, error)) (err e
 		return err
 	}
 	n.self = beat{
-		Cluster: n.config.Name, Build: n.config.Build, Started: time.Now().UnixNano(),
+		Protocol: protocol, Cluster: n.config.Name, Build: n.config.Build, Started: time.Now().UnixNano(),
 		Passing: n.config.Advertise == "" && strings.HasSuffix(n.config.Listen, ":0"),
 		Member:  Member{ID: n.id, Address: n.transport.address(), Meta: maps.Clone(n.config.Meta)},
 	}
@@ -162,11 +162,7 @@ func (n *Node) Close(ctx context.Context) error {
 		n.leave(ctx)
 		n.transport.close()
 		if n.config.Provider != nil {
-			n.work.Go(func() {
-				if err := n.config.Provider.Shutdown(true); err != nil {
-					n.report(warning(CodeListen, "the provider may list this node for a while yet").CausedBy(err))
-				}
-			})
+			n.work.Go(func() { n.closeProvider(ctx) })
 		}
 		n.closeErr = errors.Join(err, wait(ctx, &n.work), n.closeOwnSystem(ctx))
 	})

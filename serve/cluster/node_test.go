@@ -96,6 +96,15 @@ func TestANewcomerOfAnotherBuildOrClusterIsRefused(t *testing.T) {
 		_, err = network.tryStart(t, Config{Build: "v1", Name: "staging"})
 		failWith(t, err, CodeRefused, `is of cluster "atoll", and this one of "staging"`)
 
+		future := network.start(t, Config{Build: "v1", Peers: []string{}})
+		future.mu.Lock()
+		future.self.Protocol++
+		future.announce()
+		future.mu.Unlock()
+		future.list([]string{first.Address()})
+		<-future.Done()
+		failWith(t, future.Err(), CodeRefused, "speaks protocol 1, and this one 2")
+
 		network.isolate(first)
 		late := network.start(t, Config{Build: "v2"})
 		network.lose(nil)

@@ -18,10 +18,10 @@ import (
 	"time"
 )
 
-// slow marks a test that mostly waits for real processes.
+// slow marks a test that waits for real processes, or moves much data.
 func slow(t *testing.T) {
 	if testing.Short() {
-		t.Skip("starts processes, and waits out their timeouts")
+		t.Skip("takes seconds")
 	}
 	t.Parallel()
 }
@@ -42,7 +42,7 @@ func init() {
 		node := got(start(ctx, settings.Config, func(config Config, to listener) (transport, error) {
 			return listenOnFreePort(config, to, func(address string) { fmt.Println(address) })
 		}))
-		got(Host(ctx, node, tallyKind(Dir(settings.Dir))))
+		got(Host(ctx, node, tallyKind(DirStore(settings.Dir))))
 		fmt.Println(node.ID())
 		got(io.Copy(io.Discard, os.Stdin))
 		ctx, cancel := context.WithTimeout(ctx, time.Minute)

@@ -1,37 +1,39 @@
 package cluster
 
-import (
-	"net"
-	"strconv"
-	"strings"
+import "context"
 
-	protocluster "github.com/asynkron/protoactor-go/cluster"
-	"github.com/asynkron/protoactor-go/remote"
-)
+// A Provider finds the peers of one node as they come and go. Package etcd has
+// one. Whether a peer is alive is not for it to say: heartbeats do.
+type Provider interface {
+	// Start lists the node for others to find, and begins to watch for them.
+	// ctx bounds the start alone.
+	Start(ctx context.Context, listing Listing) error
 
-// startProvider has a Proto.Actor cluster provider list the node and find its
-// peers. The provider gets a member list, but not the gossip that goes with one:
-// that shuts out for good a node that has been away, where a store lets it back.
-func (n *Node) startProvider() error {
-	system := newProtoSystem()
-	system.ProcessRegistry.Address = n.Address()
-	config := protocluster.Configure(n.config.Name, n.config.Provider, nil, remote.Configure("", 0))
-	host := protocluster.New(system, config)
-	host.Remote = remote.NewRemote(system, config.RemoteConfig) // Never started: it holds the block list.
-	system.EventStream.Subscribe(func(event any) {
-		topology, ok := event.(*protocluster.ClusterTopology)
-		if !ok {
-			return
-		}
-		*host.Remote.BlockList() = *remote.NewBlockList()
-		var addresses []string
-		for _, member := range topology.GetMembers() {
-			addresses = append(addresses, net.JoinHostPort(strings.Trim(member.GetHost(), "[]"), strconv.Itoa(int(member.GetPort()))))
-		}
-		n.list(addresses)
-	})
-	if err := guard(func() error { return n.config.Provider.StartMember(host) }); err != nil {
+	// Close takes the node off the list. It is called once, if Start succeeded.
+	Close(ctx context.Context) error
+}
+
+// A Listing is what a node gives its [Provider].
+type Listing struct {
+	// Cluster is [Config.Name].
+	Cluster string
+	// Address is the host and port at which others reach the node.
+	Address string
+	// Found takes the addresses of all listed nodes, whenever they change. They
+	// may include the node's own. Any goroutine may call it.
+	Found func(addresses []string)
+}
+
+func (n *Node) startProvider(ctx context.Context) error {
+	listing := Listing{Cluster: n.config.Name, Address: n.Address(), Found: n.list}
+	if err := guard(func() error { return n.config.Provider.Start(ctx, listing) }); err != nil {
 		return failure(CodeListen, "the provider of cluster %q cannot list this node", n.config.Name).CausedBy(err)
 	}
 	return nil
+}
+
+func (n *Node) closeProvider(ctx context.Context) {
+	if err := guard(func() error { return n.config.Provider.Close(ctx) }); err != nil {
+		n.report(warning(CodeListen, "the provider may list this node for a while yet").CausedBy(err))
+	}
 }

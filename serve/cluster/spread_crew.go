@@ -88,7 +88,7 @@ func (c *spreadCrew) Enlist(ctx context.Context, capture func() ([]byte, error))
 	for {
 		c.dismiss()
 		c.members = c.candidates()
-		c.mesh = mesh{links: make([]*channel, len(c.members))}
+		c.mesh = mesh{peers: make([]*channel, len(c.members))}
 		if len(c.members) == 1 {
 			break
 		}
@@ -121,18 +121,18 @@ func (c *spreadCrew) beginTerm(ctx context.Context, state []byte) error {
 		invite.Members = append(invite.Members, Member{ID: m.ID, Address: m.Address})
 	}
 	err := c.askAll(ctx, func(ctx context.Context, node int) error {
-		link, err := c.node.dial(c.members[node], spreadTopic(c.config.Name))
+		peer, err := c.node.dial(c.members[node], spreadTopic(c.config.Name))
 		if err != nil {
 			return err
 		}
-		c.links[node] = link
-		context.AfterFunc(term, link.close)
-		return sendValue(ctx, link, invite)
+		c.peers[node] = peer
+		context.AfterFunc(term, peer.close)
+		return sendValue(ctx, peer, invite)
 	})
 	if err != nil {
 		return err
 	}
-	return c.askAll(ctx, func(ctx context.Context, node int) error { return c.links[node].send(ctx, state) })
+	return c.askAll(ctx, func(ctx context.Context, node int) error { return c.peers[node].send(ctx, state) })
 }
 
 // askAll waits for the followers at once, as one may wait for another that has failed.

@@ -129,9 +129,9 @@ func (f *follower) follow(ctx context.Context, engine *atoll.Engine, invite invi
 		return failure(CodeModel, "the leader has the seed %q, and this node %q", invite.Seed, seed)
 	}
 	self := slices.IndexFunc(invite.Members, func(m Member) bool { return m.ID == f.node.id })
-	f.links = make([]*channel, len(invite.Members))
-	f.links[0] = f.leader
-	callers := make(chan *channel, len(f.links))
+	f.peers = make([]*channel, len(invite.Members))
+	f.peers[0] = f.leader
+	callers := make(chan *channel, len(f.peers))
 	stop, err := f.node.listen(invite.Term, func(c *channel) {
 		select {
 		case callers <- c:
@@ -153,7 +153,7 @@ func (f *follower) follow(ctx context.Context, engine *atoll.Engine, invite invi
 	if err := f.meet(ctx, invite, self, callers); err != nil {
 		return err
 	}
-	return engine.View(ctx, func(w *ecs.World) error { return w.Follow(ctx, state, self, len(f.links), f) })
+	return engine.View(ctx, func(w *ecs.World) error { return w.Follow(ctx, state, self, len(f.peers), f) })
 }
 
 func (f *follower) answer(ctx context.Context, c *channel) error {
@@ -164,19 +164,19 @@ func (f *follower) answer(ctx context.Context, c *channel) error {
 // caller waits for an answer, so that one of the two notices a broken line.
 func (f *follower) meet(ctx context.Context, invite invitation, self int, callers <-chan *channel) error {
 	for node := 1; node < self; node++ {
-		link, err := f.call(ctx, invite.Members[node], invite.Term)
+		peer, err := f.call(ctx, invite.Members[node], invite.Term)
 		if err != nil {
 			return lostNode(node, err)
 		}
-		f.links[node] = link
-		context.AfterFunc(ctx, link.close)
+		f.peers[node] = peer
+		context.AfterFunc(ctx, peer.close)
 	}
-	for range len(f.links) - self - 1 {
+	for range len(f.peers) - self - 1 {
 		select {
-		case link := <-callers:
-			node := slices.IndexFunc(invite.Members, func(m Member) bool { return m.ID == link.peer.ID })
-			f.links[node] = link
-			if err := f.answer(ctx, link); err != nil {
+		case peer := <-callers:
+			node := slices.IndexFunc(invite.Members, func(m Member) bool { return m.ID == peer.peer.ID })
+			f.peers[node] = peer
+			if err := f.answer(ctx, peer); err != nil {
 				return lostNode(node, err)
 			}
 		case <-ctx.Done():

@@ -27,7 +27,7 @@ type effort struct {
 
 // A mesh is one node's channels to all others of a term, the leader's first.
 type mesh struct {
-	links   []*channel // nil for the node itself
+	peers   []*channel // nil for the node itself
 	parts   [][]byte
 	message []byte
 	effort  effort
@@ -46,8 +46,8 @@ func (m *mesh) share(ctx context.Context, part []byte, note func(node int, e eff
 	}
 	own := m.effort
 	m.effort, m.parts = effort{}, m.parts[:0]
-	for node, link := range m.links {
-		if link == nil {
+	for node, peer := range m.peers {
+		if peer == nil {
 			m.parts = append(m.parts, nil)
 			note(node, own)
 			continue
@@ -65,16 +65,16 @@ func (m *mesh) share(ctx context.Context, part []byte, note func(node int, e eff
 // sendAll sends to the leader first, and to the rest even if one is lost. So the
 // leader never waits for a follower that waits for one that has given up.
 func (m *mesh) sendAll(ctx context.Context, part []byte) (lost error) {
-	if len(m.links) == 1 {
+	if len(m.peers) == 1 {
 		return nil
 	}
-	m.effort.sent += uint64(len(m.links)-1) * uint64(len(part)+effortSize+1)
+	m.effort.sent += uint64(len(m.peers)-1) * uint64(len(part)+effortSize+1)
 	m.message = appendEffort(append(m.message[:0], part...), m.effort)
-	for node, link := range m.links {
-		if link == nil {
+	for node, peer := range m.peers {
+		if peer == nil {
 			continue
 		}
-		if err := link.send(ctx, m.message); err != nil && lost == nil {
+		if err := peer.send(ctx, m.message); err != nil && lost == nil {
 			lost = lostNode(node, err)
 		}
 	}
@@ -93,7 +93,7 @@ func appendEffort(part []byte, e effort) []byte {
 
 // receive fails with a [*nodeFault].
 func (m *mesh) receive(ctx context.Context, node int) (part []byte, e effort, err error) {
-	message, err := m.links[node].receive(ctx)
+	message, err := m.peers[node].receive(ctx)
 	if err != nil {
 		return nil, e, lostNode(node, err)
 	}
@@ -106,7 +106,7 @@ func (m *mesh) receive(ctx context.Context, node int) (part []byte, e effort, er
 	if err := json.Unmarshal(message[:max(end, 0)], &report); err != nil {
 		return nil, e, lostNode(node, err)
 	}
-	if report.Lost > 0 && report.Lost < len(m.links) {
+	if report.Lost > 0 && report.Lost < len(m.peers) {
 		return nil, e, lostNode(report.Lost, report.Causes.err())
 	}
 	return nil, e, &nodeFault{node: node, cause: report.Causes.err()}

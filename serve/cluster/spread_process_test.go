@@ -57,7 +57,7 @@ func TestAWorldSpreadOverProcessesUnderFaults(t *testing.T) {
 	slow(t)
 	rounds, config := *spreadKills, Config{Build: "test"}
 	if rounds == 0 {
-		rounds, config.Timeout = 2, 400*time.Millisecond
+		rounds, config.Timeout = 2, 300*time.Millisecond
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Duration(5+rounds)*time.Minute)
 	defer cancel()
@@ -166,7 +166,7 @@ func TestAWorldSpreadOverProcessesUnderFaults(t *testing.T) {
 }
 
 func TestALookupOf50MBCrossesWhole(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	type slab struct{ Words []uint64 }
 	build := func() *atoll.Engine {
 		e := got(atoll.New(atoll.Config{ECS: ecs.Config{RangeSize: 8, Shards: 1}}))

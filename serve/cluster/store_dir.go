@@ -12,10 +12,14 @@ import (
 	"time"
 )
 
-// A Dir is a [Store] in the directory at that path, which is made if need be. It
-// serves the nodes of one machine, or of several if their shared file system has
-// atomic hard links and does not cache listings.
-type Dir string
+// DirStore returns the [Store] that [Kind.Dir] stands for: a directory, which is
+// made if need be. It serves the nodes of one machine, or of several if their
+// shared file system has atomic hard links and does not cache listings.
+func DirStore(path string) Store { return dirStore(path) }
+
+// A dirStore takes no lock, where an engine's own journal directory does: all
+// hosts write to it at once.
+type dirStore string
 
 const (
 	unfinishedPrefix = ".unfinished-"
@@ -23,7 +27,7 @@ const (
 	abandonedAfter = time.Hour
 )
 
-func (d Dir) path(key string) (string, error) {
+func (d dirStore) path(key string) (string, error) {
 	local, err := filepath.Localize(key)
 	if err != nil {
 		return "", &fs.PathError{Op: "open", Path: key, Err: fs.ErrInvalid}
@@ -31,8 +35,7 @@ func (d Dir) path(key string) (string, error) {
 	return filepath.Join(string(d), local), nil
 }
 
-// List implements [Store].
-func (d Dir) List(_ context.Context, folder string) (names []string, err error) {
+func (d dirStore) List(_ context.Context, folder string) (names []string, err error) {
 	path, err := d.path(folder)
 	if err != nil {
 		return nil, err
@@ -50,8 +53,7 @@ func (d Dir) List(_ context.Context, folder string) (names []string, err error) 
 	return names, unlessMissing(err)
 }
 
-// Open implements [Store].
-func (d Dir) Open(_ context.Context, key string) (io.ReadCloser, error) {
+func (d dirStore) Open(_ context.Context, key string) (io.ReadCloser, error) {
 	path, err := d.path(key)
 	if err != nil {
 		return nil, err
@@ -59,17 +61,16 @@ func (d Dir) Open(_ context.Context, key string) (io.ReadCloser, error) {
 	return os.Open(path)
 }
 
-// Create implements [Store]. A link, unlike a rename, never replaces a file.
-func (d Dir) Create(_ context.Context, key string, data []byte) error {
+// Create uses a link, which unlike a rename never replaces a file.
+func (d dirStore) Create(_ context.Context, key string, data []byte) error {
 	return d.write(key, content(data), os.Link)
 }
 
-// Put implements [Store].
-func (d Dir) Put(_ context.Context, key string, write func(io.Writer) error) error {
+func (d dirStore) Put(_ context.Context, key string, write func(io.Writer) error) error {
 	return d.write(key, write, os.Rename)
 }
 
-func (d Dir) write(key string, write func(io.Writer) error, publish func(from, to string) error) error {
+func (d dirStore) write(key string, write func(io.Writer) error, publish func(from, to string) error) error {
 	path, err := d.path(key)
 	if err != nil {
 		return err
@@ -92,8 +93,7 @@ func (d Dir) write(key string, write func(io.Writer) error, publish func(from, t
 	return syncFolder(folder)
 }
 
-// Append implements [Store].
-func (d Dir) Append(ctx context.Context, key string, data []byte) error {
+func (d dirStore) Append(ctx context.Context, key string, data []byte) error {
 	path, err := d.path(key)
 	if err != nil {
 		return err
@@ -108,8 +108,7 @@ func (d Dir) Append(ctx context.Context, key string, data []byte) error {
 	return errors.Join(content(data)(file), file.Sync(), file.Close())
 }
 
-// Delete implements [Store].
-func (d Dir) Delete(_ context.Context, key string) error {
+func (d dirStore) Delete(_ context.Context, key string) error {
 	path, err := d.path(key)
 	if err != nil {
 		return err

@@ -142,7 +142,7 @@ func TestHostsMustShareAStore(t *testing.T) {
 }
 
 func TestDir(t *testing.T) {
-	ctx, dir := t.Context(), Dir(filepath.Join(t.TempDir(), "new", "store"))
+	ctx, dir := t.Context(), dirStore(filepath.Join(t.TempDir(), "new", "store"))
 	succeed(t, probe(ctx, dir, "probes"))
 	succeed(t, errors.Join(dir.Append(ctx, "a/log", []byte("one ")), dir.Append(ctx, "a/log", []byte("two")), dir.Create(ctx, "a/b/c", nil)))
 	failWith(t, dir.Put(ctx, "a/log", func(io.Writer) error { return io.ErrShortWrite }), io.ErrShortWrite, "")

@@ -26,6 +26,12 @@ type listener interface {
 	untrusted(address string, cause error)
 }
 
+// protocol is the version of all that nodes send each other, the ranges of a
+// spread world and the choice of a world's home included. So that any release can
+// refuse any other, a frame's header, the first two kinds of frame and the fields
+// that a beat has now never change.
+const protocol = 1
+
 type frameKind uint8
 
 const (

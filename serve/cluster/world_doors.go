@@ -1,13 +1,10 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -158,48 +155,4 @@ func OnAsk[Q, A any](e *atoll.Engine, answer func(w *ecs.World, question Q) (A, 
 		}
 		return result, nil
 	})
-}
-
-// maxLanes bounds a ledger. Past it, the half that was used longest ago goes.
-const maxLanes = 1 << 17
-
-// A ledger knows the last input of each lane. It is in snapshots and follows
-// from the log, but is no part of the checksum: retries leave no trace there.
-type ledger struct {
-	mu    sync.Mutex
-	lanes map[uint64]entry
-}
-
-type entry struct{ Number, Tick uint64 }
-
-func (l *ledger) note(lane uint64, e entry) (isNew bool) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if e.Number <= l.lanes[lane].Number {
-		return false
-	}
-	if l.lanes[lane] = e; len(l.lanes) > maxLanes {
-		byAge := func(a, b uint64) int { return cmp.Or(cmp.Compare(l.lanes[a].Tick, l.lanes[b].Tick), cmp.Compare(a, b)) }
-		for _, old := range slices.SortedFunc(maps.Keys(l.lanes), byAge)[:maxLanes/2] {
-			delete(l.lanes, old)
-		}
-	}
-	return true
-}
-
-func (l *ledger) last(lane uint64) entry {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.lanes[lane]
-}
-
-// get needs no lock: only ticks and restores write, and neither runs meanwhile.
-func (l *ledger) get(context.Context) (map[uint64]entry, error) { return l.lanes, nil }
-
-func (l *ledger) set(_ context.Context, lanes map[uint64]entry) error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	clear(l.lanes)
-	maps.Copy(l.lanes, lanes)
-	return nil
 }

@@ -38,8 +38,8 @@ type host struct {
 }
 
 // Host has a node run its share of the worlds of a kind, until it closes. It
-// first tests that the store can fence and is that of the other hosts, and fails
-// with [CodeStore] if not.
+// first tests that the store has a format that it reads, can fence and is that
+// of the other hosts, and fails with [CodeStore] if not.
 func Host(ctx context.Context, node *Node, kind Kind) (*Worlds, error) {
 	if err := kind.Validate(); err != nil {
 		return nil, err
@@ -53,11 +53,8 @@ func Host(ctx context.Context, node *Node, kind Kind) (*Worlds, error) {
 		pulses: pulses{store: kind.Store, folder: folder + "/pulses", timeout: node.config.Timeout, seen: map[uint64]sighting{}},
 	}
 	worlds.host = h
-	if err := probe(ctx, kind.Store, folder+"/probes"); err != nil {
-		return nil, err
-	}
 	var err error
-	if h.storeID, err = identify(ctx, kind.Store, folder+"/id"); err != nil {
+	if h.storeID, err = admit(ctx, kind.Store, folder); err != nil {
 		return nil, err
 	}
 	if err := cmp.Or(h.checkShared(), h.pulses.write(ctx, node.id)); err != nil {

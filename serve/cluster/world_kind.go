@@ -72,7 +72,7 @@ func (k Kind) withDefaults() Kind {
 	k.MaxWorlds = cmp.Or(k.MaxWorlds, 4096)
 	k.Engine.Model = cmp.Or(k.Engine.Model, k.Name)
 	if k.Store == nil {
-		k.Store = Dir(cmp.Or(k.Dir, "worlds"))
+		k.Store = DirStore(cmp.Or(k.Dir, "worlds"))
 	}
 	return k
 }

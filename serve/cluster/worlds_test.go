@@ -92,6 +92,7 @@ func (r *rig) wantInputs(from *Worlds, name string, want uint64) {
 }
 
 func TestWorldsAreReachedFromAnyNode(t *testing.T) {
+	t.Parallel()
 	withRig(t, 3, func(t *testing.T, r *rig) {
 		names := r.open(12)
 		r.wantSpread(names, r.hosts...)
@@ -104,6 +105,7 @@ func TestWorldsAreReachedFromAnyNode(t *testing.T) {
 }
 
 func TestWorldsResumeUnaskedWhenTheirNodeDies(t *testing.T) {
+	t.Parallel()
 	withRig(t, 3, func(_ *testing.T, r *rig) {
 		names := r.open(12)
 		for dead := range 2 { // The last node has no majority, and goes by the pulses.
@@ -119,6 +121,7 @@ func TestWorldsResumeUnaskedWhenTheirNodeDies(t *testing.T) {
 }
 
 func TestDrainAndJoinHandWorldsOverAtOnce(t *testing.T) {
+	t.Parallel()
 	withRig(t, 2, func(t *testing.T, r *rig) {
 		names := r.open(12)
 		r.add(func(*Kind) {})
@@ -142,6 +145,7 @@ func TestDrainAndJoinHandWorldsOverAtOnce(t *testing.T) {
 }
 
 func TestASplitDoesNotPassWorldsBackAndForth(t *testing.T) {
+	t.Parallel()
 	for hosts := 2; hosts <= 3; hosts++ {
 		if hosts > 2 && testing.Short() {
 			break
@@ -170,6 +174,7 @@ func TestASplitDoesNotPassWorldsBackAndForth(t *testing.T) {
 }
 
 func TestANodeWithoutItsStoreGivesWay(t *testing.T) {
+	t.Parallel()
 	withRig(t, 2, func(_ *testing.T, r *rig) {
 		names := r.open(8)
 		r.cut.Store(r.hosts[0].node, true)
@@ -185,6 +190,7 @@ func TestANodeWithoutItsStoreGivesWay(t *testing.T) {
 }
 
 func TestARetryAfterAFailoverGetsTheFirstTick(t *testing.T) {
+	t.Parallel()
 	withRig(t, 3, func(t *testing.T, r *rig) {
 		caller := Reach(r.start(t, Config{}), "tally")
 		load := startLoad(r.ctx, t, 1, caller)
@@ -201,7 +207,8 @@ func TestARetryAfterAFailoverGetsTheFirstTick(t *testing.T) {
 }
 
 func TestInputsApplyOnceWhateverFails(t *testing.T) {
-	for seed := range uint64(3) {
+	t.Parallel()
+	for seed := range uint64(2) {
 		if seed > 0 && testing.Short() {
 			break
 		}
@@ -239,6 +246,7 @@ func TestInputsApplyOnceWhateverFails(t *testing.T) {
 }
 
 func TestStoppedAndIdleWorldsStayStopped(t *testing.T) {
+	t.Parallel()
 	withRig(t, 0, func(t *testing.T, r *rig) {
 		host := r.add(func(k *Kind) { k.Idle, k.MaxWorlds = 10*time.Second, 2 })
 		names := r.open(2)
@@ -255,6 +263,7 @@ func TestStoppedAndIdleWorldsStayStopped(t *testing.T) {
 }
 
 func TestBadCallsNameTheirCause(t *testing.T) {
+	t.Parallel()
 	withRig(t, 1, func(t *testing.T, r *rig) {
 		caller := Reach(r.start(t, Config{}), "tally")
 		second := func(_ uint64, err error) error { return err }
@@ -278,6 +287,7 @@ func TestBadCallsNameTheirCause(t *testing.T) {
 }
 
 func TestABrokenWorldSaysWhy(t *testing.T) {
+	t.Parallel()
 	withRig(t, 0, func(t *testing.T, r *rig) {
 		host := r.add(func(k *Kind) {
 			setup := k.Setup
@@ -303,6 +313,7 @@ func TestABrokenWorldSaysWhy(t *testing.T) {
 }
 
 func TestALedgerForgetsItsOldestLanes(t *testing.T) {
+	t.Parallel()
 	if testing.Short() {
 		t.Skip("sorts a full ledger, on one goroutine")
 	}

@@ -28,23 +28,22 @@ const (
 	contentType = "application/octet-stream"
 )
 
-// A Store is a [cluster.Store] in a bucket.
-type Store struct {
+type store struct {
 	bucket *blob.Bucket
 	parts  atomic.Uint64
 }
 
 // New returns a store in a bucket, which the caller closes after the node. It
 // refuses a driver that is known not to fence, with [cluster.CodeStore].
-func New(bucket *blob.Bucket) (*Store, error) {
+func New(bucket *blob.Bucket) (cluster.Store, error) {
 	if bucket.As(new(fs.FileInfo)) {
-		return nil, diagnostics.Error(cluster.CodeStore, "fileblob lets two processes both create one file, so it cannot fence; use cluster.Dir")
+		return nil, diagnostics.Error(cluster.CodeStore, "fileblob lets two processes both create one file, so it cannot fence; set the dir of the kind instead")
 	}
-	return &Store{bucket: bucket}, nil
+	return &store{bucket: bucket}, nil
 }
 
 // keys lists, in order, the objects with a prefix and no slash after it.
-func (s *Store) keys(ctx context.Context, prefix string) (keys []string, err error) {
+func (s *store) keys(ctx context.Context, prefix string) (keys []string, err error) {
 	objects := s.bucket.List(&blob.ListOptions{Prefix: prefix, Delimiter: "/"})
 	for {
 		object, err := objects.Next(ctx)
@@ -61,8 +60,7 @@ func (s *Store) keys(ctx context.Context, prefix string) (keys []string, err err
 	}
 }
 
-// List implements [cluster.Store].
-func (s *Store) List(ctx context.Context, folder string) ([]string, error) {
+func (s *store) List(ctx context.Context, folder string) ([]string, error) {
 	names, err := s.keys(ctx, folder+"/")
 	for i, key := range names {
 		names[i], _, _ = strings.Cut(key[len(folder)+1:], partMark)
@@ -70,8 +68,8 @@ func (s *Store) List(ctx context.Context, folder string) ([]string, error) {
 	return slices.Compact(names), err
 }
 
-// Open implements [cluster.Store]. A file of parts is read into memory.
-func (s *Store) Open(ctx context.Context, key string) (io.ReadCloser, error) {
+// Open reads a file of parts into memory.
+func (s *store) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 	object, err := s.bucket.NewReader(ctx, key, nil)
 	if err == nil {
 		return object, nil
@@ -98,8 +96,7 @@ func (s *Store) Open(ctx context.Context, key string) (io.ReadCloser, error) {
 	return io.NopCloser(io.MultiReader(parts...)), nil
 }
 
-// Create implements [cluster.Store].
-func (s *Store) Create(ctx context.Context, key string, data []byte) error {
+func (s *store) Create(ctx context.Context, key string, data []byte) error {
 	err := s.bucket.WriteAll(ctx, key, data, &blob.WriterOptions{ContentType: contentType, IfNotExist: true})
 	if gcerrors.Code(err) == gcerrors.FailedPrecondition {
 		return &fs.PathError{Op: "create", Path: key, Err: fs.ErrExist}
@@ -107,8 +104,7 @@ func (s *Store) Create(ctx context.Context, key string, data []byte) error {
 	return err
 }
 
-// Put implements [cluster.Store].
-func (s *Store) Put(ctx context.Context, key string, write func(io.Writer) error) error {
+func (s *store) Put(ctx context.Context, key string, write func(io.Writer) error) error {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
 	object, err := s.bucket.NewWriter(ctx, key, &blob.WriterOptions{ContentType: contentType})
@@ -123,14 +119,12 @@ func (s *Store) Put(ctx context.Context, key string, write func(io.Writer) error
 	return object.Close()
 }
 
-// Append implements [cluster.Store].
-func (s *Store) Append(ctx context.Context, key string, data []byte) error {
+func (s *store) Append(ctx context.Context, key string, data []byte) error {
 	part := fmt.Sprintf("%s%s%016x", key, partMark, s.parts.Add(1))
 	return s.bucket.WriteAll(ctx, part, data, &blob.WriterOptions{ContentType: contentType})
 }
 
-// Delete implements [cluster.Store].
-func (s *Store) Delete(ctx context.Context, key string) error {
+func (s *store) Delete(ctx context.Context, key string) error {
 	keys, err := s.keys(ctx, key+partMark)
 	if err != nil {
 		return err

@@ -35,7 +35,7 @@ func TestABucketActsAsADirectory(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := exercise(t.Context(), store), exercise(t.Context(), cluster.Dir(t.TempDir())); !slices.Equal(got, want) {
+	if got, want := exercise(t.Context(), store), exercise(t.Context(), cluster.DirStore(t.TempDir())); !slices.Equal(got, want) {
 		t.Errorf("got\n%q, want\n%q", got, want)
 	}
 }
@@ -77,4 +77,23 @@ func exercise(ctx context.Context, store cluster.Store) (results []string) {
 		note("delete", errors.Join(store.Delete(ctx, key), store.Delete(ctx, key)))
 	}
 	return results
+}
+
+// These names are stored for good.
+func TestTheObjectsOfAFile(t *testing.T) {
+	ctx, objects := t.Context(), memblob.OpenBucket(nil)
+	defer objects.Close()
+	store, err := bucket.New(objects)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := errors.Join(store.Create(ctx, "a/once", []byte("whole")),
+		store.Append(ctx, "a/log", []byte("one")), store.Append(ctx, "a/log", []byte("two"))); err != nil {
+		t.Fatal(err)
+	}
+	for key, want := range map[string]string{"a/once": "whole", "a/log~0000000000000001": "one", "a/log~0000000000000002": "two"} {
+		if got, err := objects.ReadAll(ctx, key); string(got) != want {
+			t.Errorf("%s holds %q, %v; want %q", key, got, err, want)
+		}
+	}
 }

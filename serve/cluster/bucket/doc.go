@@ -8,7 +8,10 @@
 //     only imitates S3 may ignore it, so cluster.Host tests it first.
 //   - memblob checks under its lock, and serves one process.
 //   - fileblob checks and renames in two steps, under a lock that other processes
-//     do not see. New refuses it: use cluster.Dir.
+//     do not see. New refuses it: use cluster.DirStore.
 //
-// Any goroutine may use a [Store].
+// An object cannot be appended to, so a file that grows is a run of objects:
+// its key, "~" and a rising number of 16 hex digits.
+//
+// Any goroutine may use the store.
 package bucket

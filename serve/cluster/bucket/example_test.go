@@ -5,14 +5,19 @@ import (
 	"fmt"
 	"log"
 
-	"gocloud.dev/blob/memblob"
+	"gocloud.dev/blob"
+	_ "gocloud.dev/blob/memblob"
 
 	"github.com/atoll/atoll/serve/cluster"
 	"github.com/atoll/atoll/serve/cluster/bucket"
 )
 
 func Example() {
-	objects := memblob.OpenBucket(nil) // or blob.OpenBucket(ctx, "s3://worlds?region=eu-west-1")
+	ctx := context.Background()
+	objects, err := blob.OpenBucket(ctx, "mem://") // or "s3://worlds?region=eu-west-1"
+	if err != nil {
+		log.Fatal(err)
+	}
 	defer objects.Close()
 	store, err := bucket.New(objects)
 	if err != nil {
@@ -21,7 +26,7 @@ func Example() {
 	kind := cluster.Kind{Name: "account", Store: store} // for cluster.Host
 
 	for range 2 {
-		fmt.Println(kind.Store.Create(context.Background(), "claim", nil))
+		fmt.Println(kind.Store.Create(ctx, "claim", nil))
 	}
 	// Output:
 	// <nil>

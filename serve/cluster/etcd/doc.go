@@ -4,5 +4,5 @@
 // listed node is alive is still for heartbeats to say, so a cluster goes on while
 // etcd is down; only new nodes have to wait for it.
 //
-// A [Provider] is for one node, which alone calls it.
+// A provider is for one node, which alone calls it.
 package etcd

@@ -5,43 +5,41 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"net"
 	"slices"
+	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/asynkron/protoactor-go/actor"
 	protocluster "github.com/asynkron/protoactor-go/cluster"
 	protoetcd "github.com/asynkron/protoactor-go/cluster/clusterproviders/etcd"
+	"github.com/asynkron/protoactor-go/remote"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 	"google.golang.org/grpc"
 
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/serve/cluster"
 )
 
-// A Provider is Proto.Actor's etcd provider, for [cluster.Config.Provider], with
-// a deadline on each call and a connection that is closed with the node.
-type Provider struct {
+// New returns a provider for one node's [cluster.Config.Provider]. It connects
+// when the node starts, and lists it under "/atoll/CLUSTER/". The config's
+// DialTimeout, by default 5 s, also bounds each call.
+func New(config clientv3.Config) cluster.Provider { return &provider{config: config} }
+
+// A provider is Proto.Actor's, with a deadline on each call and a connection
+// that is closed with the node.
+type provider struct {
 	config clientv3.Config
 	inner  *protoetcd.Provider
 	conn   atomic.Pointer[grpc.ClientConn]
 	cancel context.CancelFunc
 }
 
-// New returns a provider that connects when its node starts. The config's
-// DialTimeout, by default 5 s, also bounds each call.
-func New(config clientv3.Config) *Provider { return &Provider{config: config} }
-
-// StartMember lists a node under "/atoll/CLUSTER/", and watches for others.
-func (p *Provider) StartMember(c *protocluster.Cluster) error {
-	return p.start(c, (*protoetcd.Provider).StartMember)
-}
-
-// StartClient watches for nodes, and lists none.
-func (p *Provider) StartClient(c *protocluster.Cluster) error {
-	return p.start(c, (*protoetcd.Provider).StartClient)
-}
-
-func (p *Provider) start(c *protocluster.Cluster, start func(*protoetcd.Provider, *protocluster.Cluster) error) (err error) {
+func (p *provider) Start(ctx context.Context, listing cluster.Listing) (err error) {
 	config := p.config
 	if len(config.Endpoints) == 0 {
 		return diagnostics.BadSetting("endpoints", "must name at least one etcd server")
@@ -62,9 +60,10 @@ func (p *Provider) start(c *protocluster.Cluster, start func(*protoetcd.Provider
 			}
 			return fmt.Errorf("no answer from etcd at %q within %v", config.Endpoints, config.DialTimeout)
 		}))
+	defer context.AfterFunc(ctx, p.cancel)()
 	// The provider watches a bare prefix, so without a folder "game" would see "game2".
-	if p.inner, err = protoetcd.NewWithConfig("/atoll/"+c.Config.Name, config); err == nil {
-		err = start(p.inner, c)
+	if p.inner, err = protoetcd.NewWithConfig("/atoll/"+listing.Cluster, config); err == nil {
+		err = p.inner.StartMember(memberList(listing, p.inner))
 	}
 	if err != nil {
 		return errors.Join(err, p.hangUp())
@@ -72,12 +71,38 @@ func (p *Provider) start(c *protocluster.Cluster, start func(*protoetcd.Provider
 	return nil
 }
 
-// Shutdown takes the node off the list.
-func (p *Provider) Shutdown(graceful bool) error {
-	return errors.Join(p.inner.Shutdown(graceful), p.hangUp())
+// memberList gives a provider the list that it updates, but not the gossip that
+// goes with one: that shuts out for good a node that has been away, where a
+// store lets it back.
+func memberList(listing cluster.Listing, provider protocluster.ClusterProvider) *protocluster.Cluster {
+	system := actor.NewActorSystem(
+		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
+		actor.WithDeadLetterThrottleInterval(time.Millisecond))
+	system.ProcessRegistry.Address = listing.Address
+	config := protocluster.Configure(listing.Cluster, provider, nil, remote.Configure("", 0))
+	host := protocluster.New(system, config)
+	host.Remote = remote.NewRemote(system, config.RemoteConfig) // Never started: it holds the block list.
+	system.EventStream.Subscribe(func(event any) {
+		topology, ok := event.(*protocluster.ClusterTopology)
+		if !ok {
+			return
+		}
+		*host.Remote.BlockList() = *remote.NewBlockList()
+		var addresses []string
+		for _, member := range topology.GetMembers() {
+			addresses = append(addresses, net.JoinHostPort(strings.Trim(member.GetHost(), "[]"), strconv.Itoa(int(member.GetPort()))))
+		}
+		listing.Found(addresses)
+	})
+	return host
 }
 
-func (p *Provider) hangUp() error {
+func (p *provider) Close(ctx context.Context) error {
+	defer context.AfterFunc(ctx, p.cancel)()
+	return errors.Join(p.inner.Shutdown(true), p.hangUp())
+}
+
+func (p *provider) hangUp() error {
 	p.cancel()
 	if conn := p.conn.Swap(nil); conn != nil {
 		return conn.Close()
