@@ -70,7 +70,7 @@ func (e *Engine) shutDown() {
 }
 
 func (e *Engine) deliverLastInputs() error {
-	unseen := e.world.Waiting()
+	unseen := e.world.Monitor().Waiting()
 	if unseen == 0 {
 		return nil
 	}
@@ -89,7 +89,7 @@ func (e *Engine) deliverLastInputs() error {
 
 // abandon ends every wait that can be ended, and says what is left.
 func (e *Engine) abandon(ctx context.Context) error {
-	inSystem := e.ticking() && len(e.world.Running()) > 0
+	inSystem := e.ticking() && len(e.world.Monitor().Running()) > 0
 	stuck := e.errStuck().CausedBy(ctx.Err())
 	e.giveUp()
 	if !inSystem && e.closesSoon() {

@@ -10,6 +10,7 @@ import (
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/internal/ticklog"
 	"github.com/atoll/atoll/random"
 	"github.com/atoll/atoll/timing"
@@ -24,6 +25,7 @@ type Engine struct {
 	seconds float64
 	system  *actors.System
 	world   *ecs.World
+	control control.World[ecs.Migration]
 	clock   *timing.Clock
 
 	// driver is held by the one Step or Run under way.
@@ -42,7 +44,7 @@ type Engine struct {
 	journal atomic.Pointer[journal] // set by Recover
 	// These belong to whoever holds the turn.
 	recording *ticklog.Writer
-	tape      *ecs.Tape           // set while there is a journal or a recording
+	tape      control.Tape        // set while there is a journal or a recording
 	logged    uint64              // the last tick that they have
 	verdict   *diagnostics.Record // why the world has halted, if it does not know all
 
@@ -84,6 +86,7 @@ func New(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, errors.Join(err, e.closeOwnSystem(context.Background()))
 	}
+	e.control = control.Of[ecs.Migration](e.world)
 	return e, nil
 }
 
@@ -125,7 +128,7 @@ func (e *Engine) Add(systems ...ecs.System) error {
 // A world that is spread over nodes is first gathered from them.
 func (e *Engine) View(ctx context.Context, read func(*ecs.World) error) error {
 	return e.Glance(ctx, func(w *ecs.World) error {
-		if err := w.Gather(context.Background()); err != nil { // To give up halfway would halt the world.
+		if err := e.control.Gather(context.Background()); err != nil { // To give up halfway would halt the world.
 			return err
 		}
 		return read(w)
@@ -153,7 +156,7 @@ func (e *Engine) Edit(ctx context.Context, change func(*ecs.World) error) error 
 	}
 	defer e.turn.release()
 	err := e.show(func(w *ecs.World) error {
-		if err := w.Reshare(context.Background()); err != nil {
+		if err := e.control.Reshare(context.Background()); err != nil {
 			return err
 		}
 		return change(w)

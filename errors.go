@@ -30,6 +30,9 @@ const (
 	CodeRestarted diagnostics.Code = "atoll.restarted"
 	// CodeSetAside is an input that was not applied, because it fails its tick.
 	CodeSetAside diagnostics.Code = "atoll.set_aside"
+	// CodeUnproven ends a [Verify] whose world never outgrew one range, so that no
+	// shard count could have made a difference.
+	CodeUnproven diagnostics.Code = "atoll.unproven"
 )
 
 // failure makes an error record whose template may use $engine$.

@@ -108,7 +108,7 @@ func (j *journal) checkpoint(ctx context.Context) (stored <-chan error, err erro
 		return nil, err
 	}
 	j.captured = state.Tick()
-	name, label := j.newName(j.captured, snapshotFile), e.label()
+	name, label := j.newName(j.captured, ticklog.SnapshotFile), e.label()
 	before := j.cut(j.captured)
 	result := make(chan error, 1)
 	go func() {
@@ -147,11 +147,11 @@ func finish(segment *ticklog.Writer) error {
 // the one before, which is synced before the new one gets its first byte.
 func (j *journal) cut(after uint64) (before *ticklog.Writer) {
 	e := j.engine
-	segment := ticklog.NewWriter(after, j.config.Backlog)
+	segment := ticklog.NewWriter(after, j.config.BacklogBytes)
 	if before = j.segment.Swap(segment); before != nil {
 		before.Close()
 	}
-	name, label := j.newName(after, logFile), e.label()
+	name, label := j.newName(after, ticklog.LogFile), e.label()
 	earlier, exists := before, false
 	write := func(data []byte, sync bool) error {
 		if !exists {

@@ -36,9 +36,9 @@ type JournalConfig struct {
 	// halts. Default 3. If it is negative, the first failure halts the world.
 	Restarts int `toml:"restarts"`
 
-	// Backlog is the bytes of log that may wait for the store before ticks wait
+	// BacklogBytes is how much of the log may wait for the store before ticks wait
 	// too. Default 16 MiB.
-	Backlog int `toml:"backlog"`
+	BacklogBytes int `toml:"backlog_bytes"`
 
 	// Linger is how long ticks without inputs may wait to be written together,
 	// unless someone awaits them. Default 100 ms.
@@ -50,7 +50,7 @@ func (c JournalConfig) Validate() error {
 	for _, setting := range []struct {
 		key   string
 		value int
-	}{{"checkpoint_ticks", c.CheckpointTicks}, {"keep", c.Keep}, {"backlog", c.Backlog}} {
+	}{{"checkpoint_ticks", c.CheckpointTicks}, {"keep", c.Keep}, {"backlog_bytes", c.BacklogBytes}} {
 		if setting.value < 0 {
 			return diagnostics.BadSetting(setting.key, fmt.Sprintf("must be at least 1, or 0 for the default, not %d", setting.value))
 		}
@@ -68,7 +68,7 @@ func (c JournalConfig) withDefaults() JournalConfig {
 	c.ChecksumTicks = cmp.Or(c.ChecksumTicks, 600)
 	c.Keep = cmp.Or(c.Keep, 2)
 	c.Restarts = cmp.Or(c.Restarts, 3)
-	c.Backlog = cmp.Or(c.Backlog, 16<<20)
+	c.BacklogBytes = cmp.Or(c.BacklogBytes, 16<<20)
 	c.Linger = cmp.Or(c.Linger, 100*time.Millisecond)
 	return c
 }

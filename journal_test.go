@@ -45,7 +45,7 @@ func TestCloseAppliesLastInputsAndLeavesNothingToReplay(t *testing.T) {
 	t.Parallel()
 	journal := atoll.JournalConfig{Dir: t.TempDir()}
 	engine, _ := openBank(t, journal)
-	receipt, err := atoll.Post(engine, deposit{ID: 7})
+	receipt, err := atoll.SubmitAsync(engine, deposit{ID: 7})
 	check(t, err)
 	_, err = bankEngine(t, journal).Recover(t.Context())
 	expect(t, err, atoll.CodeLocked, journal.Dir)
@@ -232,7 +232,7 @@ func TestDurableAcknowledgesAfterOneSyncForManyTicks(t *testing.T) {
 	engine, _ := openBank(t, atoll.JournalConfig{Store: store, Durable: true, Linger: time.Hour})
 	var receipts []*atoll.Receipt
 	for id := range 20 {
-		receipt, err := atoll.Post(engine, deposit{ID: id})
+		receipt, err := atoll.SubmitAsync(engine, deposit{ID: id})
 		check(t, errors.Join(err, engine.Step(t.Context())))
 		if receipts = append(receipts, receipt); id == 0 && !<-entered {
 			t.Error("a durable write was not synced")
@@ -268,7 +268,7 @@ func TestAFullBacklogHoldsTicksBack(t *testing.T) {
 		}
 		return nil
 	})
-	engine, _ := openBank(t, atoll.JournalConfig{Store: store, Backlog: 100})
+	engine, _ := openBank(t, atoll.JournalConfig{Store: store, BacklogBytes: 100})
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
 	var err error
@@ -302,7 +302,7 @@ func TestAWriteThatFailsHaltsAndLosesNothingAcknowledged(t *testing.T) {
 		var err error
 		for id := 0; err == nil; id++ {
 			var receipt *atoll.Receipt
-			if receipt, err = atoll.Post(engine, deposit{ID: id}); err == nil {
+			if receipt, err = atoll.SubmitAsync(engine, deposit{ID: id}); err == nil {
 				_ = engine.Step(t.Context()) // The receipt must tell.
 				acknowledged[id], err = receipt.Wait(t.Context())
 			}

@@ -11,7 +11,7 @@ import (
 // Record writes the world's state to out, and then the inputs of each tick, with
 // a checksum every [JournalConfig.ChecksumTicks]. [Engine.Replay] repeats the run
 // from that alone. Ticks are written on another goroutine, and wait only if out
-// falls [JournalConfig.Backlog] behind.
+// falls [JournalConfig.BacklogBytes] behind.
 //
 // stop adds a last checksum, and returns once out has had all; [Engine.Close]
 // does the same. If a write fails, the recording ends, the world goes on, and
@@ -71,7 +71,7 @@ func (e *Engine) startRecording(ctx context.Context, state *ecs.State) (_ *tickl
 	if err := e.startTape(); err != nil {
 		return nil, label, err
 	}
-	e.recording = ticklog.NewWriter(state.Tick(), e.logging.Backlog)
+	e.recording = ticklog.NewWriter(state.Tick(), e.logging.BacklogBytes)
 	return e.recording, e.label(), nil
 }
 

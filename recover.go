@@ -59,7 +59,7 @@ func (e *Engine) Recover(ctx context.Context) (Recovery, error) {
 
 	recovery, err := j.rebuild(ctx)
 	if err == nil && recovery.Found && !j.repaired && e.config.Migration.Repair != nil {
-		err, j.edited = e.world.Repair(e.config.Migration), true
+		err, j.edited = e.control.Repair(e.config.Migration), true
 	}
 	if err == nil {
 		// The log that was read may not be synced, so nothing is built on it alone.
@@ -89,35 +89,35 @@ func (j *journal) rebuild(ctx context.Context) (recovery Recovery, err error) {
 	}
 	for _, sort := range files {
 		for _, file := range sort {
-			j.serial = max(j.serial, file.serial)
+			j.serial = max(j.serial, file.Serial)
 		}
 	}
-	snapshots, segments := files[snapshotFile], files[logFile]
+	snapshots, segments := files[ticklog.SnapshotFile], files[ticklog.LogFile]
 	if recovery.Found = len(snapshots)+len(segments) > 0; !recovery.Found {
 		return recovery, nil
 	}
 
 	var damage error
 	for _, file := range slices.Backward(snapshots) {
-		snapshot, err := j.readSnapshot(ctx, file.name)
+		snapshot, err := j.readSnapshot(ctx, file.Name())
 		if errors.Is(err, ecs.CodeSnapshot) {
-			damage = errors.Join(damage, e.inFile(ecs.CodeSnapshot, file.name, err))
-			recovery.Damaged = append(recovery.Damaged, file.name)
+			damage = errors.Join(damage, e.inFile(ecs.CodeSnapshot, file.Name(), err))
+			recovery.Damaged = append(recovery.Damaged, file.Name())
 			continue
 		}
 		if err != nil {
-			return recovery, e.inFile(CodeJournal, file.name, err)
+			return recovery, e.inFile(CodeJournal, file.Name(), err)
 		}
 		migration := e.migrationBeforeLog(snapshot)
 		if err := e.load(ctx, snapshot, migration); err != nil {
-			return recovery, e.inFile(CodeJournal, file.name, err)
+			return recovery, e.inFile(CodeJournal, file.Name(), err)
 		}
 		j.repaired = migration.Repair != nil
 		recovery.Snapshot, recovery.Tick = e.world.Tick(), e.world.Tick()
 		if err := j.replaySegments(ctx, segments, &recovery.Replayed); err != nil {
 			return recovery, errors.Join(damage, err)
 		}
-		if recovery.Tick < snapshots[len(snapshots)-1].tick {
+		if recovery.Tick < snapshots[len(snapshots)-1].Tick {
 			break
 		}
 		j.warn(recovery, damage)
@@ -157,18 +157,18 @@ func (j *journal) readSnapshot(ctx context.Context, name string) (*ecs.Snapshot,
 
 // replaySegments replays the log from the world's tick. Each checkpoint starts a
 // segment, so the first that is needed starts there.
-func (j *journal) replaySegments(ctx context.Context, segments []storedFile, done *Replayed) error {
+func (j *journal) replaySegments(ctx context.Context, segments []ticklog.File, done *Replayed) error {
 	from := done.Tick
 	for _, segment := range segments {
-		if segment.tick < from {
+		if segment.Tick < from {
 			continue
 		}
-		if segment.tick != done.Tick {
+		if segment.Tick != done.Tick {
 			return j.engine.failure(CodeLog, `the log of engine "$engine$" reaches tick $tick$, but "$file$" follows tick $after$`,
-				diagnostics.With("tick", done.Tick), diagnostics.With("file", segment.name), diagnostics.With("after", segment.tick))
+				diagnostics.With("tick", done.Tick), diagnostics.With("file", segment.Name()), diagnostics.With("after", segment.Tick))
 		}
-		if err := j.replaySegment(ctx, segment.name, done); err != nil {
-			return j.engine.inFile(CodeJournal, segment.name, err)
+		if err := j.replaySegment(ctx, segment.Name(), done); err != nil {
+			return j.engine.inFile(CodeJournal, segment.Name(), err)
 		}
 	}
 	return nil

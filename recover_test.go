@@ -35,7 +35,7 @@ func TestARepairNeverComesBetweenASnapshotAndItsLog(t *testing.T) {
 	check(t, atoll.Send(engine, deposit{Poison: true}))
 	check(t, engine.Step(t.Context()))
 	check(t, stop(t.Context()))
-	log, err := atoll.OpenLog(&recording)
+	log, err := atoll.OpenRecording(&recording)
 	check(t, err)
 	_, err = build(atoll.JournalConfig{}, 0).Replay(t.Context(), log)
 	if check(t, err); len(repairedAt) > 0 {

@@ -7,18 +7,19 @@ import (
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/internal/ticklog"
 )
 
-// A Log is a recording that [Engine.Record] made. It can be replayed once.
-type Log struct {
+// A Recording is what [Engine.Record] wrote. It can be replayed once.
+type Recording struct {
 	snapshot *ecs.Snapshot
 	reader   *ticklog.Reader
 }
 
-// OpenLog reads the start of a recording, and leaves the ticks in the reader
+// OpenRecording reads the start of a recording, and leaves the ticks in the reader
 // for [Engine.Replay]. Its errors have [CodeLog].
-func OpenLog(in io.Reader) (*Log, error) {
+func OpenRecording(in io.Reader) (*Recording, error) {
 	reader, err := ticklog.NewReader(in)
 	if err != nil {
 		return nil, badLog(err)
@@ -33,11 +34,11 @@ func OpenLog(in io.Reader) (*Log, error) {
 	if snapshot.Summary().Tick != reader.Header.After {
 		return nil, badLog(errors.New("its snapshot is not of the tick that it follows"))
 	}
-	return &Log{snapshot, reader}, nil
+	return &Recording{snapshot, reader}, nil
 }
 
 // Label returns the model and the notes of the engine that was recorded.
-func (l *Log) Label() ecs.Label { return l.snapshot.Label() }
+func (r *Recording) Label() ecs.Label { return r.snapshot.Label() }
 
 func badLog(cause error) error {
 	return diagnostics.Error(CodeLog, "the log cannot be read").CausedBy(cause)
@@ -60,7 +61,7 @@ type Replayed struct {
 //
 // An error has [CodeDiverged] if a checksum differs, and [CodeLog] if the log is
 // damaged or has an input that does not fit. The world stays where it had come to.
-func (e *Engine) Replay(ctx context.Context, l *Log) (done Replayed, err error) {
+func (e *Engine) Replay(ctx context.Context, r *Recording) (done Replayed, err error) {
 	if !e.driver.TryLock() {
 		return done, e.errBusy()
 	}
@@ -72,15 +73,15 @@ func (e *Engine) Replay(ctx context.Context, l *Log) (done Replayed, err error) 
 	if err := e.mayRewind(); err != nil {
 		return done, err
 	}
-	if l.reader == nil {
+	if r.reader == nil {
 		return done, badLog(errors.New("it has been replayed; open it again"))
 	}
 	defer e.followWorld()
-	if err := e.load(ctx, l.snapshot, e.migrationBeforeLog(l.snapshot)); err != nil {
+	if err := e.load(ctx, r.snapshot, e.migrationBeforeLog(r.snapshot)); err != nil {
 		return done, err
 	}
-	reader := l.reader
-	l.reader, done.Tick = nil, e.world.Tick()
+	reader := r.reader
+	r.reader, done.Tick = nil, e.world.Tick()
 	ended, err := e.play(ctx, reader, true, &done)
 	done.Torn = err == nil && !ended
 	return done, err
@@ -108,7 +109,7 @@ func (e *Engine) play(ctx context.Context, reader *ticklog.Reader, compare bool,
 			return ended, badLog(err)
 		}
 		if ended = record.End; ended {
-			e.world.Redrain(record.Arrivals)
+			e.control.Redrain(record.Arrivals)
 		} else if err := e.replayTick(ctx, record, done); err != nil {
 			return ended, err
 		}
@@ -126,7 +127,7 @@ func (e *Engine) replayTick(ctx context.Context, record *ticklog.Record, done *R
 	if err := e.overdue.Err(); err != nil {
 		return e.errClosed()
 	}
-	err := e.world.Replay(ctx, e.seconds, record.Arrivals)
+	err := e.control.Replay(ctx, e.seconds, record.Arrivals)
 	if e.world.Err() == nil && errors.Is(err, ecs.CodeComponent) {
 		return badLog(err)
 	}
@@ -136,7 +137,7 @@ func (e *Engine) replayTick(ctx context.Context, record *ticklog.Record, done *R
 	done.Tick = record.Tick
 	done.Ticks++
 	for _, a := range record.Arrivals {
-		if a.Kind != ecs.Drained {
+		if a.Kind != control.Drained {
 			done.Inputs++
 		}
 	}

@@ -20,7 +20,7 @@ import (
 var rewriteLog = flag.Bool("rewrite-log", false, "write the golden log of the current format")
 
 func replayOn(engine *atoll.Engine, recording []byte) (atoll.Replayed, error) {
-	log, err := atoll.OpenLog(bytes.NewReader(recording))
+	log, err := atoll.OpenRecording(bytes.NewReader(recording))
 	if err != nil {
 		return atoll.Replayed{}, err
 	}
@@ -120,7 +120,7 @@ func (w *limitedWriter) Write(data []byte) (int, error) {
 
 func TestARecordingThatFailsLeavesTheWorldRunning(t *testing.T) {
 	t.Parallel()
-	engine := bankEngine(t, atoll.JournalConfig{Backlog: 64})
+	engine := bankEngine(t, atoll.JournalConfig{BacklogBytes: 64})
 	_, err := engine.Record(t.Context(), &limitedWriter{10})
 	expect(t, err, errDiskFull)
 	stop, err := engine.Record(t.Context(), &limitedWriter{2000})
@@ -181,7 +181,7 @@ type courier struct {
 func (c *courier) system() ecs.System {
 	return ecs.OnInput("fetch", func(t *ecs.Tick, w *ecs.World, in fetch) {
 		e, err := ecs.Spawn(w, in)
-		t.Check(errors.Join(err, ecs.Load(w, e, func(ctx context.Context) (parcel, error) {
+		t.Check(errors.Join(err, ecs.LoadAsync(w, e, func(ctx context.Context) (parcel, error) {
 			c.works.Add(1)
 			switch {
 			case in.Name == "missing":

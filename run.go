@@ -105,7 +105,7 @@ func (e *Engine) ticking() bool { return e.tickEdges.Load()%2 == 1 }
 
 // errStuck names what holds the world up right now.
 func (e *Engine) errStuck() *diagnostics.Record {
-	running := e.world.Running()
+	running := e.world.Monitor().Running()
 	where := "a View"
 	switch {
 	case len(running) > 0:

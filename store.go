@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/internal/atomicfile"
+	"github.com/atoll/atoll/internal/ticklog"
 )
 
 // A Store keeps the snapshots and the log of one world, as named files. Its
@@ -73,7 +73,7 @@ func OpenDir(path string) (*Dir, error) {
 			diagnostics.With("dir", path))
 	}
 	// The directory may be new. A parent that cannot be read cannot be synced.
-	if err := syncDir(filepath.Dir(path)); err != nil && !errors.Is(err, fs.ErrPermission) {
+	if err := atomicfile.SyncDir(filepath.Dir(path)); err != nil && !errors.Is(err, fs.ErrPermission) {
 		return nil, errors.Join(err, d.Close())
 	}
 	if err := d.sweep(); err != nil {
@@ -86,7 +86,7 @@ func OpenDir(path string) (*Dir, error) {
 func (d *Dir) sweep() error {
 	entries, err := os.ReadDir(d.path)
 	for _, entry := range entries {
-		if name := entry.Name(); name[0] == '.' && unfinished.MatchString(name) {
+		if name := entry.Name(); ticklog.IsUnfinished(name) {
 			err = errors.Join(err, os.Remove(filepath.Join(d.path, name)))
 		}
 	}
@@ -145,7 +145,7 @@ func (d *Dir) Append(_ context.Context, name string, data []byte, sync bool) err
 	if err := d.growing.Sync(); err != nil || d.listed {
 		return err
 	}
-	err := syncDir(d.path)
+	err := atomicfile.SyncDir(d.path)
 	d.listed = err == nil
 	return err
 }
@@ -190,15 +190,4 @@ func (d *Dir) Close() error {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	return errors.Join(d.closeGrowing(), d.lock.Close())
-}
-
-func syncDir(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil // It cannot open a directory for that.
-	}
-	dir, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
 }

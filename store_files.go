@@ -3,68 +3,30 @@ package atoll
 import (
 	"context"
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
+
+	"github.com/atoll/atoll/internal/ticklog"
 )
 
 // maxAsideFiles is how many ticks' set-aside inputs a store keeps.
 const maxAsideFiles = 1000
 
-// The sorts of file in a store.
-const (
-	snapshotFile = "snapshot"
-	logFile      = "log"
-	asideFile    = "aside.json"
-)
-
-// A storedFile is a name in a store. Names sort by tick, and then by age.
-type storedFile struct {
-	name string
-	// tick is that of the snapshot, the one before the segment's first, or the
-	// one that inputs were set aside from.
-	tick uint64
-	// serial grows with each file made, so that no name is used twice.
-	serial uint64
-}
-
-const storedPattern = `(\d{20})-(\d{10,20})\.(snapshot|log|aside\.json)`
-
-var (
-	storedName = regexp.MustCompile(`^` + storedPattern + `$`)
-	unfinished = regexp.MustCompile(`^\.` + storedPattern + `.+`)
-)
-
-// IsSnapshotName reports whether a name in a journal's [Store] is that of a
-// snapshot. Of two such names, the newer sorts later.
-func IsSnapshotName(name string) bool {
-	parts := storedName.FindStringSubmatch(name)
-	return parts != nil && parts[3] == snapshotFile
-}
-
 // newName returns a name that the store has never had. The caller holds the turn.
 func (j *journal) newName(tick uint64, sort string) string {
 	j.serial++
-	return fmt.Sprintf("%020d-%010d.%s", tick, j.serial, sort)
+	return ticklog.File{Tick: tick, Serial: j.serial, Sort: sort}.Name()
 }
 
 // listFiles returns the files of each sort, oldest first. It ignores others.
-func listFiles(ctx context.Context, store Store) (map[string][]storedFile, error) {
+func listFiles(ctx context.Context, store Store) (map[string][]ticklog.File, error) {
 	names, err := store.List(ctx)
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]storedFile{}
+	files := map[string][]ticklog.File{}
 	for _, name := range slices.Sorted(slices.Values(names)) {
-		parts := storedName.FindStringSubmatch(name)
-		if parts == nil {
-			continue
-		}
-		tick, badTick := strconv.ParseUint(parts[1], 10, 64)
-		serial, badSerial := strconv.ParseUint(parts[2], 10, 64)
-		if badTick == nil && badSerial == nil {
-			files[parts[3]] = append(files[parts[3]], storedFile{name, tick, serial})
+		if file, ok := ticklog.ParseName(name); ok {
+			files[file.Sort] = append(files[file.Sort], file)
 		}
 	}
 	return files, nil
@@ -77,23 +39,23 @@ func (j *journal) prune(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var gone []storedFile
+	var gone []ticklog.File
 	kept, oldest := 0, uint64(0)
-	for _, file := range slices.Backward(files[snapshotFile]) {
-		if kept == j.config.Keep || j.damaged[file.name] {
+	for _, file := range slices.Backward(files[ticklog.SnapshotFile]) {
+		if kept == j.config.Keep || j.damaged[file.Name()] {
 			gone = append(gone, file)
 		} else {
-			kept, oldest = kept+1, file.tick
+			kept, oldest = kept+1, file.Tick
 		}
 	}
-	for _, file := range files[logFile] {
-		if file.tick < oldest {
+	for _, file := range files[ticklog.LogFile] {
+		if file.Tick < oldest {
 			gone = append(gone, file)
 		}
 	}
-	aside := files[asideFile]
+	aside := files[ticklog.AsideFile]
 	for _, file := range append(gone, aside[:max(0, len(aside)-maxAsideFiles)]...) {
-		err = errors.Join(err, j.store.Delete(ctx, file.name))
+		err = errors.Join(err, j.store.Delete(ctx, file.Name()))
 	}
 	return err
 }

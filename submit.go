@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/layout"
 )
 
 // Submit is [Send] that waits until the input is safe, and returns the tick
@@ -20,17 +20,17 @@ func Submit[T any](ctx context.Context, e *Engine, input T) (tick uint64, err er
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	receipt, err := Post(e, input)
+	receipt, err := SubmitAsync(e, input)
 	if err != nil {
 		return 0, err
 	}
 	return receipt.Wait(ctx)
 }
 
-// Post is the first half of [Submit]: it queues an input, and never waits.
-// Receipts are settled in the order posted, except that failures may come
+// SubmitAsync is the first half of [Submit]: it queues an input, and never waits.
+// Receipts are settled in the order submitted, except that failures may come
 // early, so one goroutine can see to any number of them.
-func Post[T any](e *Engine, input T) (*Receipt, error) {
+func SubmitAsync[T any](e *Engine, input T) (*Receipt, error) {
 	e.inputs.RLock()
 	defer e.inputs.RUnlock()
 	e.acks.mutex.Lock()
@@ -38,7 +38,7 @@ func Post[T any](e *Engine, input T) (*Receipt, error) {
 	if err := e.takesInputs(); err != nil {
 		return nil, err
 	}
-	number, err := ecs.Enqueue(e.world, input)
+	number, err := e.control.Send(layout.ColumnOf([]T{input}))
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func Post[T any](e *Engine, input T) (*Receipt, error) {
 	return r, nil
 }
 
-// A Receipt stands for an input that [Post] queued. Any goroutine may use it.
+// A Receipt stands for an input that [SubmitAsync] queued. Any goroutine may use it.
 type Receipt struct {
 	engine *Engine
 	number uint64
@@ -127,7 +127,7 @@ type acks struct {
 
 	mutex sync.Mutex
 	// queued is the receipts that no tick has taken, and taken those whose tick
-	// is not yet safe. Both are in the order posted.
+	// is not yet safe. Both are in the order submitted.
 	queued, taken []*Receipt
 	changed       chan struct{} // nil unless someone watches
 	// last is the last tick that can become safe while failure is set.

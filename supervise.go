@@ -9,6 +9,8 @@ import (
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
+	"github.com/atoll/atoll/internal/ticklog"
 	"github.com/atoll/atoll/layout"
 )
 
@@ -19,7 +21,7 @@ const maxTrials = 1000
 // restart follows a tick that has failed. It rebuilds the world from the store
 // and runs the tick again, if need be without the inputs that fail it. It
 // returns the arrivals with which the tick succeeded.
-func (j *journal) restart(ctx context.Context, arrivals []ecs.Arrival) ([]ecs.Arrival, error) {
+func (j *journal) restart(ctx context.Context, arrivals []control.Arrival) ([]control.Arrival, error) {
 	e := j.engine
 	failure, tick := e.world.Err(), e.logged+1
 	before, err := j.takeIdle(ctx)
@@ -67,13 +69,13 @@ func (j *journal) rewind(ctx context.Context, into *ecs.State) error {
 type search struct {
 	engine   *Engine
 	before   *ecs.State
-	arrivals []ecs.Arrival
+	arrivals []control.Arrival
 	faults   []error // for each arrival, why it is set aside
 	trials   int
 }
 
 // run leaves the world after the tick, and returns the arrivals that it took.
-func (s *search) run(ctx context.Context) ([]ecs.Arrival, error) {
+func (s *search) run(ctx context.Context) ([]control.Arrival, error) {
 	e := s.engine
 	failure := s.try(ctx, s.arrivals, e.tape.Retry)
 	if failure == nil {
@@ -82,7 +84,7 @@ func (s *search) run(ctx context.Context) ([]ecs.Arrival, error) {
 	if !errors.Is(failure, ecs.CodeHalted) || !slices.ContainsFunc(s.arrivals, blamable) {
 		return nil, failure
 	}
-	if err := s.try(ctx, s.upTo(0), e.world.Replay); err != nil {
+	if err := s.try(ctx, s.upTo(0), e.control.Replay); err != nil {
 		return nil, err // No input is to blame.
 	}
 	if err := s.sift(ctx, 0, len(s.arrivals)); err != nil {
@@ -92,7 +94,7 @@ func (s *search) run(ctx context.Context) ([]ecs.Arrival, error) {
 	return kept, s.try(ctx, kept, e.tape.Retry)
 }
 
-func (s *search) try(ctx context.Context, arrivals []ecs.Arrival, step func(context.Context, float64, []ecs.Arrival) error) error {
+func (s *search) try(ctx context.Context, arrivals []control.Arrival, step func(context.Context, float64, []control.Arrival) error) error {
 	if err := s.engine.world.Restore(ctx, s.before); err != nil {
 		return err
 	}
@@ -106,7 +108,7 @@ func (s *search) sift(ctx context.Context, from, to int) error {
 		return nil
 	}
 	s.trials++
-	failure := s.try(ctx, s.upTo(to), s.engine.world.Replay)
+	failure := s.try(ctx, s.upTo(to), s.engine.control.Replay)
 	if !errors.Is(failure, ecs.CodeHalted) || ctx.Err() != nil {
 		return failure
 	}
@@ -125,17 +127,17 @@ func (s *search) sift(ctx context.Context, from, to int) error {
 	return nil
 }
 
-func blamable(a ecs.Arrival) bool { return a.Kind == ecs.Sent || a.Kind == ecs.Loaded }
+func blamable(a control.Arrival) bool { return a.Kind == control.Sent || a.Kind == control.Loaded }
 
 // upTo returns the arrivals without the faults, and without any input from n on.
 // A load must end somehow, so a result that is left out becomes a failure.
-func (s *search) upTo(n int) (kept []ecs.Arrival) {
+func (s *search) upTo(n int) (kept []control.Arrival) {
 	for i, a := range s.arrivals {
 		switch {
 		case !blamable(a), i < n && s.faults[i] == nil:
 			kept = append(kept, a)
-		case a.Kind == ecs.Loaded:
-			a.Kind, a.Schema, a.Data = ecs.NotLoaded, nil, []byte("the result failed a tick, and was set aside")
+		case a.Kind == control.Loaded:
+			a.Kind, a.Schema, a.Data = control.NotLoaded, nil, []byte("the result failed a tick, and was set aside")
 			kept = append(kept, a)
 		}
 	}
@@ -159,7 +161,7 @@ func (j *journal) setAside(ctx context.Context, s *search) error {
 		return nil
 	}
 	e, tick := j.engine, j.engine.world.Tick()
-	name := j.newName(tick, asideFile)
+	name := j.newName(tick, ticklog.AsideFile)
 	var inputs []asideInput
 	failures := map[uint64]error{}
 	for i, fault := range s.faults {
@@ -175,7 +177,7 @@ func (j *journal) setAside(ctx context.Context, s *search) error {
 		failure := e.failure(CodeSetAside, `input $sequence$ of tick $tick$, a "$type$", failed the tick and is set aside in "$file$"`,
 			diagnostics.With("sequence", i+1), diagnostics.With("tick", tick), diagnostics.With("type", a.Name), diagnostics.With("file", name),
 		).CausedBy(fault).At(tick)
-		if e.system.Report(failure); a.Kind == ecs.Sent {
+		if e.system.Report(failure); a.Kind == control.Sent {
 			failures[a.Number] = failure
 		}
 	}

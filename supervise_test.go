@@ -49,7 +49,7 @@ func TestCulpritsAreSetAsideAndTheRestApplyOnce(t *testing.T) {
 	poisoned := map[int]bool{100: true, 117: true, 118: true, 139: true}
 	receipts := map[int]*atoll.Receipt{}
 	for id := 100; id < 140; id++ {
-		receipts[id], err = atoll.Post(engine, deposit{ID: id, Memo: []byte{9}, Poison: poisoned[id]})
+		receipts[id], err = atoll.SubmitAsync(engine, deposit{ID: id, Memo: []byte{9}, Poison: poisoned[id]})
 		if check(t, err); !poisoned[id] {
 			check(t, atoll.Send(straight, deposit{ID: id, Memo: []byte{9}}))
 		}
@@ -97,9 +97,9 @@ func TestOfTwoInputsThatClashTheLaterIsSetAside(t *testing.T) {
 		}
 		t.Check(ecs.SetResource(w, c))
 	}))
-	first, err := atoll.Post(engine, claim{1})
+	first, err := atoll.SubmitAsync(engine, claim{1})
 	check(t, err)
-	second, err := atoll.Post(engine, claim{1})
+	second, err := atoll.SubmitAsync(engine, claim{1})
 	check(t, errors.Join(err, engine.Step(t.Context())))
 	_, err = first.Wait(t.Context())
 	check(t, err)
@@ -120,7 +120,7 @@ func TestATickThatNoInputFailsHaltsAfterItsRestarts(t *testing.T) {
 			}
 		}))
 		trade(t, engine, 3)
-		receipt, err := atoll.Post(engine, deposit{ID: 9})
+		receipt, err := atoll.SubmitAsync(engine, deposit{ID: 9})
 		check(t, err)
 		expect(t, engine.Run(t.Context()), ecs.CodeHalted, "broken", "always")
 		_, err = receipt.Wait(t.Context())

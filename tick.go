@@ -6,6 +6,7 @@ import (
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/internal/ticklog"
 	"github.com/atoll/atoll/timing"
 )
@@ -35,7 +36,7 @@ func (e *Engine) advance(ctx context.Context) error {
 	}
 	err := e.world.Step(ctx, e.seconds)
 	if err == nil {
-		e.acks.ran(e.world.Tick(), e.world.Taken(), true)
+		e.acks.ran(e.world.Tick(), e.control.Taken(), true)
 	}
 	return err
 }
@@ -78,7 +79,7 @@ func (e *Engine) awaitRoom(ctx context.Context, j *journal) error {
 var errUnlogged = errors.New("the world was stepped or restored without its engine")
 
 // log adds a tick that has succeeded to the recording and the journal.
-func (e *Engine) log(ctx context.Context, j *journal, arrivals []ecs.Arrival) (err error) {
+func (e *Engine) log(ctx context.Context, j *journal, arrivals []control.Arrival) (err error) {
 	record := ticklog.Record{Tick: e.world.Tick(), Arrivals: arrivals}
 	if record.Tick != e.logged+1 {
 		return errUnlogged
@@ -95,7 +96,7 @@ func (e *Engine) log(ctx context.Context, j *journal, arrivals []ecs.Arrival) (e
 		}
 	}
 	e.logged++
-	e.acks.ran(record.Tick, e.world.Taken(), j == nil)
+	e.acks.ran(record.Tick, e.control.Taken(), j == nil)
 	if j == nil {
 		return nil
 	}
@@ -105,7 +106,7 @@ func (e *Engine) log(ctx context.Context, j *journal, arrivals []ecs.Arrival) (e
 func (e *Engine) startTape() (err error) {
 	if e.tape == nil {
 		e.logged = e.world.Tick()
-		e.tape, err = ecs.NewTape(e.world)
+		e.tape, err = e.control.NewTape()
 	}
 	return err
 }
@@ -125,14 +126,14 @@ func (e *Engine) halt(cause error) {
 		e.verdict = e.failure(ecs.CodeHalted, `engine "$engine$" has halted`).CausedBy(cause)
 		e.system.Report(e.verdict)
 	}
-	e.world.Halt(cause)
+	e.control.Halt(cause)
 }
 
 // halted returns why the world has halted, if it has, and sees to it that those
 // who send and wait know. A write that has failed takes effect here.
 func (e *Engine) halted() error {
 	if failure := e.journal.Load().err(); failure != nil && e.world.Err() == nil {
-		e.world.Halt(failure)
+		e.control.Halt(failure)
 	}
 	err := e.world.Err()
 	if err == nil {

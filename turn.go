@@ -127,7 +127,7 @@ func lend(w *ecs.World, read func(*ecs.World) error) error { return read(w) }
 // waitsForActor reports whether the tick is with a system actor: the link by
 // which [ecs.OnActor] calls one has the name of its system.
 func (e *Engine) waitsForActor() bool {
-	running := e.world.Running()
+	running := e.world.Monitor().Running()
 	for _, actor := range e.system.Actors() {
 		for _, link := range actor.Links {
 			if link.Depth > 0 && slices.Contains(running, link.Name) {

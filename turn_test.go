@@ -30,7 +30,7 @@ func callOn(t *testing.T, ref *actors.Ref[*bystander], call func(*actors.Context
 // viewDuringATick starts a tick, and asks for a view once it is under way.
 func viewDuringATick(c *actors.Context, engine *atoll.Engine, stepped chan<- error) error {
 	go func() { stepped <- engine.Step(c) }()
-	for len(engine.World().Running()) == 0 {
+	for len(engine.World().Monitor().Running()) == 0 {
 		runtime.Gosched()
 	}
 	return engine.View(c, func(*ecs.World) error { return nil })

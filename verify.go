@@ -12,10 +12,6 @@ import (
 	"github.com/atoll/atoll/ecs"
 )
 
-// CodeUnproven ends a [Verify] whose world never outgrew one range, so that no
-// shard count could have made a difference.
-const CodeUnproven diagnostics.Code = "atoll.unproven"
-
 const (
 	// maxShardCounts bounds the engines that a trial keeps at once.
 	maxShardCounts = 16
@@ -39,7 +35,9 @@ type Trial struct {
 	Populate func(*Engine) error
 	// Feed is called before each tick, the first of which is 1, to [Send] inputs.
 	Feed func(e *Engine, tick uint64) error
-	// Release frees what Setup made, once that engine has closed.
+	// Teardown frees what Setup made, once that engine has closed.
+	Teardown func(context.Context, *Engine) error
+	// Release is the old name of Teardown.
 	Release func(context.Context, *Engine) error
 
 	// Ticks is how many to run. Default 100.
@@ -109,15 +107,15 @@ func (t Trial) withDefaults() (Trial, error) {
 	switch {
 	case t.Setup == nil:
 		return t, diagnostics.BadSetting("setup", "is missing")
-	case least < 1 || most < 2 || most > ecs.MaxShards || len(t.Shards) > maxShardCounts:
+	case least < 1 || most < 2 || len(t.Shards) > maxShardCounts:
 		return t, diagnostics.BadSetting("shards",
-			fmt.Sprintf("must be at most %d counts from 1 to %d, and not only 1", maxShardCounts, ecs.MaxShards))
+			fmt.Sprintf("must be at most %d counts from 1 up, and not only 1", maxShardCounts))
 	case least == 1:
 		t.Shards = t.Shards[1:]
 	}
 	t.Ticks = cmp.Or(t.Ticks, 100)
 	t.Config.ECS.Inline, t.Config.Journal = -1, JournalConfig{}
-	return t, nil
+	return t, ecs.Config{Shards: most}.Validate()
 }
 
 // A verifier holds the runs of a trial: the reference first, the moved one last.
@@ -185,6 +183,9 @@ func (v *verifier) close(ctx context.Context, e *Engine) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), e.config.StopTimeout)
 	defer cancel()
 	err := e.Close(ctx)
+	if v.Teardown != nil {
+		err = errors.Join(err, v.Teardown(ctx, e))
+	}
 	if v.Release != nil {
 		err = errors.Join(err, v.Release(ctx, e))
 	}

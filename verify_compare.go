@@ -96,8 +96,8 @@ func (r *auditedRun) suspect(tick uint64) string {
 
 func (r *auditedRun) audit(ctx context.Context) error {
 	r.marks = r.marks[:0]
-	err := r.engine.View(ctx, func(w *ecs.World) error {
-		return w.Audit(ctx, r.engine.seconds, func(system string, sum ecs.Checksum) {
+	err := r.engine.View(ctx, func(*ecs.World) error {
+		return r.engine.control.Audit(ctx, r.engine.seconds, func(system string, sum [16]byte) {
 			r.marks = append(r.marks, auditMark{system, sum})
 		})
 	})

@@ -62,7 +62,7 @@ func TestVerifyPassesASoundModel(t *testing.T) {
 		open[e] = true
 		return setup(e)
 	}
-	trial.Release = func(ctx context.Context, e *atoll.Engine) error {
+	trial.Teardown = func(ctx context.Context, e *atoll.Engine) error {
 		if errors.Is(e.Step(ctx), atoll.CodeClosed) {
 			delete(open, e)
 		}
@@ -170,7 +170,7 @@ func TestVerifySaysWhatItCouldNotShow(t *testing.T) {
 	if _, err := atoll.Verify(t.Context(), purseTrial(3, soundSystem)); !errors.Is(err, atoll.CodeUnproven) {
 		t.Errorf("3 entities: got %v", err)
 	}
-	for _, shards := range [][]int{{1}, {0, 2}, {ecs.MaxShards + 1}} {
+	for _, shards := range [][]int{{1}, {0, 2}, {1025}} {
 		trial := purseTrial(10, soundSystem)
 		trial.Shards = shards
 		if _, err := atoll.Verify(t.Context(), trial); !errors.Is(err, diagnostics.CodeBadSetting) {

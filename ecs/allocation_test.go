@@ -26,7 +26,7 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 			Health
 		}
 		turnover struct {
-			Healths ecs.Edit[Health]
+			Healths ecs.WriteSome[Health]
 			Inputs  ecs.Inputs[Score]
 			Spawn   ecs.Spawner[unit]
 			Despawn ecs.Despawner

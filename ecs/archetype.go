@@ -82,9 +82,9 @@ func (d *tableDirectory) archetypeOf(components []*component) (*archetype, error
 	if a := d.byKey[key]; a != nil && a.id != dormant {
 		return a, nil
 	}
-	if len(d.archetypes) == MaxComponentSets {
+	if len(d.archetypes) == maxComponentSets {
 		return nil, problem(CodeLimit, "entities have had more than $limit$ different sets of components; "+
-			"make components that combine freely Sparse", MaxComponentSets)
+			"make components that combine freely Sparse", maxComponentSets)
 	}
 	a := d.keyed(key)
 	a.id, a.components = len(d.archetypes), components

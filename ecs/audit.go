@@ -10,12 +10,8 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// Audit is [World.Step], with a call of after behind each system that runs. The
-// checksum that it is given covers the world, the order of its rows, and the
-// effects that the system has ordered. So where two runs differ, the first
-// checksum to differ names the system at fault. The tick has the same result as
-// any other, and is far slower. after must not use the world.
-func (w *World) Audit(ctx context.Context, step float64, after func(system string, sum Checksum)) error {
+func (c controls) Audit(ctx context.Context, step float64, after func(system string, sum [16]byte)) error {
+	w := c.world
 	if !w.ticking {
 		w.auditor = after
 		defer func() { w.auditor = nil }()

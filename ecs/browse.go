@@ -11,9 +11,9 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// Census yields every component that the world knows, by name, with the number
+// Components yields every component that the world knows, by name, with the number
 // of entities that have it. It visits tables, not entities.
-func (w *World) Census() iter.Seq2[Dynamic, int] {
+func (w *World) Components() iter.Seq2[Dynamic, int] {
 	return func(yield func(Dynamic, int) bool) {
 		w.readable()
 		counts := map[*component]int{}

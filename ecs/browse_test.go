@@ -28,7 +28,7 @@ func TestBrowsingAgreesWithGettingOneByOne(t *testing.T) {
 		}
 		health := must(w.Component("health"))
 		counts := map[string]int{}
-		for component, count := range w.Census() {
+		for component, count := range w.Components() {
 			counts[component.Name()] = count
 		}
 		equal(t, "census", fmt.Sprint(counts), fmt.Sprint(map[string]int{"ecs_test.Position": w.Len(), "health": len(holders)}))

@@ -20,9 +20,9 @@ type ReadOptional[T any] []T
 // WriteOptional is a [Write] that is nil for rows that lack the component.
 type WriteOptional[T any] []T
 
-// Edit is a [Write] for systems that change few of their rows: only those
+// WriteSome is a [Write] for systems that change few of their rows: only those
 // count as changed.
-type Edit[T any] struct {
+type WriteSome[T any] struct {
 	values []T
 	marks  marks
 }
@@ -34,20 +34,20 @@ type marks struct {
 	stamp  uint64
 }
 
-// binding has the memory layout of an Edit, and starts with that of a slice.
+// binding has the memory layout of a WriteSome, and starts with that of a slice.
 type binding struct {
 	values memory.Slice
 	marks  marks
 }
 
 // Len returns the number of rows.
-func (e Edit[T]) Len() int { return len(e.values) }
+func (e WriteSome[T]) Len() int { return len(e.values) }
 
 // Get returns the component of row i.
-func (e Edit[T]) Get(i int) T { return e.values[i] }
+func (e WriteSome[T]) Get(i int) T { return e.values[i] }
 
 // Set changes the component of row i.
-func (e Edit[T]) Set(i int, value T) {
+func (e WriteSome[T]) Set(i int, value T) {
 	e.values[i] = value
 	e.marks.stamps.set(e.marks.first+i, e.marks.stamp)
 }
@@ -60,7 +60,7 @@ func (Write[T]) bind(d *declaration, offset uintptr) {
 	d.addTerm(term{component: componentOf[T](d), offset: offset, use: writing})
 }
 
-func (Edit[T]) bind(d *declaration, offset uintptr) {
+func (WriteSome[T]) bind(d *declaration, offset uintptr) {
 	d.addTerm(term{component: componentOf[T](d), offset: offset, use: editing})
 }
 

@@ -189,8 +189,8 @@ func (w *World) addComponent(name string, typ *layout.Type) (*component, error) 
 	switch {
 	case w.named[name] != nil:
 		return nil, problem(CodeComponent, `two components are named "$name$"; give one another Name with Declare`, name)
-	case len(w.named) == MaxComponents:
-		return nil, problem(CodeLimit, "$name$ is past the limit of $limit$ component types", name, MaxComponents)
+	case len(w.named) == maxComponents:
+		return nil, problem(CodeLimit, "$name$ is past the limit of $limit$ component types", name, maxComponents)
 	case typ.Size() > layout.MaxSize:
 		return nil, problem(CodeLimit, "$name$ takes $size$ bytes, past the limit of $limit$; keep the bulk in a slice",
 			name, typ.Size(), layout.MaxSize)

@@ -12,13 +12,13 @@ import (
 
 // Limits that no [Config] raises.
 const (
-	MaxShards     = 1024
-	MaxRangeSize  = 1 << 15
-	MaxComponents = 1 << 14
-	MaxSystems    = 1 << 12
-	// MaxComponentSets bounds the different sets of components, other than sparse
+	maxShards     = 1024
+	maxRangeSize  = 1 << 15
+	maxComponents = 1 << 14
+	maxSystems    = 1 << 12
+	// maxComponentSets bounds the different sets of components, other than sparse
 	// ones, that the entities of a world have ever had.
-	MaxComponentSets = 1 << 16
+	maxComponentSets = 1 << 16
 )
 
 // DefaultRangeSize is what a [Config.RangeSize] of 0 stands for.
@@ -66,8 +66,8 @@ func (c Config) Validate() error {
 		key         string
 		value, most int
 	}{
-		{"shards", c.Shards, MaxShards},
-		{"range_size", c.RangeSize, MaxRangeSize},
+		{"shards", c.Shards, maxShards},
+		{"range_size", c.RangeSize, maxRangeSize},
 		{"entity_limit", c.EntityLimit, maxCount},
 		{"queue_limit", c.QueueLimit, maxCount},
 		{"event_limit", c.EventLimit, maxCount},
@@ -86,7 +86,7 @@ func (c Config) Validate() error {
 
 func (c Config) withDefaults() Config {
 	c.Name = cmp.Or(c.Name, "world")
-	c.Shards = cmp.Or(c.Shards, min(runtime.GOMAXPROCS(0), MaxShards))
+	c.Shards = cmp.Or(c.Shards, min(runtime.GOMAXPROCS(0), maxShards))
 	c.RangeSize = cmp.Or(c.RangeSize, DefaultRangeSize)
 	c.Inline = cmp.Or(c.Inline, 100*time.Microsecond)
 	c.EntityLimit = cmp.Or(c.EntityLimit, 1<<28)

@@ -14,7 +14,7 @@ import (
 // Param is a type through which a system uses the world, and so declares what
 // it uses. There are four sorts:
 //
-//   - columns of the rows given: [Read], [Write], [Edit], [ReadOptional],
+//   - columns of the rows given: [Read], [Write], [WriteSome], [ReadOptional],
 //     [WriteOptional] and [Inbox];
 //   - filters: [With], [Without], [AnyOf], [Added] and [Changed];
 //   - what all rows share: [Lookup], [All], [Index], [Related], [Resource],

@@ -57,7 +57,7 @@ func TestASystemActorTakesPartInTheTick(t *testing.T) {
 	equal(t, "plan", must(w.Plan()).String(), "stage 1: ail, cull\n")
 	step(t, w, 4)
 	equal(t, "reports", must(actors.Ask(t.Context(), ref, (*medic).Reports, struct{}{})), "[1:10 2:7 3:5 4:2]")
-	check(t, ref.Stop(t.Context()))
+	check(t, ref.Close(t.Context()))
 	refused(t, w.Step(t.Context(), 1), ecs.CodeHalted, `"cull"`, "medic")
 }
 

@@ -25,6 +25,10 @@ const (
 	CodeSnapshot diagnostics.Code = "ecs.snapshot"
 	// CodeRepaired is a warning of what [Migration.Repair] has healed.
 	CodeRepaired diagnostics.Code = "ecs.repaired"
+	// CodeLoadFailed is a warning that the work of a [LoadAsync] has failed.
+	CodeLoadFailed diagnostics.Code = "ecs.load_failed"
+	// CodeNodeLost is the error by which [Followers] say that a node has gone.
+	CodeNodeLost diagnostics.Code = "ecs.node_lost"
 	// CodeClosed is the use of a closed world.
 	CodeClosed diagnostics.Code = "ecs.closed"
 )

@@ -156,12 +156,12 @@ func TestRunningNamesAStuckSystem(t *testing.T) {
 	var running []string
 	go func() {
 		<-entered
-		running = w.Running()
+		running = w.Monitor().Running()
 		close(release)
 	}()
 	step(t, w, 1)
 	equal(t, "during the tick", fmt.Sprint(running), "[stuck]")
-	equal(t, "after it", len(w.Running()), 0)
+	equal(t, "after it", len(w.Monitor().Running()), 0)
 }
 
 func TestShardsMoveOnOneCoreAndWithoutTheirActors(t *testing.T) {

@@ -36,7 +36,7 @@ func (ls *loads) begin(l anyLoad, hold bool) {
 
 func (ls *loads) start(l anyLoad) {
 	if ls.finished == nil {
-		ls.finished = make(chan anyLoad, 3*MaxLoads)
+		ls.finished = make(chan anyLoad, 3*maxLoads)
 	}
 	var ctx context.Context
 	ctx, l.state().cancel = context.WithCancel(context.Background())

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/layout"
 )
 
@@ -33,37 +33,20 @@ func DeclareInput[T any](w *World, options Input) error {
 	return nil
 }
 
-// Replay runs one tick as [World.Step] does, but with what a [Tape] noted when
-// it first ran. Inputs that are waiting stay so, and loads are not started. What
-// a system sends to this world is dropped, since a later tick's arrivals hold it.
-//
-// The tick is refused if an arrival does not fit the world.
-func (w *World) Replay(ctx context.Context, step float64, arrivals []Arrival) error {
-	w.inputs.replaying.Store(true)
-	defer w.inputs.replaying.Store(false)
-	return w.stepWith(ctx, step, arrivals)
-}
-
 // Replaying reports whether the tick under way has run before. A system that
 // acts outside the world asks it so as not to act twice. Any goroutine may call it.
 func (w *World) Replaying() bool { return w.inputs.replaying.Load() }
 
-// Redrain empties the event logs that the arrivals name as [Drained].
-func (w *World) Redrain(arrivals []Arrival) {
+func (w *World) redrain(arrivals []control.Arrival) {
 	w.readable()
 	for _, a := range arrivals {
-		if log := w.eventLogs.named[a.Name]; a.Kind == Drained && log != nil {
+		if log := w.eventLogs.named[a.Name]; a.Kind == control.Drained && log != nil {
 			log.values.Reset()
 		}
 	}
 }
 
-// Halt stops the world between two ticks, as a tick that fails does.
-func (w *World) Halt(cause error) {
-	w.halt(diagnostics.Error(CodeHalted, "the world has halted").CausedBy(cause).At(w.tick).From(w.config.Name))
-}
-
-func (w *World) stepWith(ctx context.Context, step float64, arrivals []Arrival) error {
+func (w *World) stepWith(ctx context.Context, step float64, arrivals []control.Arrival) error {
 	if w.failure != nil {
 		return w.failure
 	}
@@ -82,26 +65,26 @@ func (w *World) stepWith(ctx context.Context, step float64, arrivals []Arrival) 
 				i+1, w.tick+1, a.Name).CausedBy(err)
 		}
 	}
-	w.Redrain(arrivals)
+	w.redrain(arrivals)
 	return w.Step(ctx, step)
 }
 
-func (w *World) give(a Arrival) error {
+func (w *World) give(a control.Arrival) error {
 	switch a.Kind {
-	case Sent:
+	case control.Sent:
 		return w.inputs.give(a)
-	case Loaded, NotLoaded:
+	case control.Loaded, control.NotLoaded:
 		return w.giveLoad(a)
-	case Unwanted:
+	case control.Unwanted:
 		w.loads.drop(a.Number)
-	case Drained:
+	case control.Drained:
 	default:
 		return problem(CodeMisuse, "$kind$ is no kind of arrival", a.Kind)
 	}
 	return nil
 }
 
-func (in *inputs) give(a Arrival) error {
+func (in *inputs) give(a control.Arrival) error {
 	for _, queue := range in.queues {
 		if queue.Name == a.Name {
 			value := queue.current.Extend(1)
@@ -112,7 +95,7 @@ func (in *inputs) give(a Arrival) error {
 	return errors.New("no system takes it; if its type was renamed, give the old name to DeclareInput")
 }
 
-func (w *World) giveLoad(a Arrival) error {
+func (w *World) giveLoad(a control.Arrival) error {
 	c, err := w.componentNamed(a.Name)
 	if err != nil {
 		return err
@@ -121,13 +104,13 @@ func (w *World) giveLoad(a Arrival) error {
 	if !ok {
 		return errors.New("it is not a Loading")
 	}
-	l, err := marker.standIn(w, a.Entity)
+	l, err := marker.standIn(w, Entity(a.Entity))
 	if err != nil {
 		return err
 	}
 	l.state().ticket = a.Number
 	w.loads.given = append(w.loads.given, l)
-	if a.Kind == NotLoaded {
+	if a.Kind == control.NotLoaded {
 		l.state().err = errors.New(string(a.Data))
 		return nil
 	}
@@ -158,7 +141,7 @@ type decoder struct {
 	converter *layout.Converter
 }
 
-func (d *decoder) decode(into layout.Column, a Arrival, changes layout.FieldChanges) error {
+func (d *decoder) decode(into layout.Column, a control.Arrival, changes layout.FieldChanges) error {
 	if a.Schema == nil {
 		return errors.New("it has no schema")
 	}

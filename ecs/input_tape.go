@@ -6,60 +6,28 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/layout"
 )
 
-// MaxInputBytes is the most encoded bytes of the inputs that wait for one tick
-// of a world with a [Tape], and of the results of loads that one tick takes.
-const MaxInputBytes = 256 << 20
+// maxInputBytes is the most encoded bytes of the inputs that wait for one tick
+// of a world with a tape, and of the results of loads that one tick takes.
+const maxInputBytes = 256 << 20
 
-// ArrivalKind says what an [Arrival] is. Logs store these numbers.
-type ArrivalKind uint8
-
-const (
-	// Sent is an input from [Send].
-	Sent ArrivalKind = iota + 1
-	// Loaded is the value that a [Load] gave.
-	Loaded
-	// NotLoaded is a Load that failed. Its Data is the reason, as text.
-	NotLoaded
-	// Unwanted is a Load that ended when no entity waited for it any more.
-	Unwanted
-	// Drained is an event log that was emptied since the tick before.
-	Drained
-)
-
-// An Arrival is one thing that a tick took from outside the world. A state and
-// the arrivals of each tick since are all that it takes to repeat a run.
-type Arrival struct {
-	Kind ArrivalKind
-	// Name is that of the input's type, the Loading component or the event's type.
-	Name string
-	// Schema describes Data, if that is a value.
-	Schema *layout.Schema
-	// Number is what [Enqueue] returned for an input, or tells a load from others.
-	Number uint64
-	// Entity is the one that a load is for.
-	Entity Entity
-	Data   []byte
-}
-
-// A Tape steps a world and notes what each tick takes from outside. Values are
-// encoded before any system sees them. It is what the engine's log is built on,
-// and belongs to the goroutine that uses the world.
-type Tape struct {
+// tape implements [control.Tape].
+type tape struct {
 	world *World
 	// waiting is guarded by the mutex of the inputs, as is patient.
 	waiting, current notes
 	patient          bool
 
 	logs     []tapedLog // by name
-	arrivals []Arrival
+	arrivals []control.Arrival
 }
 
 // notes is arrivals, and the memory of their data.
 type notes struct {
-	list []Arrival
+	list []control.Arrival
 	data []byte
 }
 
@@ -69,9 +37,8 @@ type tapedLog struct {
 	filled bool // at the end of the last tick
 }
 
-// NewTape starts to note a world's arrivals, with the inputs that are waiting.
-// It fails if the world has a tape, or takes an input that cannot be read back.
-func NewTape(w *World) (*Tape, error) {
+func (c controls) NewTape() (control.Tape, error) {
+	w := c.world
 	in := &w.inputs
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
@@ -83,7 +50,7 @@ func NewTape(w *World) (*Tape, error) {
 			return nil, err
 		}
 	}
-	t := &Tape{world: w}
+	t := &tape{world: w}
 	seen := map[*inputQueue]int{}
 	for i, queue := range in.order {
 		if err := t.noteSent(queue, queue.waiting.At(seen[queue]), in.taken+uint64(i)+1); err != nil {
@@ -96,8 +63,7 @@ func NewTape(w *World) (*Tape, error) {
 	return t, nil
 }
 
-// Close ends the noting.
-func (t *Tape) Close() {
+func (t *tape) Close() {
 	t.Supervise(false)
 	in := &t.world.inputs
 	in.mutex.Lock()
@@ -105,9 +71,7 @@ func (t *Tape) Close() {
 	in.tape = nil
 }
 
-// Supervise says whether the caller will restore the world if it halts. While
-// that is so, [Send] goes on accepting inputs after a failure.
-func (t *Tape) Supervise(on bool) {
+func (t *tape) Supervise(on bool) {
 	in := &t.world.inputs
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
@@ -116,9 +80,7 @@ func (t *Tape) Supervise(on bool) {
 	}
 }
 
-// Step is [World.Step]. It returns what the tick took, even if it failed. That
-// is valid until the tape's next call.
-func (t *Tape) Step(ctx context.Context, step float64) ([]Arrival, error) {
+func (t *tape) Step(ctx context.Context, step float64) ([]control.Arrival, error) {
 	t.current.reset()
 	t.Drained()
 	err := t.world.Step(ctx, step)
@@ -129,10 +91,7 @@ func (t *Tape) Step(ctx context.Context, step float64) ([]Arrival, error) {
 	return t.arrivals, err
 }
 
-// Retry runs a tick that failed once more, on a restored world, with the given
-// arrivals in place of those that are waiting. Unlike [World.Replay] it counts
-// as the tick's real run.
-func (t *Tape) Retry(ctx context.Context, step float64, arrivals []Arrival) error {
+func (t *tape) Retry(ctx context.Context, step float64, arrivals []control.Arrival) error {
 	err := t.world.stepWith(ctx, step, arrivals)
 	if err == nil {
 		t.markLogs()
@@ -140,29 +99,25 @@ func (t *Tape) Retry(ctx context.Context, step float64, arrivals []Arrival) erro
 	return err
 }
 
-// Drained returns the arrivals for the event logs that have been emptied since
-// the last tick. They are valid until the tape's next call.
-func (t *Tape) Drained() []Arrival {
+func (t *tape) Drained() []control.Arrival {
 	t.arrivals = t.arrivals[:0]
 	for _, log := range t.logs {
 		if log.filled && log.store.values.Len == 0 {
-			t.arrivals = append(t.arrivals, Arrival{Kind: Drained, Name: log.name})
+			t.arrivals = append(t.arrivals, control.Arrival{Kind: control.Drained, Name: log.name})
 		}
 	}
 	return t.arrivals
 }
 
-// Edited follows a change between two ticks. It notes the events that were
-// pushed, so that a later drain of them is an arrival too.
-func (t *Tape) Edited() {
+func (t *tape) Edited() {
 	drained := t.Drained()
 	t.markLogs()
 	for i, log := range t.logs {
-		t.logs[i].filled = log.filled || slices.ContainsFunc(drained, func(a Arrival) bool { return a.Name == log.name })
+		t.logs[i].filled = log.filled || slices.ContainsFunc(drained, func(a control.Arrival) bool { return a.Name == log.name })
 	}
 }
 
-func (t *Tape) markLogs() {
+func (t *tape) markLogs() {
 	if named := t.world.eventLogs.named; len(named) != len(t.logs) {
 		t.logs = t.logs[:0]
 		for name, s := range named {
@@ -175,24 +130,24 @@ func (t *Tape) markLogs() {
 	}
 }
 
-func (t *Tape) advance() { t.waiting, t.current = t.current, t.waiting }
+func (t *tape) advance() { t.waiting, t.current = t.current, t.waiting }
 
-func (t *Tape) noteSent(queue *inputQueue, value unsafe.Pointer, number uint64) error {
+func (t *tape) noteSent(queue *inputQueue, value unsafe.Pointer, number uint64) error {
 	schema, err := t.world.inputs.schemaOf(queue)
 	if err != nil {
 		return err
 	}
-	return t.waiting.add(Arrival{Kind: Sent, Name: queue.Name, Schema: schema, Number: number}, layout.ColumnAt(queue.typ, value, 1))
+	return t.waiting.add(control.Arrival{Kind: control.Sent, Name: queue.Name, Schema: schema, Number: number}, layout.ColumnAt(queue.typ, value, 1))
 }
 
 // noteLoad turns a result that cannot be logged into a failure, which can.
-func (t *Tape) noteLoad(l anyLoad, awaited bool) {
+func (t *tape) noteLoad(l anyLoad, awaited bool) {
 	s := l.state()
-	a := Arrival{Kind: Unwanted, Name: t.world.typed[l.marker()].name, Number: s.ticket, Entity: s.entity}
+	a := control.Arrival{Kind: control.Unwanted, Name: t.world.typed[l.marker()].name, Number: s.ticket, Entity: uint64(s.entity)}
 	if awaited && s.err == nil {
 		schema, err := s.component.typ.Schema()
 		if err == nil {
-			err = t.current.add(Arrival{Loaded, a.Name, schema, a.Number, a.Entity, nil}, l.result())
+			err = t.current.add(control.Arrival{Kind: control.Loaded, Name: a.Name, Schema: schema, Number: a.Number, Entity: a.Entity}, l.result())
 		}
 		if err == nil {
 			return
@@ -201,18 +156,18 @@ func (t *Tape) noteLoad(l anyLoad, awaited bool) {
 		s.err = problem(CodeComponent, "the result cannot be logged").CausedBy(err)
 	}
 	if awaited {
-		a.Kind, a.Data = NotLoaded, []byte(s.err.Error())
+		a.Kind, a.Data = control.NotLoaded, []byte(s.err.Error())
 	}
 	t.current.list = append(t.current.list, a)
 }
 
-func (n *notes) add(a Arrival, value layout.Column) error {
+func (n *notes) add(a control.Arrival, value layout.Column) error {
 	data, err := value.Encode(n.data)
 	if err != nil {
 		return problem(CodeComponent, `a value of "$name$" cannot be logged`, a.Name).CausedBy(err)
 	}
-	if len(data) > MaxInputBytes {
-		return problem(CodeLimit, "the inputs of one tick would take more than $limit$ bytes", MaxInputBytes)
+	if len(data) > maxInputBytes {
+		return problem(CodeLimit, "the inputs of one tick would take more than $limit$ bytes", maxInputBytes)
 	}
 	a.Data, n.data = data[len(n.data):], data
 	n.list = append(n.list, a)

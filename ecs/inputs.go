@@ -15,52 +15,41 @@ import (
 // world from then on.
 //
 // It fails if no system takes a T, if [Config.InputLimit] inputs are waiting,
-// or if the world has halted or is closed. While the world has a [Tape], it also
-// fails if the input cannot be encoded, or past [MaxInputBytes].
+// or if the world has halted or is closed. While an engine logs the world's ticks,
+// it also fails if the input cannot be encoded, or if 256 MiB of inputs are waiting.
 func Send[T any](w *World, input T) error {
-	_, err := Enqueue(w, input)
+	_, err := w.send(layout.Of[T](), unsafe.Pointer(&input))
 	return err
 }
 
-// Enqueue is [Send] that returns the input's number. Numbers count from 1 in the
-// order sent, so a tick has taken the input once [World.Taken] reaches it.
-func Enqueue[T any](w *World, input T) (number uint64, err error) {
+func (w *World) send(typ *layout.Type, input unsafe.Pointer) (number uint64, err error) {
 	in := &w.inputs
 	if in.replaying.Load() && inSystem() {
 		return 0, nil // It was sent when this tick first ran.
 	}
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	queue := in.byType[layout.Of[T]()]
+	queue := in.byType[typ]
 	switch {
 	case in.refusal != nil:
 		return 0, in.refusal
 	case queue == nil:
-		return 0, problem(CodeSchedule, "no system takes an input of type $type$; add one with OnInput", layout.Of[T]())
+		return 0, problem(CodeSchedule, "no system takes an input of type $type$; add one with OnInput", typ)
 	case len(in.order) >= w.config.InputLimit:
 		return 0, pastLimit("inputs wait for a tick", "input_limit", w.config.InputLimit)
 	}
 	number = in.taken + uint64(len(in.order)) + 1
-	if in.tape != nil {
-		*(*T)(queue.scratch) = input
-		err := in.tape.noteSent(queue, queue.scratch, number)
-		if *(*T)(queue.scratch) = *new(T); err != nil {
+	// The tape is shown the queue's copy, which keeps the caller's off the heap.
+	if queue.waiting.Append(input); in.tape != nil {
+		if err := in.tape.noteSent(queue, queue.waiting.At(queue.waiting.Len-1), number); err != nil {
+			queue.waiting.Pop()
 			return 0, err
 		}
 	}
-	queue.waiting.Append(unsafe.Pointer(&input))
 	in.order = append(in.order, queue)
 	in.waiting.Add(1)
 	return number, nil
 }
-
-// Taken returns the number of inputs that ticks have taken from the queue. A
-// restore does not set it back.
-func (w *World) Taken() uint64 { return w.inputs.taken }
-
-// Waiting returns the number of inputs that no tick has taken yet. Any
-// goroutine may call it.
-func (w *World) Waiting() int { return int(w.inputs.waiting.Load()) }
 
 // Inputs is this tick's inputs of a type, in the order sent.
 type Inputs[T any] []T
@@ -99,7 +88,7 @@ type inputs struct {
 	order    []*inputQueue // where each waiting input is, in the order sent
 	taken    uint64
 	refusal  error
-	tape     *Tape
+	tape     *tape
 
 	current bool // this tick has inputs
 	given   bool // they come from a log, not from the queue
@@ -107,7 +96,6 @@ type inputs struct {
 
 type inputQueue struct {
 	waiting, current memory.Vector
-	scratch          unsafe.Pointer // one value, which keeps Send's off the heap
 	Input
 	typ     *layout.Type
 	schema  *layout.Schema // once it has been checked
@@ -119,7 +107,7 @@ func (in *inputs) queueFor(typ *layout.Type) *inputQueue {
 	defer in.mutex.Unlock()
 	if in.byType[typ] == nil {
 		empty := memory.Vector{Shape: memory.ShapeOf(typ.Go())}
-		queue := &inputQueue{waiting: empty, current: empty, scratch: empty.Shape.Make(1), Input: in.declared[typ], typ: typ}
+		queue := &inputQueue{waiting: empty, current: empty, Input: in.declared[typ], typ: typ}
 		if queue.Name == "" {
 			queue.Name = typ.String()
 		}

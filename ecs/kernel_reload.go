@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/internal/memory"
 	"github.com/atoll/atoll/layout"
 )
@@ -125,7 +126,7 @@ func (r *reloading) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	arrival := Arrival{Kind: Sent, Name: r.switchOffs.Name, Schema: schema}
+	arrival := control.Arrival{Kind: control.Sent, Name: r.switchOffs.Name, Schema: schema}
 	return w.inputs.tape.current.add(arrival, layout.ColumnOf([]kernelSwitchOff{{name, code}}))
 }
 

@@ -8,18 +8,18 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// MaxLoads is the most loads that may be under way in one world, each on a
+// maxLoads is the most loads that may be under way in one world, each on a
 // goroutine of its own.
-const MaxLoads = 1 << 12
+const maxLoads = 1 << 12
 
-// Loading marks an entity that waits for the result of a [Load]. Removing it
+// Loading marks an entity that waits for the result of a [LoadAsync]. Removing it
 // makes that result stale.
 type Loading[T any] struct{ ticket uint64 }
 
-// LoadFailed marks an entity whose last [Load] of a T ended in an error.
+// LoadFailed marks an entity whose last [LoadAsync] of a T ended in an error.
 type LoadFailed[T any] struct{ Reason string }
 
-// Load runs work outside the tick, and gives the entity the result as a
+// LoadAsync runs work outside the tick, and gives the entity the result as a
 // component. Like any input, the result arrives at the start of a tick. Until
 // then the entity has a [Loading]; after an error or a panic, a [LoadFailed].
 //
@@ -31,7 +31,7 @@ type LoadFailed[T any] struct{ Reason string }
 // A replay takes the result from the log, and does not run work. After a restore
 // or a replay, an entity that is still Loading gets the result of its work if
 // this world has been given that work, and a LoadFailed otherwise.
-func Load[T any](w *World, e Entity, work func(context.Context) (T, error)) error {
+func LoadAsync[T any](w *World, e Entity, work func(context.Context) (T, error)) error {
 	if w.spread != nil {
 		return errSpreadLoad
 	}
@@ -42,8 +42,8 @@ func Load[T any](w *World, e Entity, work func(context.Context) (T, error)) erro
 		}
 		ls := &w.loads
 		// Work that a restore has dropped counts until it heeds its context.
-		if len(ls.open) >= MaxLoads || ls.running >= 2*MaxLoads {
-			return problem(CodeLimit, "$limit$ loads are already under way", MaxLoads)
+		if len(ls.open) >= maxLoads || ls.running >= 2*maxLoads {
+			return problem(CodeLimit, "$limit$ loads are already under way", maxLoads)
 		}
 		marker := Loading[T]{ls.tickets + 1}
 		if err := Set(w, e, marker); err != nil {
@@ -136,7 +136,7 @@ func (l *load[T]) land(w *World) error {
 		l.release()
 		l.err = err
 	}
-	w.report(diagnostics.Warn("ecs.load_failed", "loading $component$ for entity $entity$ failed",
+	w.report(diagnostics.Warn(CodeLoadFailed, "loading $component$ for entity $entity$ failed",
 		diagnostics.With("component", l.component.name), diagnostics.With("entity", e)).CausedBy(l.err).At(w.tick + 1))
 	if !w.Alive(e) {
 		return nil

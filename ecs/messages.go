@@ -22,8 +22,8 @@ func (s Sender[M]) Send(to Target, message M) { *(*M)(s.command(sending, to)) = 
 // and are then gone, also those to entities that it does not select.
 type Inbox[M any] [][]M
 
-// Post sends a message to an entity from outside a parallel system.
-func Post[M any](w *World, to Entity, message M) error {
+// SendTo sends a message to an entity from outside a parallel system.
+func SendTo[M any](w *World, to Entity, message M) error {
 	if err := w.writable(); err != nil {
 		return err
 	}

@@ -70,8 +70,8 @@ func decodeAll(c *layout.Converter, into layout.Column, data []byte) error {
 }
 
 func (m *Migration) check(w *World, s *Snapshot) error {
-	if s.Origin.Version > m.Version {
-		return problem(CodeSnapshot, "the snapshot is from version $version$ of the model, and this is version $own$", s.Origin.Version, m.Version)
+	if s.head.Origin.Version > m.Version {
+		return problem(CodeSnapshot, "the snapshot is from version $version$ of the model, and this is version $own$", s.head.Origin.Version, m.Version)
 	}
 	for _, u := range m.Upgrades {
 		if u.version < 1 || u.version > m.Version {
@@ -79,7 +79,7 @@ func (m *Migration) check(w *World, s *Snapshot) error {
 				u.name, u.version, m.Version)
 		}
 		// Under a wrong name it would do nothing, and old values might load as they are.
-		if u.version > s.Origin.Version && !w.knows(u.name) && !m.drops(u.name) {
+		if u.version > s.head.Origin.Version && !w.knows(u.name) && !m.drops(u.name) {
 			return problem(CodeMisuse, `the upgrade to version $version$ is of "$name$", which the world does not know; `+
 				"give the type's present name, and declare it$hint$", u.version, u.name, nearest(u.name, w.named))
 		}
@@ -142,10 +142,7 @@ func (p *passage) decode(into layout.Column, data []byte) (err error) {
 	return decodeAll(p.converters[len(p.upgrades)], into, data)
 }
 
-// Repair runs [Migration.Repair], if that is set, on the world as it is. It is
-// for one who replays a log between a load and the repair. Unlike [World.Load],
-// it leaves what a hook has done before it failed.
-func (w *World) Repair(m Migration) error {
+func (w *World) repair(m Migration) error {
 	if err := cmp.Or(w.failure, w.idle("Repair")); err != nil || m.Repair == nil {
 		return err
 	}

@@ -9,8 +9,8 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// MaxSubscriptions is the most open subscriptions of one world.
-const MaxSubscriptions = 1 << 16
+// maxSubscriptions is the most open subscriptions of one world.
+const maxSubscriptions = 1 << 16
 
 // Update is what a [Subscription] saw at the end of a tick. Value shares no
 // slice or map with the world.
@@ -152,8 +152,8 @@ type observers struct {
 func (os *observers) add(o *observer) {
 	os.mutex.Lock()
 	refusal := os.refusal
-	if len(os.all) == MaxSubscriptions {
-		refusal = problem(CodeLimit, "a world has at most $limit$ subscriptions", MaxSubscriptions)
+	if len(os.all) == maxSubscriptions {
+		refusal = problem(CodeLimit, "a world has at most $limit$ subscriptions", maxSubscriptions)
 	}
 	if refusal == nil {
 		put(&os.all, o, struct{}{})

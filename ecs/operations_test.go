@@ -86,7 +86,7 @@ func operationsOf[T any](w *ecs.World, wrap func(int) T, unwrap func(T) int) ope
 		removeAll:  func(filters ...ecs.Filter) error { return ecs.RemoveAll[T](w, filters...) },
 		load: func(e ecs.Entity, n int, gate <-chan struct{}) error {
 			value := wrap(n)
-			return ecs.Load(w, e, func(ctx context.Context) (T, error) {
+			return ecs.LoadAsync(w, e, func(ctx context.Context) (T, error) {
 				select {
 				case <-gate:
 				case <-ctx.Done():

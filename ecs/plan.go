@@ -38,14 +38,18 @@ func (w *World) Plan() (Plan, error) {
 	if err := w.plan(); err != nil {
 		return nil, err
 	}
-	plan := make(Plan, len(w.schedule.stages))
-	for i, st := range w.schedule.stages {
+	return planOf(w.schedule.stages), nil
+}
+
+func planOf(stages []*stage) Plan {
+	plan := make(Plan, len(stages))
+	for i, st := range stages {
 		plan[i].Reason = st.reason
 		for _, s := range st.systems {
 			plan[i].Systems = append(plan[i].Systems, s.name)
 		}
 	}
-	return plan, nil
+	return plan
 }
 
 // String returns a line for each stage, and between them the reason for the sync.

@@ -14,8 +14,8 @@ import (
 
 // Limits of a prefab, with all its children.
 const (
-	MaxPrefabEntities = 1 << 16
-	MaxPrefabDepth    = 64
+	maxPrefabEntities = 1 << 16
+	maxPrefabDepth    = 64
 )
 
 // Value is one component, or a [Bundle], for a [Prefab].
@@ -128,8 +128,8 @@ func (p *Prefab) WithChildren(children ...*Prefab) (*Prefab, error) {
 		}
 		derived.children = append(derived.children, child.asChild)
 		derived.entities, derived.depth = derived.entities+child.entities, max(derived.depth, child.depth+1)
-		if derived.entities > MaxPrefabEntities || derived.depth > MaxPrefabDepth {
-			return nil, problem(CodeLimit, "a prefab has at most $entities$ entities, on $depth$ levels", MaxPrefabEntities, MaxPrefabDepth)
+		if derived.entities > maxPrefabEntities || derived.depth > maxPrefabDepth {
+			return nil, problem(CodeLimit, "a prefab has at most $entities$ entities, on $depth$ levels", maxPrefabEntities, maxPrefabDepth)
 		}
 	}
 	return &derived, nil

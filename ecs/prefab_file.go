@@ -12,11 +12,11 @@ import (
 
 // Limits of [World.LoadPrefabs].
 const (
-	// MaxPrefabFileBytes is the size of one file.
-	MaxPrefabFileBytes = 128 << 10
-	// MaxPrefabParts bounds the components and inherited children of all prefabs
+	// maxPrefabFileBytes is the size of one file.
+	maxPrefabFileBytes = 128 << 10
+	// maxPrefabParts bounds the components and inherited children of all prefabs
 	// together. Each counts again for every prefab that inherits it.
-	MaxPrefabParts = 1 << 20
+	maxPrefabParts = 1 << 20
 )
 
 // Prefabs is the prefabs of some files, by name.
@@ -100,7 +100,7 @@ func (l *prefabLoader) read(files fs.FS, path string) (*settings.Node, error) {
 		return nil, err
 	}
 	defer file.Close()
-	root, err := settings.Parse(path, file, MaxPrefabFileBytes)
+	root, err := settings.Parse(path, file, maxPrefabFileBytes)
 	if err != nil {
 		return nil, err
 	}

@@ -38,8 +38,8 @@ var prefabKeywords = []string{extendsKey, withoutKey, childrenKey}
 // draft reads a prefab's table. Unless that names bases, it starts from inherited,
 // which may be nil.
 func (l *prefabLoader) draft(table *settings.Node, inherited *draft, depth int) (*draft, error) {
-	if depth > MaxPrefabDepth {
-		return nil, table.Errorf("is past the limit of %d levels of children", MaxPrefabDepth)
+	if depth > maxPrefabDepth {
+		return nil, table.Errorf("is past the limit of %d levels of children", maxPrefabDepth)
 	}
 	keywords, entries, err := l.names.sort(table)
 	if err != nil {
@@ -89,8 +89,8 @@ func oneOrMany(n *settings.Node) []*settings.Node {
 }
 
 func (l *prefabLoader) spend(parts int, at *settings.Node) error {
-	if l.parts += parts; l.parts > MaxPrefabParts {
-		return at.Errorf("is past the limit of %d components and children in all prefabs, inherited ones included", MaxPrefabParts)
+	if l.parts += parts; l.parts > maxPrefabParts {
+		return at.Errorf("is past the limit of %d components and children in all prefabs, inherited ones included", maxPrefabParts)
 	}
 	return nil
 }

@@ -34,33 +34,6 @@ func (p *probes) update(change func()) {
 	p.wanted.Store(len(p.traces)+p.labelers > 0)
 }
 
-// LabelSystems gives each system the pprof labels "world" and "system" while it
-// runs, from the next tick until stop is called. Any goroutine may call either.
-//
-// As with [pprof.Do], the goroutine that ticks is left with the labels of the
-// context that it gave to Step.
-func (w *World) LabelSystems() (stop func()) {
-	p := &w.crew.probes
-	p.update(func() { p.labelers++ })
-	return sync.OnceFunc(func() { p.update(func() { p.labelers-- }) })
-}
-
-// LastPlan returns the plan of the latest tick to start, or nil before the
-// first. Any goroutine may call it, also while a tick is stuck or after a halt.
-func (w *World) LastPlan() Plan {
-	var plan Plan
-	if stages := w.crew.probes.planned.Load(); stages != nil {
-		for _, st := range *stages {
-			names := make([]string, len(st.systems))
-			for i, s := range st.systems {
-				names[i] = s.name
-			}
-			plan = append(plan, Stage{names, st.reason})
-		}
-	}
-	return plan
-}
-
 // beginProbes reports whether the tick must end with endProbes.
 func (c *crew) beginProbes(ctx context.Context) bool {
 	p, w := &c.probes, c.world

@@ -124,7 +124,7 @@ func componentSystem[T any](r *rule, options []ecs.Option, wrap func(int) T, unw
 			})
 		}, options...)
 	case edit:
-		return ecs.Each2(r.name, func(t *ecs.Tick, ids ecs.Read[ID], column ecs.Edit[T]) {
+		return ecs.Each2(r.name, func(t *ecs.Tick, ids ecs.Read[ID], column ecs.WriteSome[T]) {
 			r.rows(t, ids, func(i int, acts bool, _ ecs.Entity, value int) any {
 				old := unwrap(column.Get(i))
 				if acts {

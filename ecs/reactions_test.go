@@ -156,7 +156,7 @@ func TestLoads(t *testing.T) {
 	e := must(ecs.SpawnAll(w, make([]Health, 7)))
 	gate := make(chan struct{})
 	load := func(e ecs.Entity, mesh Mesh, err error) {
-		check(t, ecs.Load(w, e, func(context.Context) (Mesh, error) {
+		check(t, ecs.LoadAsync(w, e, func(context.Context) (Mesh, error) {
 			<-gate
 			return mesh, err
 		}))
@@ -168,14 +168,14 @@ func TestLoads(t *testing.T) {
 	load(e[2], "newer", nil)
 	load(e[3], "withdrawn", nil)
 	load(e[4], "", errors.New("no such file"))
-	check(t, ecs.Load(w, e[5], func(context.Context) (Mesh, error) { panic("corrupt") }))
-	check(t, ecs.Load(w, e[6], func(ctx context.Context) (Mesh, error) {
+	check(t, ecs.LoadAsync(w, e[5], func(context.Context) (Mesh, error) { panic("corrupt") }))
+	check(t, ecs.LoadAsync(w, e[6], func(ctx context.Context) (Mesh, error) {
 		<-ctx.Done()
 		return "late", nil
 	}))
 	w.Despawn(e[1])
 	ecs.Remove[ecs.Loading[Mesh]](w, e[3])
-	refused(t, ecs.Load(w, e[1], func(context.Context) (Mesh, error) { return "", nil }), ecs.CodeNotAlive)
+	refused(t, ecs.LoadAsync(w, e[1], func(context.Context) (Mesh, error) { return "", nil }), ecs.CodeNotAlive)
 	step(t, w, 1)
 	equal(t, "mesh while loading", get[Mesh](w, e[0]), "placeholder")
 

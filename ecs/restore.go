@@ -117,7 +117,7 @@ func (w *World) restoreMarks(s *State) {
 }
 
 // latestRank is above any other, as each system brings at most two times.
-const latestRank = 2*MaxSystems + 1
+const latestRank = 2*maxSystems + 1
 
 // arrangeRanges leaves as many ranges as the State has, empty, and with records
 // and table ids enough for it.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/internal/debug"
 )
 
@@ -270,7 +271,9 @@ func TestAuditNamesTheSystemThatDiffers(t *testing.T) {
 				feed.Add(e, 1)
 			}
 		})))
-		check(t, c.Audit(t.Context(), 1, func(system string, sum ecs.Checksum) { sums = append(sums, system+" "+sum.String()) }))
+		check(t, control.Of[ecs.Migration](c.World).Audit(t.Context(), 1, func(system string, sum [16]byte) {
+			sums = append(sums, system+" "+ecs.Checksum(sum).String())
+		}))
 		return sums, c.World
 	}
 	a, b := ecs.Entity(1<<32|1), ecs.Entity(1<<32|2)

@@ -45,8 +45,8 @@ func (w *World) add(definition System) error {
 		return problem(CodeSchedule, "needs a name")
 	case sc.named[definition.name] != nil:
 		return problem(CodeSchedule, "has the name of an earlier system")
-	case len(sc.systems) == MaxSystems:
-		return problem(CodeLimit, "is past the limit of $limit$ systems", MaxSystems)
+	case len(sc.systems) == maxSystems:
+		return problem(CodeLimit, "is past the limit of $limit$ systems", maxSystems)
 	}
 	s := definition.build(w)
 	if s.check(); s.err != nil {

@@ -25,7 +25,7 @@ func TestSyncsFollowFromDeclarations(t *testing.T) {
 		{using[ecs.Write[Position]]("a"), using[ecs.Read[Position]]("b"), ""},
 		{using[ecs.Write[Position]]("a"), using[ecs.Write[Position]]("b"), ""},
 		{using[ecs.Write[Position]]("a"), using[ecs.Lookup[Position]]("b", withHealth), `"a" writes ecs_test.Position, which "b" looks up`},
-		{using[ecs.All[Position]]("a", withHealth), using[ecs.Edit[Position]]("b"), `"a" looks up ecs_test.Position, which "b" writes`},
+		{using[ecs.All[Position]]("a", withHealth), using[ecs.WriteSome[Position]]("b"), `"a" looks up ecs_test.Position, which "b" writes`},
 		{using[ecs.Spawner[body]]("a", withHealth), using[ecs.Read[Health]]("b"), ""},
 		{using[ecs.Spawner[body]]("a", withHealth), using[ecs.Read[Velocity]]("b"), `"a" changes ecs_test.Velocity, which "b" uses`},
 		{using[ecs.Spawner[body]]("a", withHealth), using[ecs.Without[Frozen]]("b"), `"a" spawns entities, which "b" may use`},
@@ -171,7 +171,7 @@ func TestAnInputReachesExactlyOneTick(t *testing.T) {
 		check(t, ecs.Send(w, input{}))
 	}
 	refused(t, ecs.Send(w, input{}), ecs.CodeLimit, "input_limit")
-	equal(t, "waiting", w.Waiting(), senders*each)
+	equal(t, "waiting", w.Monitor().Waiting(), senders*each)
 }
 
 type sum float32

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -84,19 +83,6 @@ func (w *World) Shards() []ShardStats {
 		stats[i] = ShardStats{len(sh.ranges), sh.tasks}
 	}
 	return stats
-}
-
-// Running returns the names of the systems that are running now, sorted. Any
-// goroutine may call it, such as one that wonders why a tick does not end.
-func (w *World) Running() []string {
-	var names []string
-	for _, sh := range *w.crew.listed.Load() {
-		if s := sh.running.Load(); s != nil {
-			names = append(names, s.name)
-		}
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }
 
 func (c *crew) caller() *shard { return c.shards[0] }
@@ -340,7 +326,7 @@ func (c *crew) close(ctx context.Context) error {
 	var errs []error
 	for _, sh := range c.shards {
 		if sh.actor != nil {
-			errs = append(errs, sh.actor.Stop(ctx))
+			errs = append(errs, sh.actor.Close(ctx))
 		}
 	}
 	if c.private != nil {

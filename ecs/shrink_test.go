@@ -28,7 +28,7 @@ func TestBuffersComeBackAfterABurst(t *testing.T) {
 
 	for range burst {
 		must(ecs.Spawn(w, ecs.Parent(must(ecs.Spawn(w, Frozen{})))))
-		check(t, ecs.Post(w, root, Letter(1)))
+		check(t, ecs.SendTo(w, root, Letter(1)))
 		check(t, ecs.Push(w, Event(1)))
 	}
 	ecs.Drain[Event](w, nil)

@@ -26,7 +26,7 @@ type Label struct {
 // Snapshot is a saved [State], read and checked, but not yet tied to the types
 // of any program. Any goroutine may use it.
 type Snapshot struct {
-	header
+	head    header
 	format  int
 	size    int
 	globals frame
@@ -87,15 +87,15 @@ type Content struct {
 
 // Label returns the label that the snapshot was written with.
 func (s *Snapshot) Label() Label {
-	label := s.Origin
+	label := s.head.Origin
 	label.Notes = maps.Clone(label.Notes)
 	return label
 }
 
 // Summary returns the outline of the snapshot.
 func (s *Snapshot) Summary() Summary {
-	summary := Summary{s.format, s.size, s.Tick, s.Entities, s.RangeSize, s.Ranges, []Content{}}
-	for _, k := range s.Kinds {
+	summary := Summary{s.format, s.size, s.head.Tick, s.head.Entities, s.head.RangeSize, s.head.Ranges, []Content{}}
+	for _, k := range s.head.Kinds {
 		summary.Contents = append(summary.Contents, k.Content)
 	}
 	return summary
@@ -118,7 +118,7 @@ func ReadSnapshot(in io.Reader) (_ *Snapshot, err error) {
 	if s.globals, err = r.next(); err != nil {
 		return nil, err
 	}
-	for range s.Ranges {
+	for range s.head.Ranges {
 		f, err := r.next()
 		if err != nil {
 			return nil, err
@@ -134,15 +134,15 @@ func (s *Snapshot) readHeader(f frame) error {
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(text, &s.header); err != nil {
+	if err := json.Unmarshal(text, &s.head); err != nil {
 		return err
 	}
 	switch {
-	case s.RangeSize < 1 || Config{RangeSize: s.RangeSize}.Validate() != nil || s.Ranges < 1 || s.Ranges >= (1<<32)/s.RangeSize:
-		return fmt.Errorf("%d ranges of %d entities cannot be", s.Ranges, s.RangeSize)
-	case s.Sharers < 0 || s.Sharers > 1<<24 || s.Entities < 0:
+	case s.head.RangeSize < 1 || Config{RangeSize: s.head.RangeSize}.Validate() != nil || s.head.Ranges < 1 || s.head.Ranges >= (1<<32)/s.head.RangeSize:
+		return fmt.Errorf("%d ranges of %d entities cannot be", s.head.Ranges, s.head.RangeSize)
+	case s.head.Sharers < 0 || s.head.Sharers > 1<<24 || s.head.Entities < 0:
 		return errors.New("a count is out of range")
-	case slices.ContainsFunc(s.Marks, func(m mark) bool { return max(m.Changes, m.Removals) >= latestRank }):
+	case slices.ContainsFunc(s.head.Marks, func(m mark) bool { return max(m.Changes, m.Removals) >= latestRank }):
 		return errors.New("a mark is out of range")
 	}
 	dense, err := s.checkKinds()
@@ -155,7 +155,7 @@ func (s *Snapshot) readHeader(f frame) error {
 // checkKinds returns one more than the place of each dense component.
 func (s *Snapshot) checkKinds() (map[string]int, error) {
 	dense, seen := map[string]int{}, map[[2]string]bool{}
-	for i, k := range s.Kinds {
+	for i, k := range s.head.Kinds {
 		space := k.Role
 		switch role(k.Role) {
 		case denseRole:
@@ -175,14 +175,14 @@ func (s *Snapshot) checkKinds() (map[string]int, error) {
 }
 
 func (s *Snapshot) checkFamilies(dense map[string]int) error {
-	for i, f := range s.Families {
+	for i, f := range s.head.Families {
 		kinds := make([]int, len(f.Components))
 		for j, name := range f.Components {
 			if kinds[j] = dense[name] - 1; j > 0 && name <= f.Components[j-1] {
 				return fmt.Errorf("archetype %d is out of order", i)
 			}
 		}
-		if f.Spawned < 0 || f.Spawned > 1<<60/len(s.Families) || f.Group < 0 || f.Group > s.groups() {
+		if f.Spawned < 0 || f.Spawned > 1<<60/len(s.head.Families) || f.Group < 0 || f.Group > s.groups() {
 			return fmt.Errorf("archetype %d has a count out of range", i)
 		}
 		s.columns = append(s.columns, kinds)
@@ -190,4 +190,4 @@ func (s *Snapshot) checkFamilies(dense map[string]int) error {
 	return nil
 }
 
-func (s *Snapshot) groups() int { return (s.Sharers + sharersPerRange - 1) / sharersPerRange }
+func (s *Snapshot) groups() int { return (s.head.Sharers + sharersPerRange - 1) / sharersPerRange }

@@ -41,18 +41,18 @@ const absent = "absent"
 // the order of rows. Labels are not compared.
 func Diff(a, b *Snapshot) (*Difference, error) {
 	d := differ{sides: [2]*Snapshot{a, b}}
-	if d.compare("range size", a.RangeSize, b.RangeSize); d.hidden != nil {
+	if d.compare("range size", a.head.RangeSize, b.head.RangeSize); d.hidden != nil {
 		return d.hidden, nil
 	}
-	d.compare("tick", a.Tick, b.Tick)
-	for i := 0; i < max(a.Ranges, b.Ranges) && !d.done(); i++ {
+	d.compare("tick", a.head.Tick, b.head.Tick)
+	for i := 0; i < max(a.head.Ranges, b.head.Ranges) && !d.done(); i++ {
 		d.compareRange(i)
 	}
 	d.compareGlobals()
-	d.compare("count of ranges", a.Ranges, b.Ranges)
-	d.compare("count of loads", a.Loads, b.Loads)
-	d.compare("record of spawns", a.Families, b.Families)
-	d.compare("record of seen changes", a.Marks, b.Marks)
+	d.compare("count of ranges", a.head.Ranges, b.head.Ranges)
+	d.compare("count of loads", a.head.Loads, b.head.Loads)
+	d.compare("record of spawns", a.head.Families, b.head.Families)
+	d.compare("record of seen changes", a.head.Marks, b.head.Marks)
 	if d.err != nil {
 		return nil, d.err
 	}
@@ -106,7 +106,7 @@ type rangeView struct {
 
 func (d *differ) view(side, index int) (v rangeView) {
 	s := d.sides[side]
-	if index >= s.Ranges {
+	if index >= s.head.Ranges {
 		return v
 	}
 	r, err := s.parseRange(index, &d.scratch[side])
@@ -119,18 +119,18 @@ func (d *differ) view(side, index int) (v rangeView) {
 	for _, t := range r.savedTables {
 		v.order[1] = append(v.order[1], t.slots)
 		for _, slot := range t.slots {
-			v.entities[slot] = entityAt(uint32(index*s.RangeSize+int(slot)), r.records[slot].generation)
+			v.entities[slot] = entityAt(uint32(index*s.head.RangeSize+int(slot)), r.records[slot].generation)
 		}
 		for _, c := range t.columns {
 			v.order[2] = append(v.order[2], c.added, c.changed)
-			d.split(s, c, func(row int, one value) { put(&v.values[t.slots[row]], s.Kinds[c.kind].Name, one) })
+			d.split(s, c, func(row int, one value) { put(&v.values[t.slots[row]], s.head.Kinds[c.kind].Name, one) })
 		}
 	}
 	for _, mail := range r.savedMail {
 		counts := map[Entity]int{}
 		d.split(s, mail.savedColumn, func(i int, one value) {
-			if to, slot := mail.to[i], int(mail.to[i].Index())%s.RangeSize; at(v.entities, slot) == to && to != 0 {
-				put(&v.values[slot], fmt.Sprintf("%s[%d]", s.Kinds[mail.kind], counts[to]), one)
+			if to, slot := mail.to[i], int(mail.to[i].Index())%s.head.RangeSize; at(v.entities, slot) == to && to != 0 {
+				put(&v.values[slot], fmt.Sprintf("%s[%d]", s.head.Kinds[mail.kind], counts[to]), one)
 				counts[to]++
 			}
 		})
@@ -139,10 +139,10 @@ func (d *differ) view(side, index int) (v rangeView) {
 }
 
 func (d *differ) split(s *Snapshot, c savedColumn, visit func(int, value)) {
-	k, data := s.Kinds[c.kind], c.data
+	k, data := s.head.Kinds[c.kind], c.data
 	count := c.count
 	if len(data) == 0 {
-		count = min(count, MaxRangeSize) // They have no content, and may be very many.
+		count = min(count, maxRangeSize) // They have no content, and may be very many.
 	}
 	for i := range count {
 		rest, err := k.Schema.Skip(data)
@@ -183,7 +183,7 @@ func (d *differ) compareGlobals() {
 		lists, removed, err := s.parseGlobals()
 		d.err, removals[side] = cmp.Or(d.err, err), removed
 		for _, list := range lists {
-			k := s.Kinds[list.kind]
+			k := s.head.Kinds[list.kind]
 			d.split(s, list, func(i int, one value) {
 				name := k.String()
 				if role(k.Role) == eventRole {

@@ -38,12 +38,12 @@ func (w *World) Load(ctx context.Context, s *Snapshot, m Migration) error {
 	if err := w.restore(ctx, &l.state, true); err != nil {
 		return err
 	}
-	refusal := w.Repair(m)
+	refusal := w.repair(m)
 	if refusal == nil {
 		return nil
 	}
 	if failure != nil {
-		w.Halt(refusal)
+		w.haltFor(refusal)
 		return refusal
 	}
 	return errors.Join(refusal, w.Restore(context.WithoutCancel(ctx), &before))
@@ -72,34 +72,34 @@ type target struct {
 
 func (l *loader) load(ctx context.Context) error {
 	w, s := l.world, l.saved
-	if err := errors.Join(w.fitsRanges(s.RangeSize), l.migration.check(w, s)); err != nil {
+	if err := errors.Join(w.fitsRanges(s.head.RangeSize), l.migration.check(w, s)); err != nil {
 		return err
 	}
-	if err := w.admit(s.Entities - w.live); err != nil {
+	if err := w.admit(s.head.Entities - w.live); err != nil {
 		return err
 	}
 	if err := w.keeping.fetch(ctx); err != nil {
 		return err
 	}
-	l.state = State{tick: s.Tick, rangeSize: s.RangeSize, tickets: s.Loads, sharers: s.Sharers, marks: s.Marks}
-	for _, k := range s.Kinds {
+	l.state = State{tick: s.head.Tick, rangeSize: s.head.RangeSize, tickets: s.head.Loads, sharers: s.head.Sharers, marks: s.head.Marks}
+	for _, k := range s.head.Kinds {
 		if err := l.addKind(k); err != nil && l.migration.drops(k.Name) {
 			l.dropKind(k)
 		} else if err != nil {
 			return problem(CodeSnapshot, "the snapshot's $kind$ does not fit", k.String()).CausedBy(err)
 		}
 	}
-	for _, f := range s.Families {
+	for _, f := range s.head.Families {
 		l.state.families = append(l.state.families, family{l.keyOf(f.Components), f.Spawned, f.Group})
 	}
-	l.state.ranges = make([]rangeState, s.Ranges)
-	workers := workersFor(s.Ranges, s.Entities)
+	l.state.ranges = make([]rangeState, s.head.Ranges)
+	workers := workersFor(s.head.Ranges, s.head.Entities)
 	err := together(workers, func(worker int) (err error) {
 		var scratch []byte
 		if worker == 0 {
 			err = l.loadGlobals()
 		}
-		for i := worker; i < s.Ranges && err == nil; i += workers {
+		for i := worker; i < s.head.Ranges && err == nil; i += workers {
 			err = l.loadRange(i, &scratch)
 		}
 		return err
@@ -131,12 +131,12 @@ func (l *loader) addKind(saved savedKind) (err error) {
 	}
 	l.reshapes = l.reshapes || own.role != k.role
 	k.role, k.typ = own.role, own.typ
-	if t.passage, err = l.migration.passage(saved, l.saved.Origin.Version, k.typ); err != nil {
+	if t.passage, err = l.migration.passage(saved, l.saved.head.Origin.Version, k.typ); err != nil {
 		return err
 	}
 	switch t.limit = l.world.config.EventLimit; {
 	case k.role.isComponent():
-		t.shape, t.initial, t.limit = own.component.shape, own.component.initial, MaxRangeSize
+		t.shape, t.initial, t.limit = own.component.shape, own.component.initial, maxRangeSize
 	case k.role == messageRole:
 		t.shape, t.limit = own.component.message.shape, l.world.config.QueueLimit
 	default:
@@ -204,7 +204,7 @@ func (l *loader) column(saved savedColumn) (c columnState, kept bool, err error)
 		values.Unshare()
 	}
 	if err := t.decode(values, saved.data); err != nil {
-		return c, false, problem(CodeSnapshot, "the snapshot's $kind$ cannot be read", l.saved.Kinds[saved.kind].String()).CausedBy(err)
+		return c, false, problem(CodeSnapshot, "the snapshot's $kind$ cannot be read", l.saved.head.Kinds[saved.kind].String()).CausedBy(err)
 	}
 	return c, true, nil
 }

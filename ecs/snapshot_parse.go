@@ -113,14 +113,14 @@ func (p *parser) column(kind, count int) savedColumn {
 	if size := p.bytes(4); size != nil {
 		c.data = p.bytes(int(little.Uint32(size)))
 	}
-	if p.err == nil && count > 0 && len(c.data)/count < p.Kinds[kind].Schema.MinSize() {
-		p.failf("%s has too few bytes", p.Kinds[kind])
+	if p.err == nil && count > 0 && len(c.data)/count < p.head.Kinds[kind].Schema.MinSize() {
+		p.failf("%s has too few bytes", p.head.Kinds[kind])
 	}
 	return c
 }
 
 func (p *parser) kind(number int, roles ...role) int {
-	if number < 0 || number >= len(p.Kinds) || !slices.Contains(roles, role(p.Kinds[number].Role)) {
+	if number < 0 || number >= len(p.head.Kinds) || !slices.Contains(roles, role(p.head.Kinds[number].Role)) {
 		p.failf("kind %d is no %s", number, roles[0])
 	}
 	return number
@@ -128,7 +128,7 @@ func (p *parser) kind(number int, roles ...role) int {
 
 // list reads values of a kind that is later than the one before.
 func (p *parser) list(before *int, roles ...role) savedColumn {
-	kind := p.kind(p.number("a kind", len(p.Kinds)), roles...)
+	kind := p.kind(p.number("a kind", len(p.head.Kinds)), roles...)
 	count := p.number("a count", maxCount)
 	if kind <= *before || count == 0 {
 		p.failf("a list is empty or out of order")
@@ -140,14 +140,14 @@ func (p *parser) list(before *int, roles ...role) savedColumn {
 func (s *Snapshot) parseGlobals() (lists []savedColumn, removals []removalState, err error) {
 	p := parser{Snapshot: s}
 	p.data, p.err = s.globals.open(new([]byte))
-	for n, before := p.number("the count of lists", len(s.Kinds)), -1; n > 0 && p.err == nil; n-- {
+	for n, before := p.number("the count of lists", len(s.head.Kinds)), -1; n > 0 && p.err == nil; n-- {
 		list := p.list(&before, resourceRole, eventRole, keptRole)
-		if p.err == nil && list.count > 1 && role(s.Kinds[list.kind].Role) != eventRole {
-			p.failf("%s has several values", s.Kinds[list.kind])
+		if p.err == nil && list.count > 1 && role(s.head.Kinds[list.kind].Role) != eventRole {
+			p.failf("%s has several values", s.head.Kinds[list.kind])
 		}
 		lists = append(lists, list)
 	}
-	for n := p.number("the count of removal logs", MaxComponents); n > 0 && p.err == nil; n-- {
+	for n := p.number("the count of removal logs", maxComponents); n > 0 && p.err == nil; n-- {
 		r := removalState{component: string(p.bytes(p.number("a name", len(p.data))))}
 		r.entities = p.entities(p.number("a count of removals", maxCount))
 		r.ranks = runs[rank](&p, len(r.entities), 0, latestRank)
@@ -172,10 +172,10 @@ func (s *Snapshot) parseRange(index int, scratch *[]byte) (*savedRange, error) {
 	for n := p.number("the count of tables", len(p.data)); n > 0 && p.err == nil; n-- {
 		p.table(r)
 	}
-	for n, before := p.number("the count of mailboxes", len(s.Kinds)), -1; n > 0 && p.err == nil; n-- {
+	for n, before := p.number("the count of mailboxes", len(s.head.Kinds)), -1; n > 0 && p.err == nil; n-- {
 		messages := p.list(&before, messageRole)
 		r.savedMail = append(r.savedMail, savedMail{messages, p.entities(messages.count)})
-		if slices.ContainsFunc(r.savedMail[len(r.savedMail)-1].to, func(e Entity) bool { return int(e.Index())/s.RangeSize != index }) {
+		if slices.ContainsFunc(r.savedMail[len(r.savedMail)-1].to, func(e Entity) bool { return int(e.Index())/s.head.RangeSize != index }) {
 			p.failf("a message is for another range")
 		}
 	}
@@ -192,9 +192,9 @@ func (s *Snapshot) parseRange(index int, scratch *[]byte) (*savedRange, error) {
 func (p *parser) slots(r *savedRange) {
 	r.floor = uint32(p.number("the floor", math.MaxUint32-1))
 	r.top = uint32(p.number("the top", math.MaxUint32-1))
-	r.used = p.number("the count of used slots", p.RangeSize)
+	r.used = p.number("the count of used slots", p.head.RangeSize)
 	r.free = p.number("the count of free slots", r.used)
-	r.room = p.RangeSize - r.used + r.free
+	r.room = p.head.RangeSize - r.used + r.free
 	r.records = make([]record, r.used)
 	for rest := r.records; len(rest) > 0 && p.err == nil; {
 		rec := record{uint32(p.number("a generation", math.MaxUint32)), unclaimed}
@@ -233,10 +233,10 @@ func (p *parser) table(r *savedRange) {
 			return
 		}
 		c := p.column(kind, len(t.slots))
-		if p.Kinds[kind].Added {
+		if p.head.Kinds[kind].Added {
 			c.added = runs[rank](p, c.count, 0, latestRank)
 		}
-		if p.Kinds[kind].Changed {
+		if p.head.Kinds[kind].Changed {
 			c.changed = runs[rank](p, c.count, 0, latestRank)
 		}
 		t.columns = append(t.columns, c)
@@ -251,7 +251,7 @@ func (p *parser) table(r *savedRange) {
 func (p *parser) claim(r *savedRange, t savedTable) {
 	order := func(t savedTable) int {
 		if t.family == inSet {
-			return len(p.Families) + t.columns[0].kind
+			return len(p.head.Families) + t.columns[0].kind
 		}
 		return t.family
 	}
@@ -282,7 +282,7 @@ func (s *Snapshot) checkRange(index int, r *savedRange) error {
 		}
 	}
 	housed := r.family != 0 || r.group != 0
-	if r.family > len(s.Families) || r.group > s.groups() || index == 0 && housed || index > 0 && !housed && r.room < s.RangeSize {
+	if r.family > len(s.head.Families) || r.group > s.groups() || index == 0 && housed || index > 0 && !housed && r.room < s.head.RangeSize {
 		return errors.New("its home is wrong")
 	}
 	return nil

@@ -82,15 +82,15 @@ func errFinalizer(name string) error {
 	return problem(CodeComponent, "$component$ has a finalizer, which a world that is spread over nodes would run on each", name)
 }
 
-var errSpreadLoad = problem(CodeMisuse, "a Load would end in another tick on each node of a spread world; send its result as an input")
+var errSpreadLoad = problem(CodeMisuse, "a LoadAsync would end in another tick on each node of a spread world; send its result as an input")
 
 func (w *World) owns(r *entityRange) bool {
 	return w.spread == nil || r.index%w.spread.nodes == w.spread.node
 }
 
-// EntitiesByNode returns how many entities each node of a spread world runs the
-// systems on. Any other world has one node.
-func (w *World) EntitiesByNode() []int {
+// EntitiesByNode returns how many entities each node runs the systems on.
+func (s *Spread) EntitiesByNode() []int {
+	w := s.world
 	if w.readable(); w.spread == nil {
 		return []int{w.live}
 	}

@@ -18,7 +18,7 @@ var (
 	errFollowerWatch = problem(CodeMisuse, "only the leader of a spread world can be watched")
 )
 
-// Follow makes the world one of the nodes of [World.Spread], from 1 up. It must
+// Follow makes the world one of the nodes of [World.Lead], from 1 up. It must
 // have the leader's systems, and know its types as for [World.Load]. Follow loads
 // the state, and obeys orders until that fails. It returns why, and the world is
 // then only good to be closed.

@@ -13,12 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"time"
-
-	"github.com/atoll/atoll/diagnostics"
 )
-
-// CodeNodeLost is the error by which [Followers] say that a node has gone.
-const CodeNodeLost diagnostics.Code = "ecs.node_lost"
 
 // maxSpreadLog is the size from which a leader's log brings on a checkpoint.
 const maxSpreadLog = 64 << 20
@@ -54,34 +49,40 @@ type lead struct {
 	recovering bool
 }
 
-// Spread makes the world the leader of others that tick with it, and give the
+// A Spread is a world that leads others, from [World.Lead]. Package serve/cluster
+// spreads an engine over a network, and needs none of its methods from the user.
+// They are for the goroutine that uses the world.
+type Spread struct{ world *World }
+
+// Lead makes the world the leader of others that tick with it, and give the
 // result of one. Each node runs the systems on every so-manyth range. The leader
 // is stepped and sent inputs as any world is. It takes a checkpoint each period,
 // to start again from if a node is lost.
 //
-// Reading values between ticks takes a [World.Gather] first, and changing the world
-// a [World.Reshare]. A checksum, a capture and [WatchEntity] gather by themselves.
+// Reading values between ticks takes a [Spread.Gather] first, and changing the world
+// a [Spread.Reshare]. A checksum, a capture and [WatchEntity] gather by themselves.
 //
 // What needs all values at once, or lives outside the world, is refused now or
 // when it is added: serial systems, systems on an actor or a device, and
 // components with a finalizer.
-func (w *World) Spread(ctx context.Context, followers Followers, period time.Duration) error {
-	if err := w.spreadable("Spread"); err != nil {
-		return err
+func (w *World) Lead(ctx context.Context, followers Followers, period time.Duration) (*Spread, error) {
+	if err := w.spreadable("Lead"); err != nil {
+		return nil, err
 	}
 	l := &lead{world: w, followers: followers, period: period}
 	w.spread = &spread{peers: followers, nodes: 1, lead: l}
 	if err := l.deal(ctx); err != nil {
 		w.spread = nil
-		return err
+		return nil, err
 	}
 	l.stale = w.loads.adrift // The next tick will fail the loads of a snapshot, on this node alone.
-	return nil
+	return &Spread{w}, nil
 }
 
-// Unspread gathers a spread world for the last time, and has it go on alone.
-func (w *World) Unspread(ctx context.Context) error {
-	if err := w.idle("Unspread"); err != nil || w.spread == nil {
+// Close gathers the world for the last time, and has it go on alone.
+func (s *Spread) Close(ctx context.Context) error {
+	w := s.world
+	if err := w.idle("Close"); err != nil || w.spread == nil {
 		return err
 	}
 	defer func() { w.spread = nil }()
@@ -91,9 +92,11 @@ func (w *World) Unspread(ctx context.Context) error {
 	return w.spread.lead.gatherOrHalt(ctx)
 }
 
-// Gather brings the values of a spread world up to date, until the next tick. If
-// it fails, as when ctx ends, the world halts. For any other world it does nothing.
-func (w *World) Gather(ctx context.Context) error {
+// Gather brings the world's values up to date, until the next tick. If it fails,
+// as when ctx ends, the world halts.
+func (s *Spread) Gather(ctx context.Context) error { return s.world.gather(ctx) }
+
+func (w *World) gather(ctx context.Context) error {
 	if w.failure != nil || w.spread == nil || len(w.spread.ungathered) == 0 {
 		return w.failure
 	}
@@ -106,12 +109,14 @@ func (w *World) Gather(ctx context.Context) error {
 	return w.spread.lead.gatherOrHalt(ctx)
 }
 
-func (w *World) gathered() error { return w.Gather(context.Background()) }
+func (w *World) gathered() error { return w.gather(context.Background()) }
 
-// Reshare is [World.Gather] before a change between ticks: the next tick begins
+// Reshare is [Spread.Gather] before a change between ticks: the next tick begins
 // by sending the whole world to the other nodes.
-func (w *World) Reshare(ctx context.Context) error {
-	err := w.Gather(ctx)
+func (s *Spread) Reshare(ctx context.Context) error { return s.world.reshare(ctx) }
+
+func (w *World) reshare(ctx context.Context) error {
+	err := w.gather(ctx)
 	if err == nil {
 		w.spread.caughtUp()
 	}
@@ -130,7 +135,7 @@ func (w *World) gatherWatched(ctx context.Context) error {
 	w.tick++ // The followers have ended the tick.
 	defer func() { w.tick, w.ticking = w.tick-1, true }()
 	w.ticking = false
-	return w.Gather(ctx)
+	return w.gather(ctx)
 }
 
 func (l *lead) gatherOrHalt(ctx context.Context) (err error) {

@@ -106,7 +106,7 @@ func newHive(t *testing.T, shards int, rows *atomic.Int64) *ecs.World {
 	check(t, w.Add(
 		ecs.Each("smell", smell, ecs.Every(3)),
 		ecs.Each("live", live),
-		ecs.Each4("pine", func(t *ecs.Tick, hungry ecs.Edit[Hungry], parents ecs.Read[ecs.ChildOf], ants ecs.Lookup[Ant], all ecs.All[Ant]) {
+		ecs.Each4("pine", func(t *ecs.Tick, hungry ecs.WriteSome[Hungry], parents ecs.Read[ecs.ChildOf], ants ecs.Lookup[Ant], all ecs.All[Ant]) {
 			rows.Add(int64(t.Len()))
 			for i := range t.Len() {
 				if parent, _ := ants.Get(parents[i].Target); parent.Age%2 == 0 {
@@ -136,7 +136,7 @@ func newHive(t *testing.T, shards int, rows *atomic.Int64) *ecs.World {
 }
 
 // keepPace steps a spread hive beside a plain one, and compares them now and then.
-func keepPace(t *testing.T, leader *ecs.World, between func(tick int)) {
+func keepPace(t *testing.T, leader *ecs.World, spread *ecs.Spread, between func(tick int)) {
 	one := newHive(t, 1, new(atomic.Int64))
 	for tick := 1; tick <= 35; tick++ {
 		for _, w := range []*ecs.World{one, leader} {
@@ -145,7 +145,9 @@ func keepPace(t *testing.T, leader *ecs.World, between func(tick int)) {
 				ecs.Drain[Hatched](w, nil)
 			}
 			if tick == 18 {
-				check(t, w.Reshare(t.Context()))
+				if w == leader {
+					check(t, spread.Reshare(t.Context()))
+				}
 				must(ecs.Spawn(w, Ant{Name: "stray", Stock: map[string]int{"c": 1}}))
 			}
 		}
@@ -158,7 +160,7 @@ func keepPace(t *testing.T, leader *ecs.World, between func(tick int)) {
 			sameState(t, fmt.Sprint("tick ", tick), leader, one)
 		}
 	}
-	check(t, leader.Unspread(t.Context()))
+	check(t, spread.Close(t.Context()))
 	check(t, errors.Join(one.Step(t.Context(), 1), leader.Step(t.Context(), 1)))
 	sameState(t, "alone again", leader, one)
 }
@@ -168,10 +170,10 @@ func TestASpreadWorldGivesTheResultOfOne(t *testing.T) {
 		rows := make([]atomic.Int64, nodes)
 		build := func(node int) *ecs.World { return newHive(t, 1+node, &rows[node]) }
 		leader := build(0)
-		check(t, leader.Spread(t.Context(), newTroupe(t, nodes, build), time.Hour))
-		keepPace(t, leader, func(int) {
+		spread := must(leader.Lead(t.Context(), newTroupe(t, nodes, build), time.Hour))
+		keepPace(t, leader, spread, func(int) {
 			total := 0
-			for _, count := range leader.EntitiesByNode() {
+			for _, count := range spread.EntitiesByNode() {
 				total += count
 			}
 			equal(t, "entities", total, leader.Len())
@@ -198,9 +200,9 @@ func TestNodesComeAndGo(t *testing.T) {
 				losses, due, followers.nodes = losses+1, due-1, 1+random.IntN(4)
 				return true
 			}
-			check(t, leader.Spread(t.Context(), followers, time.Duration(seed%2)*time.Hour))
+			spread := must(leader.Lead(t.Context(), followers, time.Duration(seed%2)*time.Hour))
 			census := ecs.WatchResource[Census](leader)
-			keepPace(t, leader, func(tick int) {
+			keepPace(t, leader, spread, func(tick int) {
 				if tick%3 == 1 {
 					due, followers.nodes = 2, 2+random.IntN(2)
 				}
@@ -219,23 +221,25 @@ func TestWhatASpreadWorldRefuses(t *testing.T) {
 	serial, onDevice := ecs.Serial("alone", func(*ecs.Tick, *ecs.World) {}), ecs.OnKernel("heal", &device{})
 	finalized := ecs.Component[Frozen]{Finalize: func(ecs.Entity, Frozen) {}}
 	alone := newTroupe(t, 1, nil)
-	refused(t, newWorld(t, sharded(1), serial).Spread(t.Context(), alone, time.Hour), ecs.CodeSchedule, `"alone"`, "serial")
+	_, err := newWorld(t, sharded(1), serial).Lead(t.Context(), alone, time.Hour)
+	refused(t, err, ecs.CodeSchedule, `"alone"`, "serial")
 	refused(t, newWorld(t, sharded(1)).Follow(t.Context(), nil, 2, 2, wire{}), ecs.CodeMisuse, "1 to 1")
 	refused(t, newWorld(t, sharded(1)).Follow(t.Context(), []byte(`"walk"`), 1, 2, wire{}), ecs.CodeSchedule, `["walk"]`)
 
 	w := newWorld(t, sharded(1))
-	check(t, w.Spread(t.Context(), alone, time.Hour))
-	refused(t, w.Spread(t.Context(), alone, time.Hour), ecs.CodeMisuse, "already")
+	must(w.Lead(t.Context(), alone, time.Hour))
+	_, err = w.Lead(t.Context(), alone, time.Hour)
+	refused(t, err, ecs.CodeMisuse, "already")
 	refused(t, w.Add(serial), ecs.CodeSchedule, "serial")
 	refused(t, w.Add(onDevice), ecs.CodeSchedule, "device")
 	refused(t, ecs.Declare(w, finalized), ecs.CodeComponent, "finalizer")
-	refused(t, ecs.Load(w, must(ecs.Spawn(w, Health(1))), func(context.Context) (Score, error) { return 0, nil }), ecs.CodeMisuse, "input")
+	refused(t, ecs.LoadAsync(w, must(ecs.Spawn(w, Health(1))), func(context.Context) (Score, error) { return 0, nil }), ecs.CodeMisuse, "input")
 }
 
 func TestNodesThatDifferHalt(t *testing.T) {
 	build := func(int) *ecs.World { return newHive(t, 1, new(atomic.Int64)) }
 	leader := build(0)
-	check(t, leader.Spread(t.Context(), newTroupe(t, 2, build), time.Hour))
+	must(leader.Lead(t.Context(), newTroupe(t, 2, build), time.Hour))
 	must(ecs.Spawn(leader, Health(1)))
 	refused(t, leader.Step(t.Context(), 1), ecs.CodeHalted, "not in the state of this one")
 }
@@ -254,7 +258,7 @@ func TestASubscriberSeesTheValuesOfOtherNodes(t *testing.T) {
 	leader, followers, rounds := build(0), newTroupe(t, 2, build), 0
 	followers.lose = func() bool { rounds++; return rounds == 4 } // the gather of tick 2
 	far := must(ecs.SpawnAll(leader, make([]Health, 8)))[7]
-	check(t, leader.Spread(t.Context(), followers, time.Hour))
+	must(leader.Lead(t.Context(), followers, time.Hour))
 	health := ecs.WatchEntity[Health](leader, far)
 	for tick := uint64(1); tick <= 4; tick++ {
 		check(t, leader.Step(t.Context(), 1))
@@ -279,10 +283,10 @@ func TestAQueryMissesNoChangeOnAnotherNode(t *testing.T) {
 		}
 		leader := build(0)
 		must(ecs.SpawnAll(leader, make([]Health, 8)))
-		check(t, leader.Spread(t.Context(), newTroupe(t, 2, build), time.Hour))
+		spread := must(leader.Lead(t.Context(), newTroupe(t, 2, build), time.Hour))
 		changed := must(ecs.NewQuery[ecs.Changed[Health]](leader))
 		for tick := 1; tick <= 7; tick++ {
-			check(t, errors.Join(leader.Step(t.Context(), 1), leader.Gather(t.Context())))
+			check(t, errors.Join(leader.Step(t.Context(), 1), spread.Gather(t.Context())))
 			rows := 0
 			for range changed.Rows() {
 				rows++

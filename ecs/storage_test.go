@@ -270,7 +270,7 @@ func TestChecksum(t *testing.T) {
 		"free slot": func(w *ecs.World, _ ecs.Entity) { w.Despawn(must(ecs.Spawn(w, Frozen{}))) },
 		"resource":  func(w *ecs.World, _ ecs.Entity) { check(t, ecs.SetResource(w, Score(0))) },
 		"event":     func(w *ecs.World, _ ecs.Entity) { check(t, ecs.Push(w, Score(0))) },
-		"message":   func(w *ecs.World, e ecs.Entity) { check(t, ecs.Post(w, e, Score(0))) },
+		"message":   func(w *ecs.World, e ecs.Entity) { check(t, ecs.SendTo(w, e, Score(0))) },
 		"tick":      func(w *ecs.World, _ ecs.Entity) { step(t, w, 1) },
 	}
 	seen := map[ecs.Checksum]string{}

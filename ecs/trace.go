@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// MaxTraceSlices ends a [Trace] early: the tick that passes it is the last.
-const MaxTraceSlices = 1 << 16
+// maxTraceSlices ends a [Trace] early: the tick that passes it is the last.
+const maxTraceSlices = 1 << 16
 
 // Trace is a record of where the time of some ticks went. Any goroutine may use it.
 type Trace struct {
@@ -25,29 +25,20 @@ type TickTrace struct {
 	Start    time.Time
 	Duration time.Duration
 	// Slices are by shard, then in order of time. Traces of one tick share them.
-	Slices []Slice
+	Slices []TraceSlice
 }
 
-// Slice is time that a shard spent in one system. The time for which a kernel
+// TraceSlice is time that a shard spent in one system. The time for which a kernel
 // or a system actor is awaited counts as that of shard 0.
-type Slice struct {
+type TraceSlice struct {
 	// System is empty for a sync, in which the shard applies spawns and commands.
 	System string
 	Shard  int
 	// Start counts from the start of the tick.
 	Start, Duration time.Duration
-	// Merged marks the sum of a system's slices past a shard's part of
-	// MaxTraceSlices. Totals stay exact, but it has no one place in time.
+	// Merged marks the sum of a system's slices past a shard's part of the
+	// 65,536 in a trace. Totals stay exact, but it has no one place in time.
 	Merged bool
-}
-
-// Trace times the next so many ticks, and at least one. Any goroutine may call
-// it. A tick that no trace wants reads no clock for this.
-func (w *World) Trace(ticks int) *Trace {
-	p := &w.crew.probes
-	t := &Trace{probes: p, done: make(chan struct{}), wanted: ticks}
-	p.update(func() { p.traces = append(p.traces, t) })
-	return t
 }
 
 // Done is closed when the trace has all its ticks, or is stopped. A world that
@@ -70,7 +61,7 @@ func (t *Trace) Stop() []TickTrace {
 func (t *Trace) add(tick TickTrace) (complete bool) {
 	t.ticks = append(t.ticks, tick)
 	t.slices += len(tick.Slices)
-	if complete = len(t.ticks) >= t.wanted || t.slices >= MaxTraceSlices; complete {
+	if complete = len(t.ticks) >= t.wanted || t.slices >= maxTraceSlices; complete {
 		close(t.done)
 	}
 	return complete
@@ -78,7 +69,7 @@ func (t *Trace) add(tick TickTrace) (complete bool) {
 
 // timeline is one shard's slices of the tick under way.
 type timeline struct {
-	slices []Slice
+	slices []TraceSlice
 	merged map[*system]int // places in slices
 	open   *system
 	since  time.Duration
@@ -91,8 +82,8 @@ var syncing = &system{}
 func (sh *shard) lap(s *system) {
 	t, now := &sh.timeline, time.Since(sh.crew.probes.tick.Start)
 	if t.open != nil {
-		slice := Slice{System: t.open.name, Shard: sh.index, Start: t.since, Duration: now - t.since}
-		slice.Merged = len(t.slices) >= MaxTraceSlices/len(sh.crew.shards)
+		slice := TraceSlice{System: t.open.name, Shard: sh.index, Start: t.since, Duration: now - t.since}
+		slice.Merged = len(t.slices) >= maxTraceSlices/len(sh.crew.shards)
 		if i, ok := t.merged[t.open]; ok {
 			t.slices[i].Duration += slice.Duration
 		} else if t.slices = append(t.slices, slice); slice.Merged {
@@ -103,12 +94,12 @@ func (sh *shard) lap(s *system) {
 }
 
 // takeSlices empties the timelines of all shards into one list.
-func (c *crew) takeSlices() []Slice {
+func (c *crew) takeSlices() []TraceSlice {
 	count := 0
 	for _, sh := range c.shards {
 		count += len(sh.timeline.slices)
 	}
-	all := make([]Slice, 0, count)
+	all := make([]TraceSlice, 0, count)
 	for _, sh := range c.shards {
 		all = append(all, sh.timeline.slices...)
 		sh.timeline = timeline{slices: sh.timeline.slices[:0]}

@@ -31,7 +31,7 @@ func TestTraceHasEachSystemOnEachShard(t *testing.T) {
 			}, ecs.Every(2)),
 			ecs.Serial("alone", func(*ecs.Tick, *ecs.World) { time.Sleep(7 * time.Nanosecond) }))
 		check(t, ecs.SpawnN(w, 8, Health(1)))
-		long, short := w.Trace(100), w.Trace(2)
+		long, short := w.Monitor().Trace(100), w.Monitor().Trace(2)
 		step(t, w, 3)
 		<-short.Done()
 		ticks := short.Stop()
@@ -54,7 +54,7 @@ func TestATickOfTooManySlicesKeepsItsTotals(t *testing.T) {
 			check(t, w.Add(ecs.Each1(fmt.Sprint(i), func(*ecs.Tick, ecs.Read[Health]) { time.Sleep(time.Nanosecond) })))
 		}
 		check(t, ecs.SpawnN(w, 4*ranges, Health(1)))
-		trace := w.Trace(2)
+		trace := w.Monitor().Trace(2)
 		step(t, w, 1)
 		<-trace.Done()
 		tick := trace.Stop()[0]
@@ -65,18 +65,18 @@ func TestATickOfTooManySlicesKeepsItsTotals(t *testing.T) {
 
 func TestAFailedTickIsTracedAndItsPlanStays(t *testing.T) {
 	w := newWorld(t, ecs.Config{}, ecs.Serial("fail", func(*ecs.Tick, *ecs.World) { panic("no") }))
-	equal(t, "stages before the first tick", len(w.LastPlan()), 0)
-	trace := w.Trace(1)
+	equal(t, "stages before the first tick", len(w.Monitor().Plan()), 0)
+	trace := w.Monitor().Trace(1)
 	refused(t, w.Step(t.Context(), 1), ecs.CodeHalted)
 	equal(t, "system", trace.Stop()[0].Slices[0].System, "fail")
-	equal(t, "plan", w.LastPlan().String(), "stage 1: fail\n")
+	equal(t, "plan", w.Monitor().Plan().String(), "stage 1: fail\n")
 }
 
 func TestTicksAfterATraceAllocateNothing(t *testing.T) {
 	w := newWorld(t, sharded(2), ecs.Each1("heal", func(*ecs.Tick, ecs.Write[Health]) {}))
 	check(t, ecs.SpawnN(w, 8, Health(1)))
-	w.Trace(100)
-	defer w.LabelSystems()()
+	w.Monitor().Trace(100)
+	defer w.Monitor().LabelSystems()()
 	allocatesNothing(t, "a labelled tick", func() { step(t, w, 1) })
 }
 
@@ -89,7 +89,7 @@ func TestSystemsAreLabelledOnRequest(t *testing.T) {
 	var seen []bool
 	w := newWorld(t, ecs.Config{Name: "moon"}, ecs.Once("look", func(*ecs.Tick, *struct{}) { seen = append(seen, labelled()) }))
 	step(t, w, 1)
-	stop := w.LabelSystems()
+	stop := w.Monitor().LabelSystems()
 	step(t, w, 1)
 	equal(t, "labelled between ticks", labelled(), false)
 	stop()

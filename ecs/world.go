@@ -12,7 +12,7 @@ import (
 // World holds entities, their components, resources and systems.
 //
 // One goroutine at a time may use a World. The exceptions say so: [Send],
-// [World.Running] and the Watch functions.
+// [World.Monitor] and the Watch functions.
 type World struct {
 	// A range is 1<<shift indices; mask takes a slot from an index, or a row
 	// from a location.
@@ -46,7 +46,7 @@ type World struct {
 	loads     loads
 	keeping   keeping
 	spread    *spread // nil on one machine
-	auditor   func(system string, sum Checksum)
+	auditor   func(system string, sum [16]byte)
 	tick      uint64
 	step      float64
 	ticking   bool
@@ -130,6 +130,11 @@ func (w *World) Close(ctx context.Context) error {
 		w.report(diagnostics.Warn(CodeClosed, "$count$ inputs were waiting when the world closed", diagnostics.With("count", unseen)))
 	}
 	return errors.Join(append(errs, w.finalizeAll(), w.crew.close(ctx))...)
+}
+
+// haltFor stops the world between two ticks.
+func (w *World) haltFor(cause error) {
+	w.halt(diagnostics.Error(CodeHalted, "the world has halted").CausedBy(cause).At(w.tick).From(w.config.Name))
 }
 
 // halt stops the world until it is restored.

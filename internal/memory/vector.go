@@ -37,6 +37,12 @@ func (v *Vector) grow(n int) {
 // Append adds a copy of the value at src.
 func (v *Vector) Append(src unsafe.Pointer) { v.Shape.Copy(v.Extend(1), src) }
 
+// Pop removes the last value.
+func (v *Vector) Pop() {
+	v.Len--
+	v.Shape.Release(v.Data, v.Len, v.Len+1)
+}
+
 // Reset empties the vector and keeps its memory.
 func (v *Vector) Reset() {
 	v.Shape.Release(v.Data, 0, v.Len)

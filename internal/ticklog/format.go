@@ -7,6 +7,7 @@ import (
 	"hash/crc32"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/layout"
 )
 
@@ -48,7 +49,7 @@ type Record struct {
 	// End marks the record that follows the last tick, and repeats its number.
 	End      bool
 	Tick     uint64
-	Arrivals []ecs.Arrival
+	Arrivals []control.Arrival
 	// Sum is the world's checksum after the tick, if Summed is set.
 	Summed bool
 	Sum    ecs.Checksum
@@ -93,7 +94,7 @@ func (e *Encoder) Append(buffer []byte, r *Record) (_ []byte, err error) {
 	for _, a := range r.Arrivals {
 		buffer = binary.AppendUvarint(append(buffer, byte(a.Kind)), e.types[valueType{a.Name, a.Schema}])
 		if isLoad(a.Kind) {
-			buffer = binary.AppendUvarint(binary.AppendUvarint(buffer, a.Number), uint64(a.Entity))
+			buffer = binary.AppendUvarint(binary.AppendUvarint(buffer, a.Number), a.Entity)
 		}
 		buffer = append(binary.AppendUvarint(buffer, uint64(len(a.Data))), a.Data...)
 	}
@@ -106,8 +107,8 @@ func (e *Encoder) Append(buffer []byte, r *Record) (_ []byte, err error) {
 	return closeFrame(buffer, start, tickFrame)
 }
 
-func isLoad(kind ecs.ArrivalKind) bool {
-	return kind == ecs.Loaded || kind == ecs.NotLoaded || kind == ecs.Unwanted
+func isLoad(kind control.ArrivalKind) bool {
+	return kind == control.Loaded || kind == control.NotLoaded || kind == control.Unwanted
 }
 
 func appendJSON[T any](buffer []byte, kind byte, value T) ([]byte, error) {

@@ -10,7 +10,7 @@ import (
 	"hash/crc32"
 	"io"
 
-	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
 )
 
 // ErrTorn says that a log stops within a frame, as it does when its writer is
@@ -147,12 +147,12 @@ func (r *Reader) parse(payload []byte, end bool) error {
 	}
 	for range f.number() {
 		kind, typ := f.number(), f.number()
-		if f.bad || kind < uint64(ecs.Sent) || kind > uint64(ecs.Drained) || typ >= uint64(len(r.types)) {
+		if f.bad || kind < uint64(control.Sent) || kind > uint64(control.Drained) || typ >= uint64(len(r.types)) {
 			return errMalformed
 		}
-		a := ecs.Arrival{Kind: ecs.ArrivalKind(kind), Name: r.types[typ].Name, Schema: r.types[typ].Schema}
+		a := control.Arrival{Kind: control.ArrivalKind(kind), Name: r.types[typ].Name, Schema: r.types[typ].Schema}
 		if isLoad(a.Kind) {
-			a.Number, a.Entity = f.number(), ecs.Entity(f.number())
+			a.Number, a.Entity = f.number(), f.number()
 		}
 		a.Data = f.bytes(f.number())
 		r.record.Arrivals = append(r.record.Arrivals, a)

@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/layout"
 )
 
@@ -41,11 +42,11 @@ func sample() []Record {
 	}]().Schema())
 	return []Record{
 		{Tick: 1},
-		{Tick: 2, Summed: true, Sum: ecs.Checksum{1, 2}, Arrivals: []ecs.Arrival{
-			{Kind: ecs.Drained, Name: "event"},
-			{Kind: ecs.Sent, Name: "input", Schema: schema, Data: []byte{7, 0}},
-			{Kind: ecs.Loaded, Name: "load", Schema: schema, Number: 300, Entity: 1 << 32, Data: []byte{8, 0}},
-			{Kind: ecs.NotLoaded, Name: "load", Number: 301, Entity: 1<<32 + 1, Data: []byte("why")},
+		{Tick: 2, Summed: true, Sum: ecs.Checksum{1, 2}, Arrivals: []control.Arrival{
+			{Kind: control.Drained, Name: "event"},
+			{Kind: control.Sent, Name: "input", Schema: schema, Data: []byte{7, 0}},
+			{Kind: control.Loaded, Name: "load", Schema: schema, Number: 300, Entity: 1 << 32, Data: []byte{8, 0}},
+			{Kind: control.NotLoaded, Name: "load", Number: 301, Entity: 1<<32 + 1, Data: []byte("why")},
 		}},
 		{Tick: 2, End: true},
 	}

@@ -1,0 +1,61 @@
+// Package control is what an engine, and nothing else, does to its world: it
+// notes what each tick takes from outside, repeats ticks from those notes, and
+// halts a world whose log has failed. Package ecs implements it, and exports
+// none of it.
+//
+// Unless a method says otherwise, it is for the goroutine that uses the world.
+package control
+
+import (
+	"context"
+
+	"github.com/atoll/atoll/layout"
+)
+
+// World controls an ecs.World. Migration stands for ecs.Migration, which cannot
+// be named here, since ecs imports this package.
+type World[Migration any] interface {
+	// Send is ecs.Send for the one value of a column, and returns the input's
+	// number. Numbers count from 1 in the order sent. Any goroutine may call it.
+	Send(input layout.Column) (number uint64, err error)
+	// Taken returns the number of the last input that a tick has taken. A restore
+	// does not set it back.
+	Taken() uint64
+
+	// NewTape starts to note arrivals, with the inputs that are waiting. It fails
+	// if the world has a tape, or takes an input that cannot be read back.
+	NewTape() (Tape, error)
+	// Replay runs one tick with what a tape noted when it first ran. Inputs that
+	// are waiting stay so, and loads are not started. What a system sends to this
+	// world is dropped, since a later tick's arrivals hold it. The tick is refused
+	// if an arrival does not fit the world.
+	Replay(ctx context.Context, step float64, arrivals []Arrival) error
+	// Redrain empties the event logs that the arrivals name as [Drained].
+	Redrain(arrivals []Arrival)
+	// Repair runs the migration's hook, if it has one, on the world as it is. Unlike
+	// a load, it leaves what the hook has done before it failed.
+	Repair(m Migration) error
+	// Halt stops the world between two ticks, as a tick that fails does.
+	Halt(cause error)
+
+	// Audit runs one tick, with a call of after behind each system that runs. The
+	// checksum covers the world, the order of its rows, and the effects that the
+	// system has ordered. So where two runs differ, the first checksum to differ
+	// names the system at fault. The tick has the same result as any other, and is
+	// far slower. after must not use the world.
+	Audit(ctx context.Context, step float64, after func(system string, sum [16]byte)) error
+
+	// Gather and Reshare are those of ecs.Spread, and do nothing for a world on one node.
+	Gather(ctx context.Context) error
+	Reshare(ctx context.Context) error
+}
+
+var provider any
+
+// Provide is called once, by package ecs as it is initialized.
+func Provide[W, Migration any](of func(*W) World[Migration]) { provider = of }
+
+// Of returns the controls of a world: control.Of[ecs.Migration](world).
+func Of[Migration, W any](world *W) World[Migration] {
+	return provider.(func(*W) World[Migration])(world)
+}
