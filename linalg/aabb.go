@@ -27,6 +27,9 @@ func (b AABBOf[F]) Empty() bool { return !atMost(b.Min, b.Max) }
 
 func atMost[F Float](v, w Vector3[F]) bool { return v.X <= w.X && v.Y <= w.Y && v.Z <= w.Z }
 
+// Bounds returns b, as [SphereOf.Bounds] returns the box around a sphere.
+func (b AABBOf[F]) Bounds() AABBOf[F] { return b }
+
 // Center returns the middle of b, or zero if it is empty.
 func (b AABBOf[F]) Center() Vector3[F] {
 	if b.Empty() {

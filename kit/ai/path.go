@@ -58,7 +58,7 @@ func (a *Agent) Follow(t *Terrain, path *Path) linalg.Vec3 {
 	if i := slices.Index(path.Tiles[path.Next:min(path.Next+3, last+1)], t.TileAt(a.Position)); i >= 0 {
 		path.Next = min(path.Next+i+1, last)
 	}
-	target := t.Centre(path.Tiles[path.Next])
+	target := t.Center(path.Tiles[path.Next])
 	target.Z = a.Position.Z
 	if path.Next == last {
 		return a.Arrive(target)

@@ -169,7 +169,7 @@ func TestOpenGroundIsCrossedWithoutDetours(t *testing.T) {
 }
 
 func TestTheDearestPathFitsItsBits(t *testing.T) {
-	var dearest, farthest uint64 = MaxSide * MaxSide * 2 * 255 * diagonal, 2 * straight * 2 * MaxSide
+	var dearest, farthest uint64 = maxSide * maxSide * 2 * 255 * diagonal, 2 * straight * 2 * maxSide
 	if dearest >= 1<<costBits || farthest >= 1<<distanceBits || dearest+255*farthest >= 1<<(63-distanceBits) {
 		t.Errorf("a cost of %d or a distance of %d overflows", dearest, farthest)
 	}
@@ -203,13 +203,13 @@ func TestAgentsGetThroughAMaze(t *testing.T) {
 		"path":  func(a *Agent) linalg.Vec3 { return a.Follow(terrain, &path) },
 		"field": func(a *Agent) linalg.Vec3 { return a.Flow(&field) },
 	} {
-		a := Agent{Position: terrain.Centre(start), MaxSpeed: 2, MaxAcceleration: 20}
+		a := Agent{Position: terrain.Center(start), MaxSpeed: 2, MaxAcceleration: 20}
 		for range 900 {
 			if a.Move(steer(&a), 1.0/60); terrain.Cost(terrain.TileAt(a.Position)) == Wall {
 				t.Fatalf("%s: in a wall at %v", name, a.Position)
 			}
 		}
-		if a.Position.Distance(terrain.Centre(goal)) > 0.01 || a.Velocity.Length() > 0.01 {
+		if a.Position.Distance(terrain.Center(goal)) > 0.01 || a.Velocity.Length() > 0.01 {
 			t.Errorf("%s: ends as %+v", name, a)
 		}
 	}
@@ -227,7 +227,7 @@ func TestAgentsGetThroughAMaze(t *testing.T) {
 func TestBadTerrainsAreRefused(t *testing.T) {
 	for want, config := range map[string]TerrainConfig{
 		"width":     {Height: 1},
-		"not 4097":  {Width: 1, Height: MaxSide + 1},
+		"not 4097":  {Width: 1, Height: maxSide + 1},
 		"tile_size": {Width: 1, Height: 1, TileSize: float32(math.NaN())},
 	} {
 		if _, err := NewTerrain(config); !errors.Is(err, diagnostics.CodeBadSetting) || !strings.Contains(err.Error(), want) {
@@ -264,9 +264,9 @@ func TestAPathCutShortLeadsToItsNewEnd(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a := Agent{Position: terrain.Centre(Tile{X: 5}), MaxSpeed: 1, MaxAcceleration: 4}
+	a := Agent{Position: terrain.Center(Tile{X: 5}), MaxSpeed: 1, MaxAcceleration: 4}
 	path := Path{Tiles: []Tile{{X: 0}, {X: 1}}, Next: 6}
-	if got, want := a.Follow(&terrain, &path), a.Arrive(terrain.Centre(Tile{X: 1})); got != want {
+	if got, want := a.Follow(&terrain, &path), a.Arrive(terrain.Center(Tile{X: 1})); got != want {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -18,7 +18,7 @@ func TestWallsHideAsBoxesDo(t *testing.T) {
 		terrain, tiles := rough(t, luck, TerrainConfig{Width: 12, Height: 9, TileSize: 2.5})
 		var walls Obstacles
 		for _, tile := range tiles {
-			if centre := terrain.Centre(tile); terrain.Cost(tile) == Wall {
+			if centre := terrain.Center(tile); terrain.Cost(tile) == Wall {
 				walls.Boxes = append(walls.Boxes, linalg.Bounds(centre).Padded(1.25))
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/atoll/atoll/linalg"
 )
 
-// MaxSide is the largest width or height of a terrain, in tiles.
-const MaxSide = 4096
+// maxSide is the largest width or height of a terrain, in tiles.
+const maxSide = 4096
 
 // Wall is the cost of a tile that blocks both travel and sight.
 const Wall = 0
@@ -21,7 +21,7 @@ type Tile struct{ X, Y int32 }
 
 // TerrainConfig shapes a [Terrain].
 type TerrainConfig struct {
-	// Width and Height count tiles, from 1 to [MaxSide].
+	// Width and Height count tiles, from 1 to 4,096.
 	Width  int32 `toml:"width"`
 	Height int32 `toml:"height"`
 	// TileSize is the side of a tile in space. Default 1.
@@ -33,10 +33,10 @@ type TerrainConfig struct {
 // Validate returns an error that names the first setting out of range.
 func (c TerrainConfig) Validate() error {
 	switch {
-	case c.Width < 1 || c.Width > MaxSide:
-		return diagnostics.BadSetting("width", fmt.Sprintf("must be from 1 to %d tiles, not %d", MaxSide, c.Width))
-	case c.Height < 1 || c.Height > MaxSide:
-		return diagnostics.BadSetting("height", fmt.Sprintf("must be from 1 to %d tiles, not %d", MaxSide, c.Height))
+	case c.Width < 1 || c.Width > maxSide:
+		return diagnostics.BadSetting("width", fmt.Sprintf("must be from 1 to %d tiles, not %d", maxSide, c.Width))
+	case c.Height < 1 || c.Height > maxSide:
+		return diagnostics.BadSetting("height", fmt.Sprintf("must be from 1 to %d tiles, not %d", maxSide, c.Height))
 	case !(c.TileSize >= 0 && c.TileSize <= math.MaxFloat32):
 		return diagnostics.BadSetting("tile_size", fmt.Sprintf("must be a finite length, or 0 for the default, not %v", c.TileSize))
 	}
@@ -92,8 +92,8 @@ func (t *Terrain) Set(tile Tile, cost uint8) {
 // the terrain, it is one just outside.
 func (t *Terrain) TileAt(point linalg.Vec3) Tile { return t.shape.tileAt(point) }
 
-// Centre returns the middle of a tile, with a Z of zero.
-func (t *Terrain) Centre(tile Tile) linalg.Vec3 { return t.shape.centre(tile) }
+// Center returns the middle of a tile, with a Z of zero.
+func (t *Terrain) Center(tile Tile) linalg.Vec3 { return t.shape.centre(tile) }
 
 // Hides reports whether the line between two points enters a wall, whatever
 // their Z. Through a corner it must have both sides clear, as a path must. The

@@ -12,13 +12,13 @@ import (
 
 // The limits of a behaviour tree.
 const (
-	// MaxNodes counts a node once for each place where it is used.
-	MaxNodes = 4096
-	// MaxActive is how many nodes that remember something may be running at once.
+	// maxNodes counts a node once for each place where it is used.
+	maxNodes = 4096
+	// maxActive is how many nodes that remember something may be running at once.
 	// All do but [Do], [If], [While] and [Not].
-	MaxActive = 15
-	// MaxParallel is the most children of a [Parallel].
-	MaxParallel = 32
+	maxActive = 15
+	// maxParallel is the most children of a [Parallel].
+	maxParallel = 32
 )
 
 // A Tree is a behaviour that agents share. It never changes, so any number of
@@ -41,7 +41,7 @@ type Memory struct {
 
 // slots has a number for each running node that needs one. Nodes that cannot run
 // at once share a slot, so each leaves its own and its children's zero when it ends.
-type slots [MaxActive]uint32
+type slots [maxActive]uint32
 
 // NewTree returns the tree under a root, or a [CodeBadTree] that names the node at fault.
 func NewTree[C any](root Node[C]) (*Tree[C], error) {
@@ -72,8 +72,8 @@ func (c *compiler[C]) place(n *Node[C], slot int, above string) error {
 	if !slices.Contains([]kind{kindDo, kindIf, kindWhile, kindNot}, n.kind) {
 		n.end++
 	}
-	if c.nodes++; c.nodes > MaxNodes {
-		return diagnostics.Error(CodeBadTree, "a behaviour tree has at most $limit$ nodes", diagnostics.With("limit", MaxNodes))
+	if c.nodes++; c.nodes > maxNodes {
+		return diagnostics.Error(CodeBadTree, "a behaviour tree has at most $limit$ nodes", diagnostics.With("limit", maxNodes))
 	}
 	if problem := n.problem(); problem != "" {
 		return diagnostics.Error(CodeBadTree, "behaviour tree: $node$ $problem$", diagnostics.With("node", where), diagnostics.With("problem", problem))
@@ -100,10 +100,10 @@ func (n *Node[C]) problem() string {
 		return "has a nil function"
 	case n.count < 0 || n.count > math.MaxInt32:
 		return fmt.Sprintf("must count from 0 to %d, not %d", math.MaxInt32, n.count)
-	case n.kind == kindParallel && len(n.children) > MaxParallel:
-		return fmt.Sprintf("has %d children, and may have %d", len(n.children), MaxParallel)
-	case n.end > MaxActive:
-		return fmt.Sprintf("would run beside or under %d other nodes that remember something, which is one too many", MaxActive)
+	case n.kind == kindParallel && len(n.children) > maxParallel:
+		return fmt.Sprintf("has %d children, and may have %d", len(n.children), maxParallel)
+	case n.end > maxActive:
+		return fmt.Sprintf("would run beside or under %d other nodes that remember something, which is one too many", maxActive)
 	}
 	return ""
 }

@@ -237,7 +237,7 @@ func TestTheMemoryOfAnotherShapeStartsAfresh(t *testing.T) {
 func TestBadTreesAreRefused(t *testing.T) {
 	wait := Wait[int](1)
 	deep, vast := wait, wait
-	for range MaxActive - 1 {
+	for range maxActive - 1 {
 		deep = Sequence(deep)
 		vast = Selector(vast, vast, vast, vast, vast)
 	}

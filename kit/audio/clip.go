@@ -22,13 +22,13 @@ type Clip struct {
 // many frames in a second. Full scale is -1 to 1. The clip keeps the slices.
 func NewClip(rate int, channels ...[]float32) (*Clip, error) {
 	switch {
-	case rate < MinRate || rate > MaxRate:
-		return nil, failure(CodeBadClip, "the rate is %d Hz, and must be from %d to %d", rate, MinRate, MaxRate)
+	case rate < minRate || rate > maxRate:
+		return nil, failure(CodeBadClip, "the rate is %d Hz, and must be from %d to %d", rate, minRate, maxRate)
 	case len(channels) != 1 && len(channels) != 2:
 		return nil, failure(CodeBadClip, "a clip has 1 or 2 channels, not %d", len(channels))
 	case len(channels[0]) != len(channels[len(channels)-1]):
 		return nil, failure(CodeBadClip, "the channels differ in length")
-	case len(channels[0]) == 0 || len(channels[0]) > MaxFrames:
+	case len(channels[0]) == 0 || len(channels[0]) > maxFrames:
 		return nil, badLength(len(channels[0]))
 	}
 	for _, samples := range channels {
@@ -40,7 +40,7 @@ func NewClip(rate int, channels ...[]float32) (*Clip, error) {
 }
 
 func badLength(frames int) error {
-	return failure(CodeBadClip, "the clip has %d frames, and must have from 1 to %d", frames, MaxFrames)
+	return failure(CodeBadClip, "the clip has %d frames, and must have from 1 to %d", frames, maxFrames)
 }
 
 // within is false for NaN.

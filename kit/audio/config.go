@@ -24,14 +24,14 @@ const (
 
 // The limits of clips and mixers.
 const (
-	MinRate   = 1_000
-	MaxRate   = 768_000
-	MaxVoices = 1 << 12
-	MaxBuses  = 1 << 8
-	// MaxFrames is the length of a clip: 46 minutes at 48 kHz.
-	MaxFrames = 1 << 27
-	// MaxFileBytes is the size of a WAV file that is read.
-	MaxFileBytes = 1 << 28
+	minRate   = 1_000
+	maxRate   = 768_000
+	maxVoices = 1 << 12
+	maxBuses  = 1 << 8
+	// maxFrames is the length of a clip: 46 minutes at 48 kHz.
+	maxFrames = 1 << 27
+	// maxFileBytes is the size of a WAV file that is read.
+	maxFileBytes = 1 << 28
 )
 
 // Config sets up a [Mixer] or a [Player]. The zero value works.
@@ -70,12 +70,12 @@ type Config struct {
 func (c Config) Validate() error {
 	badBus := slices.IndexFunc(c.Buses, func(name string) bool { return name == "." || !fs.ValidPath(name) })
 	switch {
-	case c.Rate != 0 && (c.Rate < MinRate || c.Rate > MaxRate):
-		return diagnostics.BadSetting("rate", fmt.Sprintf("must be from %d to %d", MinRate, MaxRate))
-	case c.Voices < 0 || c.Voices > MaxVoices:
-		return diagnostics.BadSetting("voices", fmt.Sprintf("must be from 0 to %d", MaxVoices))
-	case len(c.Buses) > MaxBuses:
-		return diagnostics.BadSetting("buses", fmt.Sprintf("must be at most %d", MaxBuses))
+	case c.Rate != 0 && (c.Rate < minRate || c.Rate > maxRate):
+		return diagnostics.BadSetting("rate", fmt.Sprintf("must be from %d to %d", minRate, maxRate))
+	case c.Voices < 0 || c.Voices > maxVoices:
+		return diagnostics.BadSetting("voices", fmt.Sprintf("must be from 0 to %d", maxVoices))
+	case len(c.Buses) > maxBuses:
+		return diagnostics.BadSetting("buses", fmt.Sprintf("must be at most %d", maxBuses))
 	case badBus >= 0:
 		return diagnostics.BadSetting("buses", fmt.Sprintf(`%q is not a name like "effects/steps"`, c.Buses[badBus]))
 	case !slices.Contains([]Format{"", WAV16, WAVFloat, PCM16, PCMFloat}, c.Format):

@@ -35,7 +35,7 @@ func Example() {
 		}
 	})
 	pose := func(p Position) audio.Pose { return audio.Pose{Position: p.Vec3} }
-	if err := errors.Join(engine.Add(knock), audio.Add(engine.World(), player, pose), engine.Step(ctx), engine.Step(ctx), player.Close(ctx)); err != nil {
+	if err := errors.Join(engine.Add(knock), audio.Add[Position](engine.World(), pose), player.Attach(engine.World()), engine.Step(ctx), engine.Step(ctx), player.Close(ctx)); err != nil {
 		log.Fatal(err)
 	}
 

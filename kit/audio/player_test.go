@@ -32,14 +32,14 @@ func poseOf(p place) audio.Pose { return audio.Pose{Position: p.Vec3} }
 // drum clicks in every so-manyth tick.
 type drum struct{ Every uint64 }
 
-func addDrums(w *ecs.World, player *audio.Player) error {
+func addDrums(w *ecs.World) error {
 	return errors.Join(w.Add(ecs.Each2("drums", func(t *ecs.Tick, drums ecs.Read[drum], sounds ecs.Emitter[audio.Sound]) {
 		for _, d := range drums {
 			if t.Number%d.Every == 0 {
 				sounds.Push(audio.Sound{Clip: "click", Pan: -1, Loop: true, Decibels: -float32(d.Every) / 10})
 			}
 		}
-	})), audio.Add(w, player, poseOf))
+	})), audio.Add[place](w, poseOf))
 }
 
 // studio is an engine with a player, whose clips are one sample of 1, or "hum": a second of them.
@@ -65,7 +65,7 @@ func newStudio(t *testing.T, setup atoll.Config, config audio.Config, out io.Wri
 		config.Format = audio.PCM16
 	}
 	s.player = must(audio.Start(s.Actors(), out, config))
-	succeed(t, addDrums(s.World(), s.player))
+	succeed(t, errors.Join(addDrums(s.World()), s.player.Attach(s.World())))
 	return s
 }
 
@@ -103,6 +103,27 @@ func TestTickMapsToSample(t *testing.T) {
 	succeed(t, ecs.Push(s.World(), audio.Sound{Clip: "click", Delay: 0.25}))
 	s.run(144)
 	s.expectClicks(48000, 12000, 16333, 33000)
+}
+
+func TestPlayerHearsFromWhenItIsAttached(t *testing.T) {
+	s := newStudio(t, atoll.Config{}, audio.Config{}, nil)
+	must(ecs.Spawn(s.World(), drum{3}))
+	s.run(4)
+	var tape bytes.Buffer
+	late := must(audio.Start(s.Actors(), &tape, audio.Config{Format: audio.WAVFloat, Clips: always(cosine(48000, 1, 0))}))
+	bare := must(ecs.NewWorld(ecs.Config{Shards: 1}))
+	defer bare.Close(t.Context())
+	if err := late.Attach(bare); !errors.Is(err, ecs.CodeMisuse) {
+		t.Errorf("a world without Add gave %v", err)
+	}
+	runtime.GC() // Only the world keeps its outlet.
+	succeed(t, late.Attach(s.World()))
+	s.run(5)
+	s.expectClicks(4*800, 2*800)
+	s.player = late
+	succeed(t, late.Close(t.Context()))
+	s.tape = tape
+	s.expectClicks(5*800, 800, 4*800)
 }
 
 func TestSourceFollowsItsEntity(t *testing.T) {
@@ -242,7 +263,7 @@ func TestSoundLeavesTheChecksumAndIsTheSameOnAnyShards(t *testing.T) {
 	setup := atoll.Config{ECS: ecs.Config{RangeSize: 8, Inline: -1, Shards: 1}}
 	deaf := must(atoll.New(setup))
 	defer deaf.Close(t.Context())
-	succeed(t, errors.Join(addDrums(deaf.World(), nil), populate(deaf)))
+	succeed(t, errors.Join(addDrums(deaf.World()), populate(deaf)))
 	one := newStudio(t, setup, audio.Config{Voices: 70}, nil)
 	setup.ECS.Shards = 5
 	many := newStudio(t, setup, audio.Config{Voices: 70, Backlog: 1}, nil)
@@ -260,7 +281,8 @@ func TestSoundLeavesTheChecksumAndIsTheSameOnAnyShards(t *testing.T) {
 		t.Error("the outputs differ, or are silent")
 	}
 	atolltest.SameResult(t, atoll.Trial{Ticks: 10, Populate: populate, Setup: func(e *atoll.Engine) error {
-		return addDrums(e.World(), must(audio.Start(e.Actors(), io.Discard, audio.Config{Clips: always(cosine(8000, 9, 0))})))
+		player := must(audio.Start(e.Actors(), io.Discard, audio.Config{Clips: always(cosine(8000, 9, 0))}))
+		return errors.Join(addDrums(e.World()), player.Attach(e.World()))
 	}})
 }
 
@@ -300,8 +322,8 @@ func TestWorldOutlivesItsOutput(t *testing.T) {
 	if records := s.Actors().Diagnostics().Records(); len(records) != 1 || records[0].Code != audio.CodeOutput {
 		t.Errorf("got %v", records)
 	}
-	if err := audio.Add(s.World(), s.player, poseOf); !errors.Is(err, ecs.CodeMisuse) {
-		t.Errorf("a second Add gave %v", err)
+	if err := s.player.Attach(s.World()); !errors.Is(err, ecs.CodeMisuse) {
+		t.Errorf("a second Attach gave %v", err)
 	}
 }
 

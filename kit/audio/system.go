@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/atoll/atoll/actors"
-	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
 )
 
@@ -23,21 +22,17 @@ type Source struct {
 // with none, sounds are heard from the origin.
 type Listener struct{}
 
-// Add adds the serial system "audio" to a world. It drains the [Sound] events and
-// sends them to a player, along with each [Source] and the [Listener], so add it
-// after the systems that make sounds. pose reads the component P that says where
-// an entity is; one without it is at the origin.
+// Add gives a world the system "audio". It drains the [Sound] events, so add it
+// after the systems that make sounds. Once a [Player] is attached, it sends them
+// there, along with each [Source] and the [Listener]. The world's state is the
+// same with and without one.
 //
-// With a nil player, as on a server, it only drains the events. The world's
-// state is the same either way.
-func Add[P any](w *ecs.World, player *Player, pose func(P) Pose) (err error) {
-	f := &feed[P]{player: player, pose: pose, cues: make([]cue, 1)}
-	if player != nil {
-		if player.fed.Swap(true) {
-			return diagnostics.Error(ecs.CodeMisuse, "the player already serves a world; give a fork its own, or nil")
-		}
-		f.cues = make([]cue, player.link.Stats().Capacity+1)
-	}
+// pose reads the component P that says where an entity is; one without it is at
+// the origin.
+func Add[P any](w *ecs.World, first any, rest ...func(P) Pose) (err error) {
+	pose, attach := legacyArguments(w, first, rest)
+	defer attach(&err)
+	f := &feed[P]{pose: pose}
 	if f.sources, err = ecs.NewQuery[sourceRows[P]](w); err != nil {
 		return err
 	}
@@ -47,20 +42,19 @@ func Add[P any](w *ecs.World, player *Player, pose func(P) Pose) (err error) {
 	if err := ecs.DeclareEvent[Sound](w); err != nil {
 		return err
 	}
-	return w.Add(ecs.Serial("audio", f.run))
+	if err := w.Add(ecs.Serial("audio", f.run)); err != nil {
+		return err
+	}
+	f.outlet.register(w)
+	return nil
 }
 
 type feed[P any] struct {
-	player    *Player
+	outlet    outlet
 	pose      func(P) Pose
 	sources   *ecs.Query[sourceRows[P]]
 	listeners *ecs.Query[listenerRows[P]]
-	timeline  timeline
-
-	// cues[next] is being filled. There is one more than the link holds,
-	// so the mixer is done with each by the time that its turn comes again.
-	cues []cue
-	next int
+	unheard   []Sound
 }
 
 type sourceRows[P any] struct {
@@ -74,12 +68,14 @@ type listenerRows[P any] struct {
 }
 
 func (f *feed[P]) run(t *ecs.Tick, w *ecs.World) {
-	c, p := &f.cues[f.next], f.player
-	c.sounds = ecs.Drain(w, c.sounds[:0])
+	p := f.outlet.Load()
 	if p == nil || w.Replaying() && !p.config.Replays {
+		f.unheard = ecs.Drain(w, f.unheard[:0])
 		return
 	}
-	frames, cut, heard := f.timeline.advance(t.Number, t.Step, &p.config)
+	c := &p.cues[p.next]
+	c.sounds = ecs.Drain(w, c.sounds[:0])
+	frames, cut, heard := p.timeline.advance(t.Number, t.Step, &p.config)
 	if !heard {
 		return
 	}
@@ -88,14 +84,14 @@ func (f *feed[P]) run(t *ecs.Tick, w *ecs.World) {
 	// No failure of the player may fail the tick. Closing it frees a Send that waits.
 	switch err := p.link.Send(context.Background(), c); {
 	case err == nil:
-		f.next = (f.next + 1) % len(f.cues)
-		f.cues[f.next].cut = false
+		p.next = (p.next + 1) % len(p.cues)
+		p.cues[p.next].cut = false
 	case errors.Is(err, actors.CodeLinkFull):
 		p.mu.Lock()
 		p.stats.Dropped++
 		p.mu.Unlock()
 	default:
-		f.player = nil
+		f.outlet.CompareAndSwap(p, nil)
 	}
 }
 
@@ -118,26 +114,4 @@ func (f *feed[P]) gather(c *cue) {
 			c.sources = append(c.sources, placedSource{span.Entity(i), source})
 		}
 	}
-}
-
-// timeline maps the ticks of a world, which can jump, to output, which cannot.
-type timeline struct {
-	latest uint64  // the tick that was last heard
-	step   float64 // of the ticks that count counts
-	count  float64
-}
-
-// advance returns the frames of a tick, whether the world has jumped to it, and
-// whether it is heard at all.
-func (l *timeline) advance(tick uint64, step float64, config *Config) (frames int, cut, heard bool) {
-	if tick <= l.latest && float64(l.latest-tick)*step < config.Rollback.Seconds() {
-		return 0, false, false
-	}
-	if step != l.step {
-		l.step, l.count = step, 0
-	}
-	cut, l.latest = tick != l.latest+1, tick
-	l.count++
-	rate := float64(config.Rate)
-	return int(math.Round(l.count*step*rate) - math.Round((l.count-1)*step*rate)), cut, true
 }

@@ -20,12 +20,12 @@ const (
 // It skips chunks that it has no use for, and folds three to eight channels
 // down to stereo. A fault of the file is an error with [CodeBadClip].
 func ReadWAV(in io.Reader) (*Clip, error) {
-	file, err := io.ReadAll(io.LimitReader(in, MaxFileBytes+1))
+	file, err := io.ReadAll(io.LimitReader(in, maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
-	if len(file) > MaxFileBytes {
-		return nil, failure(CodeBadClip, "the file is larger than %d MiB", MaxFileBytes>>20)
+	if len(file) > maxFileBytes {
+		return nil, failure(CodeBadClip, "the file is larger than %d MiB", maxFileBytes>>20)
 	}
 	description, data, err := findChunks(file)
 	if err != nil {
@@ -48,7 +48,7 @@ func findChunks(file []byte) (description, data []byte, err error) {
 	wideSize := int64(math.MaxInt64)
 	for rest := file[12:]; len(rest) >= 8 && (description == nil || data == nil); {
 		name, size, body := string(rest[:4]), int64(little.Uint32(rest[4:])), rest[8:]
-		if name == "data" && (size > 2*MaxFileBytes || size == 0 && unfinished) {
+		if name == "data" && (size > 2*maxFileBytes || size == 0 && unfinished) {
 			size = min(int64(len(body)), wideSize)
 		}
 		if size > int64(len(body)) {
@@ -125,7 +125,7 @@ func readFormat(chunk []byte) (f wavFormat, err error) {
 func (f wavFormat) decode(data []byte) (*Clip, error) {
 	frameBytes := f.width * f.channels
 	frames := len(data) / frameBytes
-	if frames > MaxFrames {
+	if frames > maxFrames {
 		return nil, badLength(frames)
 	}
 	channels := make([][]float32, min(f.channels, 2))

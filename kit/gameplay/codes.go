@@ -11,19 +11,19 @@ import (
 const (
 	// CodeMisuse is a type of facts that is no struct, or an unknown action or signal.
 	CodeMisuse diagnostics.Code = "gameplay.misuse"
-	// CodeLimit is an instance of a script with more than [MaxPending] delays running.
+	// CodeLimit is an instance of a script with more than 1,024 delays running.
 	CodeLimit diagnostics.Code = "gameplay.limit"
 )
 
 // The limits of a file, besides [graphfile.MaxFileBytes].
 const (
-	// MaxNodes is the nodes of a script.
-	MaxNodes = 1 << 10
-	// MaxPending is the delays that may run at once in one instance of a script.
-	MaxPending = 1 << 10
-	// MaxChips is the names, values and operators of all expressions. A definition
+	// maxNodes is the nodes of a script.
+	maxNodes = 1 << 10
+	// maxPending is the delays that may run at once in one instance of a script.
+	maxPending = 1 << 10
+	// maxChips is the names, values and operators of all expressions. A definition
 	// counts again for each action that uses it.
-	MaxChips = 1 << 18
+	maxChips = 1 << 18
 	// maxDepth is the nesting of parentheses and definitions, and of actions that need others.
 	maxDepth = 100
 )

@@ -48,12 +48,12 @@ room = { after = "ask", choice = "menu", on = "2", label = "A room.", if = "gold
 	var talk gameplay.Progress[Hero]
 	hero, say := Hero{Gold: 9}, func(e gameplay.Effect) { fmt.Println("Host:", e.Text) }
 	for err = inn.Advance(&talk, hero, 0, say); err == nil; {
-		options, _ := inn.Options(nil, &talk, hero)
-		if len(options) == 0 {
+		offers, _ := inn.Offers(nil, &talk, hero)
+		if len(offers) == 0 {
 			break
 		}
-		fmt.Printf("You, of %d answers: %s\n", len(options), options[0].Label)
-		err = inn.Signal(&talk, hero, options[0].Signal, say)
+		fmt.Printf("You, of %d answers: %s\n", len(offers), offers[0].Label)
+		err = inn.Signal(&talk, hero, offers[0].Signal, say)
 	}
 	// Output:
 	// Host: What will it be?

@@ -111,8 +111,8 @@ func (p *parser) peek() string {
 
 // take returns the next token as it is written.
 func (p *parser) take() string {
-	if p.chips++; p.chips > MaxChips {
-		p.fail(p.at.Errorf("the expressions of the file have more than %d parts", MaxChips))
+	if p.chips++; p.chips > maxChips {
+		p.fail(p.at.Errorf("the expressions of the file have more than %d parts", maxChips))
 	}
 	token := p.rest[0]
 	p.rest = p.rest[1:]

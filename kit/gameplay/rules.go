@@ -176,8 +176,8 @@ func (b *rulesBuilder) decide(a *action) circuit.Out[*rule] {
 	b.needing = append(b.needing, a.at.Key())
 	var holding []circuit.Source[*rule]
 	for _, item := range a.at.Items() {
-		if b.chips++; b.chips > MaxChips {
-			b.fail(item.Errorf("the rules of the file have more than %d parts", MaxChips))
+		if b.chips++; b.chips > maxChips {
+			b.fail(item.Errorf("the rules of the file have more than %d parts", maxChips))
 		}
 		if b.err == nil {
 			holding = append(holding, b.rule(a, item))

@@ -26,9 +26,9 @@ type Effect struct {
 	Value            float64
 }
 
-// Option is a node that waits for nothing but a signal: an answer in a
+// An Offer is a node that waits for nothing but a signal: an answer in a
 // dialogue, or an objective in a quest log.
-type Option struct {
+type Offer struct {
 	// Signal is the first of those that the node is on.
 	Node, Label, Signal string
 }
@@ -79,8 +79,8 @@ func (s *Script[F]) Signal(p *Progress[F], facts F, signal string, emit func(Eff
 	return t.deliver(signal, emit)
 }
 
-// Options appends the nodes that a signal would begin now, in the order of the file.
-func (s *Script[F]) Options(into []Option, p *Progress[F], facts F) ([]Option, error) {
+// Offers appends the nodes that a signal would begin now, in the order of the file.
+func (s *Script[F]) Offers(into []Offer, p *Progress[F], facts F) ([]Offer, error) {
 	t := s.begin(p, facts)
 	defer s.turns.Put(t)
 	if err := t.survey(); err != nil {
@@ -88,7 +88,7 @@ func (s *Script[F]) Options(into []Option, p *Progress[F], facts F) ([]Option, e
 	}
 	for i := range s.graph.nodes {
 		if n := &s.graph.nodes[i]; len(n.on) > 0 && n.offered.Get(t.runner) {
-			into = append(into, Option{n.name, n.label, n.on[0]})
+			into = append(into, Offer{n.name, n.label, n.on[0]})
 		}
 	}
 	return into, nil

@@ -79,8 +79,8 @@ func LoadScript[F any](files fs.FS, path string, vocabulary Vocabulary) (*Script
 		return nil, err
 	case len(entries) == 0:
 		return nil, empty(path, "nodes")
-	case len(entries) > MaxNodes:
-		return nil, entries[MaxNodes].Errorf("a script has at most %d nodes", MaxNodes)
+	case len(entries) > maxNodes:
+		return nil, entries[maxNodes].Errorf("a script has at most %d nodes", maxNodes)
 	}
 	g := &graph{path: path, vocabulary: vocabulary, nodeAt: map[string]int{}, variableAt: map[string]int{}}
 	for i, entry := range entries {
@@ -88,7 +88,7 @@ func LoadScript[F any](files fs.FS, path string, vocabulary Vocabulary) (*Script
 		s.order = append(s.order, entry.Key())
 	}
 	s.nodes = g.nodeAt
-	b := scriptBuilder{builder: s.newBuilder(path), graph: g, choices: map[string]int{}, truths: map[string]bool{}}
+	b := scriptBuilder{builder: s.newBuilder(path), graph: g, choices: map[string]*choice{}, truths: map[string]bool{}}
 	b.declareVariables(sections["variables"])
 	b.fail(s.define(sections["define"]))
 	if err := b.build(entries); err != nil {
@@ -100,8 +100,14 @@ func LoadScript[F any](files fs.FS, path string, vocabulary Vocabulary) (*Script
 type scriptBuilder struct {
 	*builder
 	graph   *graph
-	choices map[string]int
+	choices map[string]*choice
 	truths  map[string]bool // the variables that are true or false
+}
+
+// choice is the nodes that close each other.
+type choice struct {
+	at           graphfile.Node // where it is first named
+	first, nodes int
 }
 
 func (b *scriptBuilder) declareVariables(table graphfile.Node) {
@@ -145,6 +151,7 @@ func (b *scriptBuilder) build(entries []graphfile.Node) (err error) {
 		}
 		ready[i] = circuit.Func2(b.circuit, n.name, func(t *turn, offered bool) bool { return offered && t.triggers(i) }).From(g.turn, n.offered)
 	}
+	b.checkChoices()
 	g.first = circuit.FuncN(b.circuit, "first", len(ready), func(ready []bool) int { return slices.Index(ready, true) }).From(ready...).Out
 	if g.program, err = b.finish(); err != nil {
 		return err
@@ -176,15 +183,31 @@ func (b *scriptBuilder) readNode(i int, at graphfile.Node, fields map[string]gra
 	for _, item := range fields["on"].Items() {
 		n.on = append(n.on, b.word(item, "signal", b.graph.vocabulary.Signals))
 	}
-	if choice := fields["choice"]; choice.Exists() {
+	if at := fields["choice"]; at.Exists() {
 		if n.repeat {
-			b.fail(choice.Errorf("a node that repeats stays open, so cannot be part of a choice"))
+			b.fail(at.Errorf("a node that repeats stays open, so cannot be part of a choice"))
 		}
-		name := decode[string](b.builder, choice)
-		if _, ok := b.choices[name]; !ok {
-			b.choices[name] = i
+		name := b.word(at, "choice", nil)
+		if b.choices[name] == nil {
+			b.choices[name] = &choice{at: at, first: i}
 		}
-		n.choice = b.choices[name]
+		b.choices[name].nodes++
+		n.choice = b.choices[name].first
+	}
+}
+
+// checkChoices refuses a choice of one node. It would close nothing, so its name is a slip.
+func (b *scriptBuilder) checkChoices() {
+	names := slices.SortedFunc(maps.Keys(b.choices), func(x, y string) int { return b.choices[x].first - b.choices[y].first })
+	i := slices.IndexFunc(names, func(name string) bool { return b.choices[name].nodes == 1 })
+	if i < 0 {
+		return
+	}
+	name, at := names[i], b.choices[names[i]].at
+	if others := slices.Delete(names, i, i+1); len(others) > 0 {
+		b.fail(at.Unknown("choice", name, others))
+	} else {
+		b.fail(at.Errorf("no other node has the choice %q; give it to those that this one should close, or remove it", name))
 	}
 }
 

@@ -84,20 +84,20 @@ func TestProgressGoesOnUnderAnEditedScript(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	var p gameplay.Progress[Hero]
 	script := must(gameplay.LoadScript[Hero](file(`nodes.fuse = {on = "yes", repeat = true, delay = "1s"}`), "f.toml", vocabulary))
-	play(t, script, &p, strings.Repeat("yes ", gameplay.MaxPending))
+	play(t, script, &p, strings.Repeat("yes ", 1024))
 	for signal, want := range map[string]error{"yes": gameplay.CodeLimit, "yse": gameplay.CodeMisuse} {
 		if err := script.Signal(&p, Hero{}, signal, nil); !errors.Is(err, want) {
 			t.Errorf("%s gave %v", signal, err)
 		}
 	}
-	if play(t, script, &p, "60"); p.Count("fuse") != gameplay.MaxPending {
+	if play(t, script, &p, "60"); p.Count("fuse") != 1024 {
 		t.Errorf("%d fuses burnt down", p.Count("fuse"))
 	}
 }
 
 func TestMistakesInScripts(t *testing.T) {
 	var many strings.Builder
-	for i := range gameplay.MaxNodes + 1 {
+	for i := range 1024 + 1 {
 		fmt.Fprintf(&many, "[nodes.n%d]\n", i)
 	}
 	for _, c := range [][3]string{
@@ -116,6 +116,8 @@ func TestMistakesInScripts(t *testing.T) {
 		{`"2s"`, `2`, ":31: nodes.dusk.wait: "},
 		{`"2s"`, `"-2s"`, "must not be negative"},
 		{`wait = "2s"`, `repeat = true`, ":30: nodes.dusk.choice: a node that repeats"},
+		{`"outcome"`, `"outcom"`, `:23: nodes.report.choice: unknown choice "outcom"; the nearest is outcome`},
+		{`choice = "outcome"`, ``, `:30: nodes.dusk.choice: no other node has the choice "outcome"`},
 		{`delay`, `dealy`, ":42: nodes.reward.dealy: unknown key; the nearest is delay"},
 		{`pelts = 0`, `pelts = "none"`, ":2: variables.pelts: "},
 		{`[nodes.offer]`, many.String(), "at most 1024 nodes"},

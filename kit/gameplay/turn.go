@@ -131,8 +131,8 @@ func (t *turn) round(signal string, timed bool, emit func(Effect)) error {
 
 func (t *turn) begin(i int, emit func(Effect)) error {
 	s, n := &t.state, &t.graph.nodes[i]
-	if n.delay > 0 && len(s.pending) >= MaxPending {
-		return failure(CodeLimit, "%s: node %q cannot begin, as %d delays are running", t.graph.path, n.name, MaxPending)
+	if n.delay > 0 && len(s.pending) >= maxPending {
+		return failure(CodeLimit, "%s: node %q cannot begin, as %d delays are running", t.graph.path, n.name, maxPending)
 	}
 	s.now.number++
 	t.mark(i).began, t.closed[n.choice] = s.now, s.now.number

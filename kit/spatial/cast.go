@@ -6,8 +6,8 @@ import (
 	"github.com/atoll/atoll/linalg"
 )
 
-// MaxLaps is how many periods a ray is followed along a periodic axis.
-const MaxLaps = 64
+// maxLaps is how many periods a ray is followed along a periodic axis.
+const maxLaps = 64
 
 // Cast takes each point as a sphere of that radius, and returns the first that
 // the ray meets, at t from 0 up to limit, which may be infinite. A ray that
@@ -62,7 +62,7 @@ func (g *Grid[F]) clip(origin, direction [3]float64, reach, limit float64) (from
 		enter, leave := float64(low[i])-reach-origin[i], float64(high[i])+reach-origin[i]
 		switch {
 		case a.period > 0:
-			to, longest = min(to, MaxLaps*a.period/speed), min(longest, a.period/4/speed)
+			to, longest = min(to, maxLaps*a.period/speed), min(longest, a.period/4/speed)
 		case speed > 0:
 			enter, leave = enter/direction[i], leave/direction[i]
 			from, to = max(from, min(enter, leave)), min(to, max(enter, leave))
@@ -77,7 +77,7 @@ func (g *Grid[F]) clip(origin, direction [3]float64, reach, limit float64) (from
 		// Points far outside the bounds must not make the walk long.
 		return from, to, max(stride, (to-from)/float64(4*cells))
 	}
-	return from, to, min(max(stride, (to-from)/float64(MaxLaps*cells)), longest)
+	return from, to, min(max(stride, (to-from)/float64(maxLaps*cells)), longest)
 }
 
 // near returns the image of x that is nearest to target.

@@ -3,19 +3,20 @@ package spatial
 import (
 	"fmt"
 	"math"
+	"strings"
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/linalg"
 )
 
 // CodeBadPoint is the code, for [errors.Is], of a point that is not finite, or
-// is past [MaxPoints].
+// is one too many.
 const CodeBadPoint diagnostics.Code = "spatial.bad_point"
 
-// MaxPoints is the most points in a grid.
-const MaxPoints = 1 << 28
+// maxPoints is the most points in a grid.
+const maxPoints = 1 << 28
 
-// Axes is a set of axes.
+// Axes is a set of axes. A file spells it as letters, such as "xy".
 type Axes uint8
 
 // The axes.
@@ -24,6 +25,32 @@ const (
 	Y
 	Z
 )
+
+const axisNames = "xyz"
+
+// MarshalText returns the names of the axes, such as "xy".
+func (a Axes) MarshalText() (text []byte, _ error) {
+	for i := range len(axisNames) {
+		if a>>i&1 != 0 {
+			text = append(text, axisNames[i])
+		}
+	}
+	return text, nil
+}
+
+// UnmarshalText reads the names of axes, in any order and letter case.
+func (a *Axes) UnmarshalText(text []byte) error {
+	var axes Axes
+	for _, name := range strings.ToLower(string(text)) {
+		i := strings.IndexRune(axisNames, name)
+		if i < 0 {
+			return fmt.Errorf(`must be letters of axes, such as "xy", not %q`, text)
+		}
+		axes |= 1 << i
+	}
+	*a = axes
+	return nil
+}
 
 // Config shapes a [Grid]. The zero value works. Only Periodic, and the bounds
 // of periodic axes, change what a query finds; the rest changes its speed and

@@ -104,8 +104,8 @@ func (g *Grid[F]) Build(team ecs.Team, points []linalg.Vector3[F]) error {
 	n := len(points)
 	if g.sorted.resize(0); n == 0 {
 		return nil
-	} else if n > MaxPoints {
-		return diagnostics.Error(CodeBadPoint, "a grid holds at most $limit$ points", diagnostics.With("limit", MaxPoints))
+	} else if n > maxPoints {
+		return diagnostics.Error(CodeBadPoint, "a grid holds at most $limit$ points", diagnostics.With("limit", maxPoints))
 	}
 	if g.sorting.Body == nil {
 		g.makeLoops()

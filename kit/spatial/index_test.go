@@ -96,3 +96,13 @@ func TestFailuresNameTheirCause(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestAxesAreSpeltAsLetters(t *testing.T) {
+	var axes spatial.Axes
+	if err := axes.UnmarshalText([]byte("Zx")); err != nil || axes != spatial.X|spatial.Z {
+		t.Errorf("got %v, %v", axes, err)
+	}
+	if text, _ := axes.MarshalText(); string(text) != "xz" || axes.UnmarshalText([]byte("3")) == nil {
+		t.Errorf("got %q, or a number was taken", text)
+	}
+}

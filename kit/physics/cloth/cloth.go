@@ -12,16 +12,16 @@ import (
 	"github.com/atoll/atoll/linalg"
 )
 
-// MaxPoints is the most points of a cloth.
-const MaxPoints = 1 << 22
+// maxPoints is the most points of a cloth.
+const maxPoints = 1 << 22
 
-// Cloth is points of equal mass, held together by links. Make it with [Sheet],
-// [Rope] or [Mesh]. Systems may change any of it, as to tear a link.
+// Cloth is points of equal mass, held together by constraints. Make it with [Sheet],
+// [Rope] or [Mesh]. Systems may change any of it, as to tear a constraint.
 type Cloth struct {
 	Positions, Velocities []linalg.Vec3
 	// Pinned marks the points that move by their velocity alone.
-	Pinned []bool
-	Links  []Link
+	Pinned      []bool
+	Constraints []Constraint
 	// Triangles is three points for each triangle. It is only for drawing.
 	Triangles []uint32
 	// Thickness is how far the points stay from rigid shapes.
@@ -34,12 +34,12 @@ type Cloth struct {
 // Clone returns a copy that shares nothing. Each entity needs points of its own.
 func (c Cloth) Clone() Cloth {
 	c.Positions, c.Velocities, c.Pinned = slices.Clone(c.Positions), slices.Clone(c.Velocities), slices.Clone(c.Pinned)
-	c.Links, c.Triangles = slices.Clone(c.Links), slices.Clone(c.Triangles)
+	c.Constraints, c.Triangles = slices.Clone(c.Constraints), slices.Clone(c.Triangles)
 	return c
 }
 
-// Link keeps two points at a distance.
-type Link struct {
+// Constraint keeps two points at a distance.
+type Constraint struct {
 	A, B   uint32
 	Length float32
 	// Compliance is how far it gives, in metres, under a pull that would speed
@@ -47,14 +47,14 @@ type Link struct {
 	Compliance float32
 }
 
-// bending is the compliance of the links across the edges of a mesh.
+// bending is the compliance of the constraints across the edges of a mesh.
 const bending = 2e-4
 
 // Sheet returns a grid of points, row by row from a corner. The first row spans
 // across, and the first column down.
 func Sheet(corner, across, down linalg.Vec3, columns, rows int) (Cloth, error) {
-	if columns < 2 || rows < 2 || columns > MaxPoints/rows {
-		return Cloth{}, failure("a sheet needs at least 2 by 2 points and at most %d, not %d by %d", MaxPoints, columns, rows)
+	if !isSheet(columns, rows) {
+		return Cloth{}, failure("a sheet needs at least 2 by 2 points and at most %d, not %d by %d", maxPoints, columns, rows)
 	}
 	points, triangles := make([]linalg.Vec3, 0, columns*rows), make([]uint32, 0, 6*columns*rows)
 	for row := range rows {
@@ -75,21 +75,37 @@ func Sheet(corner, across, down linalg.Vec3, columns, rows int) (Cloth, error) {
 	return Mesh(points, triangles)
 }
 
+// SheetUVs returns texture coordinates for the points of a [Sheet] of that size:
+// (0, 0) at its corner, (1, 0) across from there, and (0, 1) down. They never
+// change, so they are no part of a Cloth. It is nil for a size that Sheet refuses.
+func SheetUVs(columns, rows int) []linalg.Vec2 {
+	if !isSheet(columns, rows) {
+		return nil
+	}
+	uvs := make([]linalg.Vec2, columns*rows)
+	for i := range uvs {
+		uvs[i] = linalg.Vec2{X: float32(i%columns) / float32(columns-1), Y: float32(i/columns) / float32(rows-1)}
+	}
+	return uvs
+}
+
+func isSheet(columns, rows int) bool { return columns >= 2 && rows >= 2 && columns <= maxPoints/rows }
+
 // Rope returns a straight line of points.
 func Rope(from, to linalg.Vec3, points int) (Cloth, error) {
-	if points < 2 || points > MaxPoints {
-		return Cloth{}, failure("a rope needs from 2 to %d points, not %d", MaxPoints, points)
+	if points < 2 || points > maxPoints {
+		return Cloth{}, failure("a rope needs from 2 to %d points, not %d", maxPoints, points)
 	}
 	c := Cloth{Positions: make([]linalg.Vec3, points)}
 	for i := range c.Positions {
 		if c.Positions[i] = from.Lerp(to, float32(i)/float32(points-1)); i > 0 {
-			c.link(uint32(i-1), uint32(i), 0)
+			c.join(uint32(i-1), uint32(i), 0)
 		}
 	}
 	return c.finished()
 }
 
-// Mesh returns a copy of a surface, with a stiff link along each edge and a soft
+// Mesh returns a copy of a surface, with a stiff constraint along each edge and a soft
 // one across it, against bending.
 func Mesh(points []linalg.Vec3, triangles []uint32) (Cloth, error) {
 	if len(triangles) == 0 || len(triangles)%3 != 0 {
@@ -104,27 +120,27 @@ func Mesh(points []linalg.Vec3, triangles []uint32) (Cloth, error) {
 			a, b := corners[(i+1)%3], corners[(i+2)%3]
 			edge := [2]uint32{min(a, b), max(a, b)}
 			if other, ok := opposite[edge]; ok {
-				c.link(far, other, bending)
+				c.join(far, other, bending)
 			} else {
 				opposite[edge] = far
-				c.link(a, b, 0)
+				c.join(a, b, 0)
 			}
 		}
 	}
 	return c.finished()
 }
 
-func (c *Cloth) link(a, b uint32, compliance float32) {
+func (c *Cloth) join(a, b uint32, compliance float32) {
 	if a != b {
-		c.Links = append(c.Links, Link{a, b, c.Positions[a].Distance(c.Positions[b]), compliance})
+		c.Constraints = append(c.Constraints, Constraint{a, b, c.Positions[a].Distance(c.Positions[b]), compliance})
 	}
 }
 
-// finished gives a cloth with positions and links its other fields.
+// finished gives a cloth with positions and constraints its other fields.
 func (c *Cloth) finished() (Cloth, error) {
 	c.Velocities, c.Pinned, c.Drag = make([]linalg.Vec3, len(c.Positions)), make([]bool, len(c.Positions)), 0.5
 	var lengths, edges float32
-	for _, l := range c.Links {
+	for _, l := range c.Constraints {
 		if l.Compliance == 0 {
 			lengths, edges = lengths+l.Length, edges+1
 		}
@@ -137,32 +153,32 @@ func (c *Cloth) finished() (Cloth, error) {
 	return *c, nil
 }
 
-// interleave orders the links so that neighbours in the list share no point,
-// and a CPU can work on several at once. Stiff links have the last word.
+// interleave orders the constraints so that neighbours in the list share no point,
+// and a CPU can work on several at once. Stiff constraints have the last word.
 func (c *Cloth) interleave() {
-	used, rounds := make([]uint64, len(c.Positions)), make([][]Link, 65)
-	for _, l := range c.Links {
+	used, rounds := make([]uint64, len(c.Positions)), make([][]Constraint, 65)
+	for _, l := range c.Constraints {
 		round := bits.TrailingZeros64(^(used[l.A] | used[l.B]))
 		used[l.A], used[l.B], rounds[round] = used[l.A]|1<<round, used[l.B]|1<<round, append(rounds[round], l)
 	}
-	c.Links = slices.Concat(rounds...)
-	slices.SortStableFunc(c.Links, func(a, b Link) int { return cmp.Compare(b.Compliance, a.Compliance) })
+	c.Constraints = slices.Concat(rounds...)
+	slices.SortStableFunc(c.Constraints, func(a, b Constraint) int { return cmp.Compare(b.Compliance, a.Compliance) })
 }
 
 // fault says what is wrong with a cloth, if anything.
 func (c *Cloth) fault() string {
 	n := len(c.Positions)
-	if n > MaxPoints || len(c.Velocities) != n || len(c.Pinned) != n {
-		return fmt.Sprintf("has %d positions, %d velocities and %d marks in Pinned; it needs as many of each, up to %d", n, len(c.Velocities), len(c.Pinned), MaxPoints)
+	if n > maxPoints || len(c.Velocities) != n || len(c.Pinned) != n {
+		return fmt.Sprintf("has %d positions, %d velocities and %d marks in Pinned; it needs as many of each, up to %d", n, len(c.Velocities), len(c.Pinned), maxPoints)
 	}
 	for i, p := range c.Positions {
 		if !solid.Bounded(p) || !solid.Bounded(c.Velocities[i]) {
 			return fmt.Sprintf("has point %d at %v with the velocity %v; both must be finite and within 1e9", i, p, c.Velocities[i])
 		}
 	}
-	for i, l := range c.Links {
+	for i, l := range c.Constraints {
 		if max(l.A, l.B) >= uint32(n) || l.A == l.B || !solid.Amount(l.Length) || !solid.Amount(l.Compliance) {
-			return fmt.Sprintf("has link %d as %+v; it must join two of the %d points, with a length and compliance from 0 to 1e9", i, l, n)
+			return fmt.Sprintf("has constraint %d as %+v; it must join two of the %d points, with a length and compliance from 0 to 1e9", i, l, n)
 		}
 	}
 	if !solid.Amount(c.Thickness) || !solid.Amount(c.Drag) || !solid.Bounded(c.Wind) {

@@ -3,6 +3,7 @@ package cloth_test
 import (
 	"errors"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/atoll/atoll/diagnostics"
@@ -45,7 +46,7 @@ func TestAHangingChainIsACatenary(t *testing.T) {
 
 func TestALinkGivesByItsCompliance(t *testing.T) {
 	w, spring := world(t), f.Must(cloth.Rope(f.V(500, 0, 0), f.V(500, -1, 0), 2))
-	spring.Pinned[0], spring.Links[0].Compliance, spring.Drag = true, 0.02, 8
+	spring.Pinned[0], spring.Constraints[0].Compliance, spring.Drag = true, 0.02, 8
 	e := f.Must(ecs.Spawn(w, spring))
 	f.Run(w, 200)
 	f.Near(t, "the end", f.Get[cloth.Cloth](w, e).Positions[1].Y, -1-0.02*f.Gravity, 1e-3)
@@ -70,9 +71,9 @@ func TestASheetDrapesOverShapes(t *testing.T) {
 			t.Errorf("a point is at %v", p)
 		}
 	}
-	for _, l := range c.Links {
+	for _, l := range c.Constraints {
 		if l.Compliance == 0 {
-			f.Near(t, "a link's stretch", c.Positions[l.A].Distance(c.Positions[l.B])/l.Length, 1, 0.03)
+			f.Near(t, "a constraint's stretch", c.Positions[l.A].Distance(c.Positions[l.B])/l.Length, 1, 0.03)
 		}
 	}
 	f.NoGarbage(t, w)
@@ -102,10 +103,10 @@ func TestTwoClothsMayNotSharePoints(t *testing.T) {
 
 func TestBadValuesAreErrors(t *testing.T) {
 	for text, spoil := range map[string]func(*cloth.Cloth){
-		"point 2":    func(c *cloth.Cloth) { c.Positions[2].Y = float32(math.NaN()) },
-		"link 1":     func(c *cloth.Cloth) { c.Links[1].B = 9 },
-		"velocities": func(c *cloth.Cloth) { c.Velocities = nil },
-		"thickness":  func(c *cloth.Cloth) { c.Thickness = -1 },
+		"point 2":      func(c *cloth.Cloth) { c.Positions[2].Y = float32(math.NaN()) },
+		"constraint 1": func(c *cloth.Cloth) { c.Constraints[1].B = 9 },
+		"velocities":   func(c *cloth.Cloth) { c.Velocities = nil },
+		"thickness":    func(c *cloth.Cloth) { c.Thickness = -1 },
 	} {
 		w, c := world(t), sheet(0, 3)
 		spoil(&c)
@@ -126,5 +127,12 @@ func TestBadValuesAreErrors(t *testing.T) {
 	defer bare.Close(t.Context())
 	if !errors.Is(cloth.Add(bare, cloth.Config{}), ecs.CodeMisuse) || !errors.Is(cloth.Add(bare, cloth.Config{Substeps: -1}), diagnostics.CodeBadSetting) {
 		t.Error("a bad set-up was accepted")
+	}
+}
+
+func TestUVsSayWhereAPointIsOnItsSheet(t *testing.T) {
+	c, uvs := f.Must(cloth.Sheet(f.V(0, 0, 0), f.V(1, 0, 0), f.V(0, 1, 0), 5, 3)), cloth.SheetUVs(5, 3)
+	if !slices.EqualFunc(c.Positions, uvs, func(p linalg.Vec3, uv linalg.Vec2) bool { return p.XY() == uv }) || cloth.SheetUVs(1, 3) != nil {
+		t.Errorf("the points %v have the coordinates %v", c.Positions, uvs)
 	}
 }

@@ -1,6 +1,6 @@
 package cloth
 
-// Each substep projects every link once, with compliance: Macklin and others,
+// Each substep projects every constraint once, with compliance: Macklin and others,
 // "Small Steps in Physics Simulation" (2019).
 
 import (
@@ -15,7 +15,7 @@ import (
 
 // Config tunes all cloth of a world. The zero value works.
 type Config struct {
-	// Substeps is the number of parts of a tick. Twice as many make a stiff link
+	// Substeps is the number of parts of a tick. Twice as many make a stiff constraint
 	// stretch a quarter as much. The default is 20.
 	Substeps int `toml:"substeps"`
 }
@@ -120,7 +120,7 @@ func (s *system) move(c *Cloth) {
 func (c *Cloth) tighten(rateSquared float32) {
 	positions := c.Positions
 	moves, pinned := c.Velocities[:len(positions)], c.Pinned[:len(positions)]
-	for _, l := range c.Links {
+	for _, l := range c.Constraints {
 		freeA, freeB := float32(1), float32(1)
 		if pinned[l.A] {
 			freeA = 0

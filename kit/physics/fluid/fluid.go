@@ -3,17 +3,12 @@ package fluid
 import (
 	"cmp"
 	"fmt"
-	"math"
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
-	"github.com/atoll/atoll/kit/physics"
 	"github.com/atoll/atoll/kit/physics/internal/solid"
 	"github.com/atoll/atoll/linalg"
 )
-
-// MaxDrops is the most drops of one [Fill].
-const MaxDrops = 1 << 24
 
 // Drop is a cube of fluid, one spacing wide. Each tick works out its Density, in
 // kg/m³, and its Pressure, in pascals.
@@ -25,7 +20,8 @@ type Drop struct {
 }
 
 // Config describes the fluid of a world. The zero value is like water. It is
-// also a resource, whose zeros are filled in, and which must not be changed.
+// also a resource, whose zeros are filled in, and which must not be changed. So
+// drops from a snapshot are refused under another Spacing.
 type Config struct {
 	// Spacing is the distance between drops at rest. The default is 0.05.
 	Spacing float32 `toml:"spacing"`
@@ -54,6 +50,10 @@ func (c Config) Validate() error {
 	return nil
 }
 
+func (c Config) withDefaults() Config {
+	return Config{cmp.Or(c.Spacing, 0.05), cmp.Or(c.Density, 1000), cmp.Or(c.Viscosity, 0.1), cmp.Or(c.Substeps, 10)}
+}
+
 func badSetting(key, span string, value float32) error {
 	return diagnostics.BadSetting(key, fmt.Sprintf("must be from %s, or 0 for the default, not %v", span, value))
 }
@@ -64,7 +64,7 @@ func Declare(w *ecs.World, config Config) (Config, error) {
 	if err := config.Validate(); err != nil {
 		return config, err
 	}
-	config = Config{cmp.Or(config.Spacing, 0.05), cmp.Or(config.Density, 1000), cmp.Or(config.Viscosity, 0.1), cmp.Or(config.Substeps, 10)}
+	config = config.withDefaults()
 	if earlier, ok := ecs.GetResource[Config](w); ok && earlier != config {
 		return config, diagnostics.Error(ecs.CodeMisuse, "the world already has the fluid $config$, and holds only one", diagnostics.With("config", earlier))
 	}
@@ -84,27 +84,4 @@ func Add(w *ecs.World, config Config) (err error) {
 		return err
 	}
 	return w.Add(ecs.Serial("fluid", func(t *ecs.Tick, w *ecs.World) { t.Check(s.tick(w, float32(t.Step))) }))
-}
-
-// Fill spawns as many drops at rest as fit in a box, from its lowest corner.
-func Fill(w *ecs.World, box linalg.AABB) error {
-	config, ok := ecs.GetResource[Config](w)
-	if !ok {
-		return diagnostics.Error(ecs.CodeMisuse, "the world has no fluid; call fluid.Add first")
-	}
-	along := func(width float32) float64 { return math.Floor(float64(width/config.Spacing) + 1e-3) }
-	size := box.Size()
-	across, high, deep := along(size.X), along(size.Y), along(size.Z)
-	if count := across * high * deep; !(count >= 1 && count <= MaxDrops) || !solid.Bounded(box.Min) {
-		return diagnostics.Error(physics.CodeBadValue, "the box $box$ holds $count$ drops of $spacing$, and must hold from 1 to $limit$",
-			diagnostics.With("box", box), diagnostics.With("count", count), diagnostics.With("spacing", config.Spacing), diagnostics.With("limit", MaxDrops))
-	}
-	drops := make([]Drop, int(across*high*deep))
-	for i := range drops {
-		row := i / int(across)
-		cell := linalg.Vec3{X: float32(i%int(across)) + 0.5, Y: float32(row%int(high)) + 0.5, Z: float32(row/int(high)) + 0.5}
-		drops[i] = Drop{Position: box.Min.PlusScaled(cell, config.Spacing), Density: config.Density}
-	}
-	_, err := ecs.SpawnAll(w, drops)
-	return err
 }

@@ -1,6 +1,7 @@
 package fluid_test
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"testing"
@@ -117,4 +118,34 @@ func TestBadValuesAreErrors(t *testing.T) {
 	if err := fluid.Fill(f.World(t), linalg.AABB{}); !errors.Is(err, ecs.CodeMisuse) {
 		t.Errorf("got %v", err)
 	}
+}
+
+type nowhere struct{ linalg.AABB }
+
+func (nowhere) Contains(linalg.Vec3) bool { return false }
+
+func TestABallOfFluidHasItsVolume(t *testing.T) {
+	w, ball := world(t), linalg.Sphere{Center: f.V(1, 2, 3), Radius: 0.5}
+	f.Check(fluid.Fill(w, ball))
+	f.Near(t, "the volume", float32(w.Len())*0.05*0.05*0.05, math.Pi/6, 0.01)
+	for _, d := range f.All[fluid.Drop](w) {
+		if d.Position.Distance(ball.Center) > ball.Radius {
+			t.Fatalf("a drop is at %v", d.Position)
+		}
+	}
+	if err := fluid.Fill(w, nowhere{ball.Bounds()}); !errors.Is(err, physics.CodeBadValue) {
+		t.Errorf("an empty region gave %v", err)
+	}
+}
+
+func TestDropsAreRefusedUnderAnotherSpacing(t *testing.T) {
+	w, other := world(t), f.World(t)
+	dam(w)
+	var state ecs.State
+	var file bytes.Buffer
+	f.Check(w.Capture(t.Context(), &state))
+	f.Check(state.Write(&file, ecs.Label{}))
+	f.Check(fluid.Add(other, fluid.Config{Spacing: 0.1}))
+	f.Check(other.Load(t.Context(), f.Must(ecs.ReadSnapshot(&file)), ecs.Migration{}))
+	f.Fails(t, other, physics.CodeBadValue, "spacing 0.05", "added with 0.1")
 }

@@ -3,7 +3,9 @@ package fluid
 import (
 	"slices"
 
+	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/kit/physics"
 	"github.com/atoll/atoll/kit/physics/internal/solid"
 	"github.com/atoll/atoll/kit/physics/internal/sph"
 	"github.com/atoll/atoll/linalg"
@@ -51,6 +53,10 @@ func resized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }
 func (s *system) tick(w *ecs.World, step float32) error {
 	if err := s.gather(); err != nil || len(s.drops) == 0 || step == 0 {
 		return err
+	}
+	if saved, _ := ecs.GetResource[Config](w); saved.Spacing != s.Spacing {
+		return diagnostics.Error(physics.CodeBadValue, "the world has drops of spacing $saved$, as from a snapshot, but its fluid was added with $spacing$; use the first",
+			diagnostics.With("saved", saved.Spacing), diagnostics.With("spacing", s.Spacing))
 	}
 	if err := s.solids.Update(w, step); err != nil {
 		return err

@@ -1,7 +1,7 @@
 // Package particles emits points that fall, bounce off the shapes of package
 // physics, and expire.
 //
-//	err := particles.Add(world, engine.Seed()) // after physics.Add
+//	err := particles.Add(world, particles.Config{Seed: engine.Seed()}) // after physics.Add
 //	ecs.Spawn(world, particles.Emitter{Velocity: linalg.Vec3{Y: 8}, Spread: 1, Rate: 500, Lifetime: 2})
 //
 // An [Emitter] gets a pool of entities with a [Particle], which it reuses in

@@ -11,8 +11,8 @@ import (
 	"github.com/atoll/atoll/random"
 )
 
-// MaxParticles is the most particles of one emitter.
-const MaxParticles = 1 << 24
+// maxParticles is the most particles of one emitter.
+const maxParticles = 1 << 24
 
 // Emitter is a source of particles. Systems may change it at any time.
 type Emitter struct {
@@ -40,7 +40,7 @@ type Emitter struct {
 }
 
 // Pool is the component in which an emitter's entity keeps count. Only the
-// system "emitters" changes it.
+// system "particle emitters" changes it.
 type Pool struct {
 	// Emitter is as it was at the start of the tick, and Owner is its entity.
 	Emitter Emitter
@@ -89,9 +89,9 @@ type growth struct {
 	at, count uint64
 }
 
-// AddEmitters gives a world the system "emitters", which keeps the pools. It is
-// for a backend that moves the particles itself; [Add] calls it.
-func AddEmitters(w *ecs.World, seed random.Seed) (err error) {
+// AddEmitters gives a world the system "particle emitters", which keeps the
+// pools. It is for a backend that moves the particles itself; [Add] calls it.
+func AddEmitters[C legacyConfig](w *ecs.World, config C) (err error) {
 	err = errors.Join(
 		ecs.Declare(w, ecs.Component[Slot]{Cascade: true}),
 		ecs.Declare(w, ecs.Component[Pool]{}),
@@ -99,7 +99,7 @@ func AddEmitters(w *ecs.World, seed random.Seed) (err error) {
 	if err != nil {
 		return err
 	}
-	s := &emitters{purpose: seed.Simulation().Purpose("particles"), shifted: map[ecs.Entity]growth{}}
+	s := &emitters{purpose: seedOf(config).Simulation().Purpose("particles"), shifted: map[ecs.Entity]growth{}}
 	if s.query, err = ecs.NewQuery[emitterColumns](w); err != nil {
 		return err
 	}
@@ -110,7 +110,7 @@ func AddEmitters(w *ecs.World, seed random.Seed) (err error) {
 	if err != nil {
 		return err
 	}
-	return w.Add(ecs.Serial("emitters", func(t *ecs.Tick, w *ecs.World) {
+	return w.Add(ecs.Serial("particle emitters", func(t *ecs.Tick, w *ecs.World) {
 		for _, q := range idle.Spans() {
 			for i := range q.Pools {
 				q.Pools[i].Count = 0
@@ -181,7 +181,7 @@ func (s *emitters) advance(p *Pool, step float64) {
 	if size := uint32(p.Emitter.need(step)); size > p.Size {
 		if p.Emitter.Capacity == 0 {
 			// With room to spare, a rate that keeps rising seldom costs a renumbering.
-			size = min(max(size, p.Size+p.Size/4), MaxParticles)
+			size = min(max(size, p.Size+p.Size/4), maxParticles)
 		}
 		g := growth{p.Owner, uint64(p.First), uint64(size - p.Size)}
 		if s.grown = append(s.grown, g); p.Size > 0 {
@@ -213,8 +213,8 @@ func (e *Emitter) fault(step float64) string {
 		return fmt.Sprintf("the radius %v, spread %v, rate %v and drag %v; each must be from 0 to 1e9", e.Radius, e.Spread, e.Rate, e.Drag)
 	case !(e.Restitution >= 0 && e.Restitution <= 1):
 		return fmt.Sprintf("the restitution %v, which must be from 0 to 1", e.Restitution)
-	case e.need(step) > MaxParticles:
-		return fmt.Sprintf("a pool of %.0f particles, and the limit is %d; lower its rate, lifetime or capacity", e.need(step), MaxParticles)
+	case e.need(step) > maxParticles:
+		return fmt.Sprintf("a pool of %.0f particles, and the limit is %d; lower its rate, lifetime or capacity", e.need(step), maxParticles)
 	}
 	return ""
 }

@@ -17,7 +17,7 @@ func Example() {
 	ctx := context.Background()
 	world, _ := ecs.NewWorld(ecs.Config{})
 	defer world.Close(ctx)
-	if err := errors.Join(physics.Add(world, physics.Config{}), particles.Add(world, random.NewSeed("42"))); err != nil {
+	if err := errors.Join(physics.Add(world, physics.Config{}), particles.Add(world, particles.Config{Seed: random.NewSeed("42")})); err != nil {
 		log.Fatal(err)
 	}
 	_, _ = ecs.Spawn(world, particles.Emitter{Velocity: linalg.Vec3{Y: 8}, Spread: 1, Rate: 600, Lifetime: 2})

@@ -26,13 +26,21 @@ type columns struct {
 	Pools     ecs.Lookup[Pool]
 }
 
-// Add gives a world the systems "emitters", "particle obstacles" and "particles".
-func Add(w *ecs.World, seed random.Seed) error {
+// Config sets up all particles of a world. The zero value works.
+type Config struct {
+	// Seed decides where particles start and how fast. Pass the engine's: with
+	// the zero Seed, they are the same in every run.
+	Seed random.Seed `toml:"-"`
+}
+
+// Add gives a world the systems "particle emitters", "particle obstacles" and
+// "particles".
+func Add[C legacyConfig](w *ecs.World, config C) error {
 	var solids solid.Set
 	if err := solids.Open(w); err != nil {
 		return err
 	}
-	if err := AddEmitters(w, seed); err != nil {
+	if err := AddEmitters(w, config); err != nil {
 		return err
 	}
 	pools, err := ecs.NewQuery[struct{ Pools ecs.Read[Pool] }](w)

@@ -12,7 +12,7 @@ import (
 	"github.com/atoll/atoll/random"
 )
 
-func add(w *ecs.World) { f.Check(particles.Add(w, random.NumberSeed(1))) }
+func add(w *ecs.World) { f.Check(particles.Add(w, particles.Config{Seed: random.NumberSeed(1)})) }
 
 func world(t *testing.T, emitter particles.Emitter) (*ecs.World, ecs.Entity) {
 	w := f.World(t)

@@ -131,6 +131,10 @@ func (s *Set) Open(w *ecs.World) (err error) {
 	if err := Require(w); err != nil {
 		return err
 	}
+	// A GPU backend keeps solids as components, and its snapshots load here too.
+	if err := ecs.Declare(w, ecs.Component[Solid]{}); err != nil {
+		return err
+	}
 	s.query, err = ecs.NewQuery[Columns](w)
 	return err
 }
