@@ -93,21 +93,39 @@ func (w *World) Despawn(e Entity) bool {
 // it has. Within a loop over the world, it does so when the loop ends, if it
 // then can.
 func Set[B any](w *World, e Entity, value B) error {
+	key, set := typemap.KeyOf[B](), w.lastSet.set
+	if !w.lastSet.fits(key, e) || !w.quick(e, w.lastSet.component) {
+		c := w.components.Get(key)
+		switch {
+		case c == nil || !w.quick(e, c):
+			return setSlowly(w, e, value)
+		case !c.sparse:
+			if stored := w.setDense(e, c); stored != nil {
+				*(*B)(stored) = value
+				return nil
+			}
+			return setSlowly(w, e, value)
+		}
+		if set = w.setFor(e, c); set == nil {
+			return setSlowly(w, e, value)
+		}
+		w.keepSet(key, e, c, set)
+	}
+	if row := set.admit(e.Index() & w.mask); row >= 0 {
+		*valueIn[B](set, row) = value
+		return nil
+	}
+	return setSlowly(w, e, value)
+}
+
+// setSlowly keeps the address of the value out of Set, where it stays in registers.
+func setSlowly[B any](w *World, e Entity, value B) error {
 	b := w.bundles.Get(typemap.KeyOf[B]())
 	if b == nil || w.busy != 0 {
 		return setWithChecks(w, e, value)
 	}
-	if c := b.single; c != nil && w.quick(e, c) {
-		var stored unsafe.Pointer
-		if c.sparse {
-			stored = w.setSparse(e, c)
-		} else {
-			stored = w.setDense(e, c)
-		}
-		if stored != nil {
-			*(*B)(stored) = value
-			return nil
-		}
+	if b.single != nil {
+		known[B](w) // The next Set may take a shortcut.
 	}
 	return w.set(e, b, unsafe.Pointer(&value))
 }
@@ -181,24 +199,35 @@ func Default[T any](w *World) (value T) {
 // whether it had any. A removal that cannot be made halts the world: one past a
 // limit, or of a bundle that [Set] would refuse.
 func Remove[T any](w *World, e Entity) bool {
-	c := w.components.Get(typemap.KeyOf[T]())
-	if c == nil {
-		w.readable()
-		if c = known[T](w); c == nil {
-			return removeBundle[T](w, e)
+	key, set := typemap.KeyOf[T](), w.lastSet.set
+	if !w.lastSet.fits(key, e) || !w.quick(e, w.lastSet.component) {
+		c := w.components.Get(key)
+		switch {
+		case c == nil || !w.quick(e, c):
+			return removeSlowly[T](w, e)
+		case !c.sparse:
+			return w.removeDense(e, c) || w.remove(e, c)
 		}
-	}
-	switch {
-	case !w.quick(e, c):
-	case c.sparse:
-		if hole, last := w.removeSparse(e, c); hole != nil {
-			*(*T)(hole) = *(*T)(last)
-			return true
+		if set = w.setFor(e, c); set == nil {
+			return false
 		}
-	case w.removeDense(e, c):
-		return true
+		w.keepSet(key, e, c, set)
 	}
-	return w.remove(e, c)
+	slot := e.Index()&w.mask
+	if !set.bare || set.rows[slot] == 0 {
+		return removeSlowly[T](w, e)
+	}
+	hole, last := set.dismiss(slot)
+	*valueIn[T](set, hole) = *valueIn[T](set, last)
+	return true
+}
+
+func removeSlowly[T any](w *World, e Entity) bool {
+	w.readable()
+	if c := known[T](w); c != nil {
+		return w.remove(e, c)
+	}
+	return removeBundle[T](w, e)
 }
 
 func (w *World) remove(e Entity, c *component) bool {

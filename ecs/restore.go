@@ -37,6 +37,7 @@ func (w *World) restore(ctx context.Context, s *State, adopt bool) error {
 	w.keeping.state, w.keeping.adopt = s, adopt
 	w.restoreMarks(s)
 	w.arrangeRanges(s)
+	w.lastSet = lastSet{}
 	w.restorePlacement(s)
 	if err := w.aside(restoring{}, live); err != nil {
 		w.halt(problem(CodeHalted, "a restore was cut short, and the world has halted").CausedBy(err).From(w.config.Name))

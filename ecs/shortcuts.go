@@ -9,6 +9,7 @@ import (
 	"unsafe"
 
 	"github.com/atoll/atoll/internal/memory"
+	"github.com/atoll/atoll/internal/typemap"
 )
 
 // spawnSpot is where the last entity of a bundle went. The next goes there too,
@@ -72,43 +73,67 @@ func (w *World) spawnAgain(spot *spawnSpot, value unsafe.Pointer) Entity {
 // quick reports whether a shortcut may change c for an entity.
 func (w *World) quick(e Entity, c *component) bool { return !c.involved && w.busy == 0 && w.Alive(e) }
 
-// setSparse returns where the value of a sparse component belongs, having made
-// room for it if need be, or nil if it declines. Like removeSparse it calls
-// nothing, which spares it a stack frame.
-func (w *World) setSparse(e Entity, c *component) unsafe.Pointer {
-	set, slot := at(w.rangeOf(e).setOf, c.id), e.Index()&w.mask
-	if set == nil {
-		return nil
-	}
-	held, slots := &set.rows[slot], set.slots
-	if *held == 0 {
-		row := len(slots)
-		if row >= cap(slots) {
-			return nil
-		}
-		set.slots, *held = set.slots[:row+1], uint16(row+1)
-		slots[:row+1][row] = uint16(slot)
-	}
-	return set.columns[0].at(int(*held) - 1)
+// lastSet is where the last shortcut for a sparse component went. To find a set
+// takes eight loads, each of which waits for the one before, and a loop over
+// entities comes to the same set many times in a row.
+//
+// What Set and Remove do with it is in pieces small enough to be inlined, so they
+// make no call, and know the size of the value.
+type lastSet struct {
+	key        typemap.Key // zero if there is none
+	base, size uint32      // the indices of its range
+	component  *component
+	set        *table
 }
 
-// removeSparse drops an entity from a set, and returns the place that it leaves
-// and the value that must move there, or nil if it declines.
-func (w *World) removeSparse(e Entity, c *component) (hole, last unsafe.Pointer) {
-	set, slot := at(w.rangeOf(e).setOf, c.id), e.Index()&w.mask
-	if set == nil || !set.bare || set.rows[slot] == 0 {
-		return nil, nil
-	}
-	rows, slots, col := set.rows, set.slots, &set.columns[0]
-	held, end := rows[slot], len(slots)-1
-	moved := slots[end]
-	slots[held-1], rows[moved] = moved, held
-	rows[slot] = 0
-	set.slots, set.peak = set.slots[:end], max(set.peak, end+1)
-	return col.at(int(held) - 1), col.at(end)
+func (l *lastSet) fits(key typemap.Key, e Entity) bool {
+	return l.key == key && e.Index()-l.base < l.size
 }
 
-// setDense is setSparse for a component in a table.
+// setFor returns the set of c in the range of a live entity, or nil.
+func (w *World) setFor(e Entity, c *component) *table { return at(w.rangeOf(e).setOf, c.id) }
+
+func (w *World) keepSet(key typemap.Key, e Entity, c *component, set *table) {
+	l := &w.lastSet
+	if l.key != key {
+		l.key, l.component, l.size = key, c, w.mask+1
+	}
+	l.base, l.set = e.Index()&^w.mask, set
+}
+
+// admit returns the row of a slot in a set, having added it if need be, or -1 if
+// there is no room.
+func (t *table) admit(slot uint32) int {
+	held, row := &t.rows[slot], len(t.slots)
+	switch {
+	case *held != 0:
+		return int(*held) - 1
+	case row >= cap(t.slots):
+		return -1
+	}
+	t.slots = t.slots[:row+1]
+	t.slots[row], *held = uint16(slot), uint16(row+1)
+	return row
+}
+
+// dismiss drops a slot from a set. The value in the last row must move to the hole.
+func (t *table) dismiss(slot uint32) (hole, last int) {
+	rows, slots := t.rows, t.slots
+	held, last := rows[slot], len(slots)-1
+	moved := slots[last]
+	slots[held-1], rows[moved], rows[slot] = moved, held, 0
+	t.slots, t.peak = t.slots[:last], max(t.peak, last+1)
+	return int(held) - 1, last
+}
+
+// valueIn returns the value in a row of a set.
+func valueIn[T any](set *table, row int) *T {
+	var value T
+	return (*T)(unsafe.Add(unsafe.SliceData(set.columns).data, uintptr(row)*unsafe.Sizeof(value)))
+}
+
+// setDense returns where the value of a component in a table belongs, having made
+// room for it if need be, or nil if it declines.
 func (w *World) setDense(e Entity, c *component) unsafe.Pointer {
 	t, row := w.rowOf(e.Index())
 	if col := t.column(c); col != nil {

@@ -44,6 +44,7 @@ func (w *World) Shrink() error {
 
 // shrink keeps room for the peaks since its last call, unless told to forget.
 func (w *World) shrink(forget bool) {
+	w.lastSet = lastSet{}
 	end := 0
 	for _, r := range w.ranges {
 		r.shrink(forget)

@@ -3,7 +3,10 @@ package ecs
 // The changes in this file stay within one range, so shards make them in
 // parallel. What reaches beyond the range is left as a notice.
 
-import "unsafe"
+import (
+	"sync"
+	"unsafe"
+)
 
 // place stores a new entity, whose slot is taken, in t.
 func (t *table) place(e Entity, b *bundle, value unsafe.Pointer) {
@@ -18,6 +21,15 @@ func (t *table) place(e Entity, b *bundle, value unsafe.Pointer) {
 		}
 	}
 }
+
+// everySlot returns the slots of the largest range, in order.
+var everySlot = sync.OnceValue(func() []uint16 {
+	slots := make([]uint16, maxRangeSize)
+	for i := range slots {
+		slots[i] = uint16(i)
+	}
+	return slots
+})
 
 // populate makes n entities in promised places, from values that lie stride
 // bytes apart. If born is not nil, it receives their handles.
@@ -36,10 +48,10 @@ func (t *table) populate(b *bundle, values unsafe.Pointer, stride uintptr, n int
 	// The rest are consecutive, which is worth a loop of its own.
 	fresh := t.slots[first+reused:]
 	records := w.records[int(r.base)+r.used:][:len(fresh)]
-	slot, rec := uint16(r.used), record{r.floor + 1, t.origin + uint32(first+reused)}
-	for i := range fresh {
-		fresh[i], records[i] = slot, rec
-		slot++
+	copy(fresh, everySlot()[r.used:])
+	rec := record{r.floor + 1, t.origin + uint32(first+reused)}
+	for i := range records {
+		records[i] = rec
 		rec.location++
 	}
 	r.used += len(fresh)

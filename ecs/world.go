@@ -20,6 +20,7 @@ type World struct {
 	records     []record
 	ranges      []*entityRange
 	live        int
+	lastSet     lastSet
 
 	// busy is zero when entities may change at once. See guard.go.
 	busy     uint32
