@@ -2,7 +2,6 @@ package atoll_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -11,49 +10,58 @@ import (
 	"github.com/atoll/atoll/ecs"
 )
 
-// A counter that outlives its engine.
+// A shop whose parcels outlive its engine.
+//
+//nolint:errcheck // Submit fails if Run does.
 func ExampleEngine_Recover() {
-	type Add struct{ N int }
-	type Total struct{ N int }
-	add := func(t *ecs.Tick, w *ecs.World, in Add) {
-		total, _ := ecs.GetResource[Total](w)
-		t.Check(ecs.SetResource(w, Total{total.N + in.N}))
+	type Order struct{ Item string }
+	type Parcel struct{ Item string }
+	takeOrder := func(t *ecs.Tick, w *ecs.World, order Order) {
+		_, err := ecs.Spawn(w, Parcel(order))
+		t.Check(err)
 	}
-
-	serve := func(ctx context.Context, dir string) (err error) {
-		engine, err := atoll.New(atoll.Config{Journal: atoll.JournalConfig{Dir: dir, Durable: true}})
+	serve := func(ctx context.Context, dir string) {
+		engine, err := atoll.New(atoll.Config{Model: "shop", Journal: atoll.JournalConfig{Dir: dir, Durable: true}})
 		if err != nil {
-			return err
+			log.Fatal(err)
 		}
-		defer func() { err = errors.Join(err, engine.Close(ctx)) }()
-		if err := errors.Join(engine.Add(ecs.OnInput("add", add)), ecs.SetResource(engine.World(), Total{})); err != nil {
-			return err
-		}
-		recovery, err := engine.Recover(ctx)
+		defer engine.Close(ctx)
+		err = engine.Add(ecs.OnInput("order", takeOrder))
 		if err != nil {
-			return err
+			log.Fatal(err)
 		}
-		go engine.Run(ctx) //nolint:errcheck // Submit fails if the world halts.
+		err = ecs.Declare(engine.World(), ecs.Component[Parcel]{}) // takeOrder spawns these
+		if err != nil {
+			log.Fatal(err)
+		}
 
-		if _, err := atoll.Submit(ctx, engine, Add{21}); err != nil { // returns once the input is on disk
-			return err
+		recovery, err := engine.Recover(ctx) // the newest snapshot and the log after it, if recovery.Found
+		if err != nil {
+			log.Fatal(err)
 		}
-		return engine.View(ctx, func(w *ecs.World) error {
-			total, _ := ecs.GetResource[Total](w)
-			fmt.Println("found:", recovery.Found, "total:", total.N)
+		go engine.Run(ctx)
+
+		_, err = atoll.Submit(ctx, engine, Order{Item: "rope"}) // returns once the order is safe
+		if err != nil {
+			log.Fatal(err)
+		}
+		err = engine.View(ctx, func(w *ecs.World) error {
+			fmt.Println("found:", recovery.Found, "parcels:", w.Len())
 			return nil
 		})
+		if err != nil {
+			log.Fatal(err)
+		}
 	}
 
-	dir, err := os.MkdirTemp("", "counter")
+	dir, err := os.MkdirTemp("", "shop")
 	if err != nil {
 		log.Fatal(err)
 	}
-	ctx := context.Background()
-	if err := errors.Join(serve(ctx, dir), serve(ctx, dir), os.RemoveAll(dir)); err != nil {
-		log.Fatal(err)
-	}
+	defer os.RemoveAll(dir)
+	serve(context.Background(), dir)
+	serve(context.Background(), dir)
 	// Output:
-	// found: false total: 21
-	// found: true total: 42
+	// found: false parcels: 1
+	// found: true parcels: 2
 }

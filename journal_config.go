@@ -2,10 +2,11 @@ package atoll
 
 import (
 	"cmp"
-	"fmt"
+	"math"
 	"time"
 
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/internal/settings"
 )
 
 // JournalConfig says where and how an engine keeps its snapshots and its log.
@@ -47,18 +48,15 @@ type JournalConfig struct {
 
 // Validate reports the first setting that is out of range.
 func (c JournalConfig) Validate() error {
-	for _, setting := range []struct {
-		key   string
-		value int
-	}{{"checkpoint_ticks", c.CheckpointTicks}, {"keep", c.Keep}, {"backlog_bytes", c.BacklogBytes}} {
-		if setting.value < 0 {
-			return diagnostics.BadSetting(setting.key, fmt.Sprintf("must be at least 1, or 0 for the default, not %d", setting.value))
-		}
-	}
 	if c.Durable && !c.hasStore() {
 		return diagnostics.BadSetting("durable", "needs a dir to keep the log in")
 	}
-	return checkWait("linger", c.Linger)
+	return cmp.Or(
+		settings.CheckCount("checkpoint_ticks", c.CheckpointTicks, math.MaxInt32),
+		settings.CheckCount("keep", c.Keep, math.MaxInt32),
+		settings.CheckCount("backlog_bytes", c.BacklogBytes, math.MaxInt32),
+		checkWait("linger", c.Linger),
+	)
 }
 
 func (c JournalConfig) hasStore() bool { return c.Dir != "" || c.Store != nil }

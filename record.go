@@ -65,6 +65,7 @@ func (e *Engine) startRecording(ctx context.Context, state *ecs.State) (_ *tickl
 	if e.recording != nil {
 		return nil, label, e.failure(CodeBusy, `engine "$engine$" is already recording`)
 	}
+	e.control.WarnOfUndeclared()
 	if err := e.world.Capture(ctx, state); err != nil {
 		return nil, label, err
 	}

@@ -3,11 +3,60 @@ package atoll_test
 import (
 	"bytes"
 	"context"
+	"errors"
+	"io"
 	"testing"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/ecs"
 )
+
+func TestATypeThatTheSetUpLacksIsReportedInTheFirstRun(t *testing.T) {
+	t.Parallel()
+	type (
+		won    struct{}
+		trophy struct{}
+		absent struct{}
+	)
+	award := ecs.Serial("award", func(t *ecs.Tick, w *ecs.World) {
+		ecs.GetResource[absent](w)
+		_, err := ecs.Spawn(w, trophy{})
+		t.Check(errors.Join(err, ecs.Push(w, won{})))
+	})
+	calls := []string{"ecs.Declare(world, ecs.Component[atoll_test.trophy]{})", "ecs.DeclareEvent[atoll_test.won](world)"}
+	expectWarnings := func(engine *atoll.Engine, calls ...string) {
+		t.Helper()
+		check(t, engine.Close(t.Context()))
+		warnings := reportsOf(t, engine, ecs.CodeUndeclared)
+		if len(warnings) != len(calls) {
+			t.Fatalf("got the warnings %v, want %q", warnings, calls)
+		}
+		for i, call := range calls {
+			expect(t, warnings[i], ecs.CodeUndeclared, call)
+		}
+	}
+
+	journal := atoll.JournalConfig{Dir: t.TempDir()}
+	first, _ := openBank(t, journal, award)
+	trade(t, first, 3)
+	expectWarnings(first, calls...)
+
+	second := bankEngine(t, journal, award)
+	_, err := second.Recover(t.Context())
+	expect(t, err, ecs.CodeSnapshot, calls...)
+	check(t, errors.Join(ecs.Declare(second.World(), ecs.Component[trophy]{}), ecs.DeclareEvent[won](second.World())))
+	_, err = second.Recover(t.Context())
+	check(t, err)
+	trade(t, second, 3)
+	expectWarnings(second)
+
+	unsaved, saved := bankEngine(t, atoll.JournalConfig{}, award), bankEngine(t, atoll.JournalConfig{}, award)
+	trade(t, unsaved, 3)
+	expectWarnings(unsaved)
+	trade(t, saved, 3)
+	check(t, saved.Save(t.Context(), io.Discard))
+	expectWarnings(saved, calls...)
+}
 
 func TestARepairNeverComesBetweenASnapshotAndItsLog(t *testing.T) {
 	t.Parallel()

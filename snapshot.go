@@ -37,7 +37,7 @@ func (e *Engine) Fork(ctx context.Context, setup func(*Engine) error) (*Engine, 
 		return nil, err
 	}
 	if err = setup(fork); err == nil {
-		err = e.withState(ctx, func(state *ecs.State) error { return fork.Restore(ctx, state) })
+		err = withState(ctx, e.Capture, func(state *ecs.State) error { return fork.Restore(ctx, state) })
 	}
 	if err != nil {
 		return nil, errors.Join(err, fork.Close(ctx))
@@ -48,12 +48,12 @@ func (e *Engine) Fork(ctx context.Context, setup func(*Engine) error) (*Engine, 
 // Save writes a snapshot of the world. Ticks wait only while the world is
 // copied; the copy is encoded and written while they go on.
 func (e *Engine) Save(ctx context.Context, out io.Writer) error {
-	return e.withState(ctx, func(state *ecs.State) error { return state.Write(out, e.label()) })
+	return withState(ctx, e.captureToSave, func(state *ecs.State) error { return state.Write(out, e.label()) })
 }
 
 // SaveFile is [Engine.Save] to a file, which is replaced whole or not at all.
 func (e *Engine) SaveFile(ctx context.Context, path string) error {
-	return e.withState(ctx, func(state *ecs.State) error {
+	return withState(ctx, e.captureToSave, func(state *ecs.State) error {
 		if err := atomicfile.Write(path, func(out io.Writer) error { return state.Write(out, e.label()) }); err != nil {
 			return fmt.Errorf("saving %s: %w", path, err)
 		}
@@ -65,10 +65,17 @@ func (e *Engine) SaveFile(ctx context.Context, path string) error {
 // collector wants it back first.
 var spareStates = sync.Pool{New: func() any { return new(ecs.State) }}
 
-func (e *Engine) withState(ctx context.Context, use func(*ecs.State) error) error {
+func (e *Engine) captureToSave(ctx context.Context, into *ecs.State) error {
+	return e.View(ctx, func(w *ecs.World) error {
+		e.control.WarnOfUndeclared()
+		return w.Capture(ctx, into)
+	})
+}
+
+func withState(ctx context.Context, capture func(context.Context, *ecs.State) error, use func(*ecs.State) error) error {
 	state, _ := spareStates.Get().(*ecs.State)
 	defer spareStates.Put(state)
-	if err := e.Capture(ctx, state); err != nil {
+	if err := capture(ctx, state); err != nil {
 		return err
 	}
 	return use(state)

@@ -100,6 +100,7 @@ func (e *Engine) log(ctx context.Context, j *journal, arrivals []control.Arrival
 	if j == nil {
 		return nil
 	}
+	e.control.WarnOfUndeclared()
 	return j.add(ctx, &record)
 }
 

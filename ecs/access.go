@@ -4,6 +4,7 @@ package ecs
 // world at rest, they allocate nothing.
 
 import (
+	"iter"
 	"unsafe"
 
 	"github.com/atoll/atoll/internal/typemap"
@@ -213,7 +214,7 @@ func Remove[T any](w *World, e Entity) bool {
 		}
 		w.keepSet(key, e, c, set)
 	}
-	slot := e.Index()&w.mask
+	slot := e.Index() & w.mask
 	if !set.bare || set.rows[slot] == 0 {
 		return removeSlowly[T](w, e)
 	}
@@ -288,6 +289,24 @@ func Has[T any](w *World, e Entity) bool {
 	w.readable()
 	col, _ := w.locate(known[T](w), e)
 	return col != nil
+}
+
+// EntitiesWith yields each entity that has a component, with its value, in index
+// order. Changes made meanwhile take effect when the loop ends. For several
+// components, or for speed, use a [Query].
+func EntitiesWith[T any](w *World) iter.Seq2[Entity, T] {
+	return func(yield func(Entity, T) bool) {
+		w.readable()
+		c := known[T](w)
+		if c == nil {
+			return
+		}
+		for e := range w.entitiesFrom(0, c) {
+			if value, _ := Get[T](w, e); !yield(e, value) {
+				return
+			}
+		}
+	}
 }
 
 // Get returns an entity's component. For many calls, a [Lookup] is faster.

@@ -10,7 +10,7 @@ import (
 // Spawner makes entities at the next sync, from one component or a [Bundle].
 type Spawner[B any] struct{ effect }
 
-// Spawn orders an entity.
+// Spawn orders an entity. The other commands of the system take the result as a [Target].
 func (s Spawner[B]) Spawn(value B) Pending {
 	o := s.runner.claimRoom()
 	buffer := &o.buffers[s.port]
@@ -33,7 +33,7 @@ func (Spawner[B]) bind(d *declaration, offset uintptr) {
 // Despawner ends entities at the next sync.
 type Despawner struct{ effect }
 
-// Despawn ends the target, if it is still alive by then.
+// Despawn ends the target, an [Entity] or a [Pending] one, if it is still alive by then.
 func (d Despawner) Despawn(target Target) { d.command(despawning, target) }
 
 func (Despawner) bind(d *declaration, offset uintptr) {

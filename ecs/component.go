@@ -143,6 +143,7 @@ type catalog struct {
 	named      map[string]*component
 	relations  []*component // by name
 	watched    []*component // those with a removal log
+	latecomers []latecomer
 }
 
 // known returns the component for T, or nil if the world has never seen one.
@@ -181,7 +182,9 @@ func (w *World) addTyped(name string, typ *layout.Type) (*component, error) {
 		c.noticed, c.involved = true, true
 		w.relations = insertByName(w.relations, c)
 	}
-	put(&w.typed, typ, c)
+	if put(&w.typed, typ, c); typ.Go() != reflect.TypeFor[ChildOf]() {
+		w.meet(denseRole, name, nil)
+	}
 	return c, nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/internal/settings"
 )
 
 // Limits that no [Config] raises.
@@ -62,26 +63,18 @@ type Config struct {
 
 // Validate returns an error that names the first setting out of range.
 func (c Config) Validate() error {
-	for _, setting := range []struct {
-		key         string
-		value, most int
-	}{
-		{"shards", c.Shards, maxShards},
-		{"range_size", c.RangeSize, maxRangeSize},
-		{"entity_limit", c.EntityLimit, maxCount},
-		{"queue_limit", c.QueueLimit, maxCount},
-		{"event_limit", c.EventLimit, maxCount},
-		{"input_limit", c.InputLimit, maxCount},
-	} {
-		if setting.value < 0 || setting.value > setting.most {
-			return diagnostics.BadSetting(setting.key,
-				fmt.Sprintf("must be from 1 to %d, or 0 for the default, not %d", setting.most, setting.value))
-		}
-	}
-	if c.RangeSize&(c.RangeSize-1) != 0 {
+	err := cmp.Or(
+		settings.CheckCount("shards", c.Shards, maxShards),
+		settings.CheckCount("range_size", c.RangeSize, maxRangeSize),
+		settings.CheckCount("entity_limit", c.EntityLimit, maxCount),
+		settings.CheckCount("queue_limit", c.QueueLimit, maxCount),
+		settings.CheckCount("event_limit", c.EventLimit, maxCount),
+		settings.CheckCount("input_limit", c.InputLimit, maxCount),
+	)
+	if err == nil && c.RangeSize&(c.RangeSize-1) != 0 {
 		return diagnostics.BadSetting("range_size", fmt.Sprintf("must be a power of two, not %d", c.RangeSize))
 	}
-	return nil
+	return err
 }
 
 func (c Config) withDefaults() Config {

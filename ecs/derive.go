@@ -11,14 +11,7 @@ func Derive[S any, D comparable](name string, rule func(S) (value D, holds bool)
 		_ AnyOf[S, D]
 	}
 	return newSystem(name, eachSpan, options, rule == nil, func(t *Tick, q *query) {
-		for i := range t.Len() {
-			var value D
-			holds := q.source != nil
-			if holds {
-				value, holds = rule(q.source[i])
-			}
-			q.keep(t, i, value, holds)
-		}
+		q.keep(t, q.source != nil, func(i int) (D, bool) { return rule(q.source[i]) })
 	})
 }
 
@@ -31,14 +24,7 @@ func Derive2[A, B any, D comparable](name string, rule func(A, B) (value D, hold
 		_ AnyOf[A, D]
 	}
 	return newSystem(name, eachSpan, options, rule == nil, func(t *Tick, q *query) {
-		for i := range t.Len() {
-			var value D
-			holds := q.a != nil && q.b != nil
-			if holds {
-				value, holds = rule(q.a[i], q.b[i])
-			}
-			q.keep(t, i, value, holds)
-		}
+		q.keep(t, q.a != nil && q.b != nil, func(i int) (D, bool) { return rule(q.a[i], q.b[i]) })
 	})
 }
 
@@ -50,10 +36,18 @@ type derived[D comparable] struct {
 	remover Remover[D]
 }
 
-func (d *derived[D]) keep(t *Tick, i int, value D, holds bool) {
-	if holds && (d.current == nil || d.current[i] != value) {
-		d.adder.Add(t.Entity(i), value)
-	} else if !holds && d.current != nil {
-		d.remover.Remove(t.Entity(i))
+// keep applies a rule to each row, if the span has the rule's sources.
+func (d *derived[D]) keep(t *Tick, sourced bool, rule func(row int) (D, bool)) {
+	for i := range t.Len() {
+		var value D
+		holds := sourced
+		if holds {
+			value, holds = rule(i)
+		}
+		if holds && (d.current == nil || d.current[i] != value) {
+			d.adder.Add(t.Entity(i), value)
+		} else if !holds && d.current != nil {
+			d.remover.Remove(t.Entity(i))
+		}
 	}
 }

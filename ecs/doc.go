@@ -39,4 +39,11 @@
 // [World.Capture] copies a world into a [State], and [World.Restore] goes back to
 // one. [State.Write] saves it, for [ReadSnapshot] and [World.Load]. A tick that
 // fails halts its world until such a restore or load.
+//
+// # For tools and backends
+//
+// A model needs none of these. [Dynamic] reaches components without their Go types,
+// and a [Monitor] follows ticks from another goroutine. [OnKernel] runs a circuit,
+// a guest or a shader as a system. [World.Lead] and [World.Follow] spread a world
+// over nodes, as package serve/cluster does.
 package ecs

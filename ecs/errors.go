@@ -23,6 +23,9 @@ const (
 	// CodeSnapshot is a snapshot or [State] that is damaged, is newer than the
 	// program, or does not fit the world.
 	CodeSnapshot diagnostics.Code = "ecs.snapshot"
+	// CodeUndeclared is an engine's warning that it saves a type which the set-up
+	// has not made known, so that a new process could not load it.
+	CodeUndeclared diagnostics.Code = "ecs.undeclared"
 	// CodeRepaired is a warning of what [Migration.Repair] has healed.
 	CodeRepaired diagnostics.Code = "ecs.repaired"
 	// CodeLoadFailed is a warning that the work of a [LoadAsync] has failed.

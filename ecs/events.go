@@ -8,7 +8,7 @@ import (
 )
 
 // Push adds an event to the world's log of its type, where it stays until it is
-// drained. A full log refuses it.
+// drained. A log that nobody drains fills up, at [Config.EventLimit], and refuses it.
 func Push[E any](w *World, event E) error {
 	if err := w.writable(); err != nil {
 		return err

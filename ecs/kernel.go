@@ -37,7 +37,7 @@ func OnKernel(name string, kernel layout.Kernel, options ...Option) System {
 }
 
 // ForgetfulKernel is a kernel that could keep state against the rules, as a guest
-// can. In [World.Audit] on several shards, one span of each call is run with that
+// can. When package atoll verifies a model on several shards, one span of each call is run with that
 // state wiped, so that the result differs from one shard's whatever the timing.
 type ForgetfulKernel interface {
 	layout.Kernel

@@ -3,10 +3,15 @@ package ecs
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/internal/suggest"
 	"github.com/atoll/atoll/layout"
 )
 
@@ -20,7 +25,8 @@ type Migration struct {
 	// Version is written into snapshots. Raise it with each [Upgrade]. A snapshot
 	// with a higher one is refused.
 	Version int
-	// Renamed gives the new name of a type, or of a field within its struct.
+	// Renamed gives the new name of a type, or of a field within its struct. A rule
+	// that leads to no type or field of this program is refused.
 	Renamed map[string]string
 	// Dropped lists the types and fields whose data may be left behind. Data that
 	// the world has a place for is loaded all the same, so a name can be used again.
@@ -85,6 +91,66 @@ func (m *Migration) check(w *World, s *Snapshot) error {
 		}
 	}
 	return nil
+}
+
+// checkRenames refuses a rule that no snapshot could make use of. Whether an old
+// name is right cannot be told, since a snapshot may be from before or after it.
+func (m *Migration) checkRenames(w *World) error {
+	for _, from := range slices.Sorted(maps.Keys(m.Renamed)) {
+		if to := m.Renamed[from]; !w.knows(to) && !m.drops(from) && !m.drops(to) && !m.renamesField(w, from, to) {
+			return problem(CodeMisuse, `Migration.Renamed takes "$from$" to "$to$", which is neither a type that the world knows `+
+				"nor a field of one; mend the spelling, or declare the type$hint$", from, to, nearest(to, w.named))
+		}
+	}
+	return nil
+}
+
+// renamesField reports whether a path starts with a type that may have the field.
+func (m *Migration) renamesField(w *World, path, field string) bool {
+	for i := range len(path) {
+		if path[i] != '.' {
+			continue
+		}
+		old, name := path[:i], m.rename(path[:i])
+		// A later rule may take the field further, and an upgrade reads it into a type of its own.
+		next := path[:strings.LastIndexByte(path, '.')+1] + field
+		passes := m.Renamed[next] != "" || m.drops(next) || slices.ContainsFunc(m.Upgrades, func(u Upgrade) bool { return u.name == name })
+		typ := w.typeNamed(name)
+		if m.drops(old) || typ != nil && (passes || hasField(typ.Go(), field[strings.LastIndexByte(field, '.')+1:], map[reflect.Type]bool{})) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasField looks for a field at any depth.
+func hasField(t reflect.Type, name string, seen map[reflect.Type]bool) bool {
+	if seen[t] {
+		return false
+	}
+	switch seen[t] = true; t.Kind() {
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if field.Name == name || hasField(field.Type, name, seen) {
+				return true
+			}
+		}
+	case reflect.Map:
+		return hasField(t.Key(), name, seen) || hasField(t.Elem(), name, seen)
+	case reflect.Array, reflect.Slice:
+		return hasField(t.Elem(), name, seen)
+	default:
+	}
+	return false
+}
+
+// misspelt returns a key of Renamed that is nearly, but not quite, a saved name.
+func (m *Migration) misspelt(saved string) string {
+	key := suggest.Nearest(saved, slices.Sorted(maps.Keys(m.Renamed)))
+	if key == saved || levenshtein.ComputeDistance(strings.ToLower(key), strings.ToLower(saved)) > 2 {
+		return ""
+	}
+	return key
 }
 
 func (m *Migration) rename(name string) string { return cmp.Or(m.Renamed[name], name) }

@@ -116,6 +116,31 @@ func TestAnUpgradeOfNoKnownTypeIsRefused(t *testing.T) {
 	refused(t, loadInto(t, w, file, m), ecs.CodeMisuse, `is of "ship"`, `"ships"`)
 }
 
+func TestARenameThatLeadsNowhereIsRefused(t *testing.T) {
+	file, _ := fleet(t)
+	w := laterWorld(t, sharded(1), ecs.Component[shipV1]{Name: "ship"})
+	for from, to := range map[string]string{"shp.Hull": "Fuel", "ship.Hull": "Feul", "boat": "shop"} {
+		refused(t, loadInto(t, w, file, ecs.Migration{Renamed: map[string]string{from: to}}), ecs.CodeMisuse, from, to)
+	}
+	// These are for snapshots older than this one.
+	check(t, loadInto(t, w, file, ecs.Migration{
+		Renamed: map[string]string{"boat": "ship", "boat.Tank": "Oil", "boat.Oil": "Fuel", "raft": "punt", "ship.Mast": "Sail"},
+		Dropped: []string{"raft", "ship.Sail"},
+	}))
+
+	w = laterWorld(t, sharded(1), ecs.Component[shipV1]{Name: "vessel"})
+	refused(t, loadInto(t, w, file, ecs.Migration{Renamed: map[string]string{"shap": "vessel"}}), ecs.CodeSnapshot, `the key "shap", which may mean "ship"`)
+}
+
+func TestALoadNamesEveryMissingDeclaration(t *testing.T) {
+	file, _ := fleet(t)
+	w := newWorld(t, sharded(1))
+	refused(t, loadInto(t, w, file, ecs.Migration{}), ecs.CodeSnapshot,
+		`ecs.Declare(world, ecs.Component[T]{Name: "ship"})`,
+		"ecs.Declare(world, ecs.Component[ecs_test.Frozen]{})",
+		"ecs.Declare(world, ecs.Component[ecs_test.Health]{Sparse: true})")
+}
+
 func TestChildOfNeedsNoDeclaration(t *testing.T) {
 	w, other := newWorld(t, sharded(1)), newWorld(t, sharded(1))
 	parent := must(ecs.Spawn(w, Health(1)))

@@ -1,8 +1,6 @@
 package ecs
 
 import (
-	"slices"
-
 	"github.com/atoll/atoll/layout"
 )
 
@@ -114,11 +112,17 @@ func (w *World) knownAs(role role, name string) counterpart {
 	return counterpart{}
 }
 
-// knows reports whether a type has the name, in any role.
-func (w *World) knows(name string) bool {
-	return slices.ContainsFunc([]role{denseRole, messageRole, resourceRole, eventRole, keptRole},
-		func(role role) bool { return w.knownAs(role, name).typ != nil })
+// typeNamed returns the type with a name, in any role, or nil.
+func (w *World) typeNamed(name string) *layout.Type {
+	for _, role := range [...]role{denseRole, messageRole, resourceRole, eventRole, keptRole} {
+		if typ := w.knownAs(role, name).typ; typ != nil {
+			return typ
+		}
+	}
+	return nil
 }
+
+func (w *World) knows(name string) bool { return w.typeNamed(name) != nil }
 
 func (w *World) storesOf(wanted role) *stores {
 	for role, all := range w.globals {

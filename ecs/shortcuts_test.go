@@ -16,6 +16,22 @@ func TestShortcutsChangeNothing(t *testing.T) {
 	}
 }
 
+func TestTheLastSetIsForgottenWithItsMemory(t *testing.T) {
+	w := newWorld(t, sharded(1))
+	check(t, ecs.Declare(w, ecs.Component[Score]{Sparse: true}))
+	empty := capture(t, w)
+	for _, forget := range []func() error{w.Shrink, func() error { return w.Restore(t.Context(), empty) }, w.Shrink} {
+		e := must(ecs.SpawnAll(w, make([]Health, 6)))[5]
+		for score := range Score(3) {
+			check(t, ecs.Set(w, e, score))
+			equal(t, "score", get[Score](w, e), score)
+			equal(t, "scored", must(w.Count(ecs.With[Score]{})), 1)
+		}
+		equal(t, "removed", ecs.Remove[Score](w, e), true)
+		check(t, forget())
+	}
+}
+
 type (
 	Wide   [5]int
 	Narrow [3]byte

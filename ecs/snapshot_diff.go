@@ -22,6 +22,8 @@ type Difference struct {
 	// Field is the path within the value, such as ".Hull.Armour", or empty.
 	Field string
 	A, B  string
+
+	ticks [2]uint64 // of the snapshots, if the place is not the tick itself
 }
 
 // String says where the difference is, and gives both values.
@@ -30,7 +32,11 @@ func (d *Difference) String() string {
 	if d.Entity != 0 {
 		place = fmt.Sprintf("entity %v: %s", d.Entity, place)
 	}
-	return fmt.Sprintf("%s is %s in the first and %s in the second", place, d.A, d.B)
+	text := fmt.Sprintf("%s is %s in the first and %s in the second", place, d.A, d.B)
+	if d.ticks[0] != d.ticks[1] {
+		text += fmt.Sprintf(" (they are of ticks %d and %d)", d.ticks[0], d.ticks[1])
+	}
+	return text
 }
 
 const absent = "absent"
@@ -56,7 +62,11 @@ func Diff(a, b *Snapshot) (*Difference, error) {
 	if d.err != nil {
 		return nil, d.err
 	}
-	return cmp.Or(d.found, d.hidden), nil
+	if d.found == nil {
+		return d.hidden, nil
+	}
+	d.found.ticks = [2]uint64{a.head.Tick, b.head.Tick}
+	return d.found, nil
 }
 
 type differ struct {
@@ -206,9 +216,9 @@ func (d *differ) compareValues(e Entity, a, b map[string]value) {
 		case d.done():
 			return
 		case x.schema == nil:
-			d.found = &Difference{e, name, "", absent, "present"}
+			d.found = &Difference{Entity: e, Name: name, A: absent, B: "present"}
 		case y.schema == nil:
-			d.found = &Difference{e, name, "", "present", absent}
+			d.found = &Difference{Entity: e, Name: name, A: "present", B: absent}
 		case !bytes.Equal(x.data, y.data) || !x.schema.Equal(y.schema):
 			d.compareFields(e, name, x, y)
 		}
@@ -234,7 +244,7 @@ func (d *differ) compareFields(e Entity, name string, values ...value) {
 	}
 	for _, path := range paths {
 		if x, y := cmp.Or(texts[0][path], absent), cmp.Or(texts[1][path], absent); x != y {
-			d.found = &Difference{e, name, path, x, y}
+			d.found = &Difference{Entity: e, Name: name, Field: path, A: x, B: y}
 			return
 		}
 	}

@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -72,10 +73,17 @@ type target struct {
 
 func (l *loader) load(ctx context.Context) error {
 	w, s := l.world, l.saved
-	if err := errors.Join(w.fitsRanges(s.head.RangeSize), l.migration.check(w, s)); err != nil {
+	// Prefabs give entities a ChildOf, so a program may never name it.
+	childOf := layout.Of[ChildOf]()
+	if w.named[childOf.String()] == nil && slices.ContainsFunc(s.head.Kinds, func(k savedKind) bool { return l.migration.rename(k.Name) == childOf.String() }) {
+		if _, err := w.componentFor(childOf); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(w.fitsRanges(s.head.RangeSize), l.migration.check(w, s), w.admit(s.head.Entities-w.live)); err != nil {
 		return err
 	}
-	if err := w.admit(s.head.Entities - w.live); err != nil {
+	if err := cmp.Or(l.unknownKinds(), l.migration.checkRenames(w)); err != nil {
 		return err
 	}
 	if err := w.keeping.fetch(ctx); err != nil {
@@ -116,15 +124,9 @@ func (l *loader) load(ctx context.Context) error {
 func (l *loader) addKind(saved savedKind) (err error) {
 	k := kind{role: role(saved.Role), name: l.migration.rename(saved.Name), added: saved.Added, changed: saved.Changed}
 	var t target
-	// Prefabs give entities a ChildOf, so a program may never name it.
-	if childOf := layout.Of[ChildOf](); k.name == childOf.String() && l.world.named[k.name] == nil {
-		if _, err := l.world.componentFor(childOf); err != nil {
-			return err
-		}
-	}
 	own := l.world.knownAs(k.role, k.name)
 	if own.typ == nil {
-		return unknownKind(k, l.world)
+		return errors.New("the world does not know it")
 	}
 	if len(l.migration.Renamed) > 0 && slices.ContainsFunc(l.state.kinds, func(other kind) bool { return other.role == own.role && other.name == k.name }) {
 		return fmt.Errorf("another of its types is also renamed to, or named, %q", k.name)
@@ -156,22 +158,6 @@ func (l *loader) dropKind(saved savedKind) {
 		put(&l.dropped, saved.Name, true)
 	}
 	l.state.kinds, l.targets = append(l.state.kinds, kind{}), append(l.targets, target{})
-}
-
-func unknownKind(k kind, w *World) error {
-	how, hint := "ecs.Declare", nearest(k.name, w.named)
-	switch k.role {
-	case resourceRole:
-		how, hint = "ecs.DeclareResource", nearest(k.name, w.resources.named)
-	case eventRole:
-		how, hint = "ecs.DeclareEvent", nearest(k.name, w.eventLogs.named)
-	case messageRole:
-		how, hint = "a system with an Inbox", ""
-	case keptRole:
-		how, hint = "ecs.Keep", nearest(k.name, w.keeping.stores.named)
-	default:
-	}
-	return fmt.Errorf("the world knows no %q; make it known with %s, or list it in the migration as Renamed or Dropped%s", k.name, how, hint)
 }
 
 // keyOf returns the key of the archetype that a saved one has become.

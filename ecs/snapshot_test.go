@@ -5,10 +5,12 @@ import (
 	"encoding/binary"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"runtime"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/klauspost/compress/snappy"
@@ -139,6 +141,11 @@ func TestDiff(t *testing.T) {
 		change(b)
 		equal(t, "difference", diff(t, save(t, a.World), save(t, b.World)).String(), want)
 	}
+
+	earlier, later := grownColony(t), grownColony(t)
+	step(t, later.World, 1)
+	ticks := fmt.Sprintf("(they are of ticks %d and %d)", earlier.Tick(), later.Tick())
+	equal(t, "names both ticks", strings.HasSuffix(diff(t, save(t, earlier.World), save(t, later.World)).String(), ticks), true)
 
 	a, b := newWorld(t, ecs.Config{}), newWorld(t, ecs.Config{})
 	must(ecs.SpawnAll(a, []Health{1, 2}))

@@ -21,7 +21,8 @@ type store struct {
 
 // stores is all stores of one sort.
 type stores struct {
-	noun   string
+	role   role
+	world  *World // nil for kept state, which is always named in the set-up
 	byType typemap.Map[store]
 	named  map[string]*store
 }
@@ -42,11 +43,13 @@ func (s *stores) of(typ *layout.Type) (*store, error) {
 	name := typ.String()
 	found := s.named[name]
 	if found == nil {
-		found = &store{label: s.noun + " " + name, typ: typ, values: memory.Vector{Shape: memory.ShapeOf(typ.Go())}}
-		put(&s.named, name, found)
+		found = &store{label: string(s.role) + " " + name, typ: typ, values: memory.Vector{Shape: memory.ShapeOf(typ.Go())}}
+		if put(&s.named, name, found); s.world != nil {
+			s.world.meet(s.role, name, found)
+		}
 	}
 	if found.typ != typ {
-		return nil, problem(CodeComponent, `two $sort$ types are named "$name$"; rename one`, s.noun, name)
+		return nil, problem(CodeComponent, `two $sort$ types are named "$name$"; rename one`, s.role, name)
 	}
 	return found, nil
 }

@@ -66,10 +66,9 @@ func NewWorld(config Config) (*World, error) {
 		mask:      uint32(config.RangeSize - 1),
 		stamp:     1,
 		placement: placement{epoch: 1},
-		resources: stores{noun: "resource"},
-		eventLogs: stores{noun: "event"},
 	}
 	w.crew.world = w
+	w.resources, w.eventLogs = stores{role: resourceRole, world: w}, stores{role: eventRole, world: w}
 	w.tables.init(w.shift)
 	w.addRange()
 	return w, nil
