@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -26,6 +28,23 @@ func (w worldFile[P]) Validate() error {
 	return w.Config.Validate()
 }
 
+// values holds settings by dotted key, each as the text that --set takes.
+type values map[string]string
+
+// unset is the value of an optional key that nothing has set. No setting reads
+// as it, since text is quoted if it starts with a quote.
+const unset = `"`
+
+func valuesOf[T any](file *T) values {
+	all := values{}
+	for _, s := range settings.List(file) {
+		if all[s.Key] = s.Text; s.TOML == "" {
+			all[s.Key] = unset
+		}
+	}
+	return all
+}
+
 // A definition is a model with its settings. It hides the type of the
 // parameters from the commands, and serves any number of engines.
 type definition struct {
@@ -41,13 +60,18 @@ type definition struct {
 
 // define reads the settings, and binds the model that they name to them.
 func (p Program) define(from settings.Sources, backend string) (*definition, error) {
-	given, err := settings.Read(from)
-	if err != nil {
-		return nil, inputError{err}
-	}
 	names := make([]string, len(p.Models))
 	for i, model := range p.Models {
 		names[i] = model.name()
+	}
+	given, err := settings.Read(from)
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && slices.Contains(names, from.Path):
+		return nil, badInput(`%s: is a model, not a world file; "%s init %[1]s" writes one`, from.Path, p.Name)
+	case missing:
+		return nil, badInput(`%s: no such file; "%s init" writes one`, from.Path, p.Name)
+	case err != nil:
+		return nil, inputError{err}
 	}
 	chosen, err := given.Choose("model", names)
 	if err != nil {

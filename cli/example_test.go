@@ -14,11 +14,12 @@ type Height struct{ Metres float64 }
 
 type Params struct {
 	Balloons int     `toml:"balloons"`
-	Speed    float64 `toml:"speed"`
+	Speed    float64 `toml:"speed" help:"metres a second"`
 }
 
 var balloons = cli.Model[Params]{
 	Name:     "balloons",
+	Help:     "Balloons rise at a steady speed.",
 	Defaults: Params{Balloons: 10, Speed: 1},
 	Setup: func(run *cli.Run[Params]) error {
 		return run.Engine.Add(ecs.Each1("rise", func(t *ecs.Tick, heights ecs.Write[Height]) {

@@ -165,7 +165,7 @@ func (g grid) point(run int) []string {
 func (g grid) settings(run int) []string {
 	point := g.point(run)
 	for i, value := range point {
-		point[i] = g[i].key + "=" + asSetting(value)
+		point[i] = g[i].key + "=" + settings.Verbatim(value)
 	}
 	return point
 }

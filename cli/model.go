@@ -24,8 +24,15 @@ type Model[P any] struct {
 	// Name is what a world file gives as its model.
 	Name string
 
+	// Help is one sentence, for the list of models.
+	Help string
+
 	// Defaults holds the parameters that nothing else sets.
 	Defaults P
+
+	// WorldFile is the text that the command "init" writes. If it is empty, init
+	// lists the Defaults, each with the help tag of its field as a comment.
+	WorldFile string
 
 	// Migration fits the snapshots of earlier versions of the model to this one.
 	Migration ecs.Migration
@@ -81,5 +88,6 @@ func (r *Run[P]) Cleanup(release func(context.Context) error) {
 // AnyModel is a [Model] with parameters of any type.
 type AnyModel interface {
 	name() string
+	profile() profile
 	bind(given *settings.Given, backend string) (*definition, error)
 }

@@ -28,7 +28,7 @@ func (d *definition) carried() values {
 // carried returns the settings in a label. It leaves out all other notes, since a
 // file from elsewhere must not choose a library or a folder.
 func carried(label ecs.Label) values {
-	all := values{"seed": asSetting(label.Seed)}
+	all := values{"seed": settings.Verbatim(label.Seed)}
 	if label.Step != 0 {
 		all["clock.step"] = strconv.FormatFloat(label.Step, 'g', -1, 64)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
@@ -32,6 +33,9 @@ type Program struct {
 
 // commands is the grammar of the command line.
 type commands struct {
+	Version kong.VersionFlag `help:"Print the version."`
+
+	Init    initCommand    `cmd:"" help:"Write a world file for a model, to run as it is or to edit."`
 	Run     runCommand     `cmd:"" help:"Run the model that a world file names, as fast as possible."`
 	Sweep   sweepCommand   `cmd:"" help:"Run every combination of some settings and seeds, in parallel, into one CSV table."`
 	Verify  verifyCommand  `cmd:"" help:"Check that a world has one result, on any number of shards and across snapshots."`
@@ -58,6 +62,8 @@ func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr
 	options := []kong.Option{
 		kong.Name(p.Name),
 		kong.Description(p.Description),
+		kong.Vars{"version": p.Name + " " + version()},
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true}),
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { helped = true }),
 		kong.BindTo(ctx, (*context.Context)(nil)),
@@ -72,6 +78,11 @@ func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr
 		grammar.Sweep.join = p.Cluster.prepare(&grammar.Sweep.Plugins)
 	}
 	parser := kong.Must(&grammar, options...)
+	if len(arguments) == 0 {
+		parser.Stdout = stderr
+		_, _ = parser.Parse([]string{"--help"}) // It finds no command, and has said which there are.
+		return statusBadInput
+	}
 	command, err := parser.Parse(arguments)
 	if helped {
 		return statusDone
@@ -82,6 +93,14 @@ func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr
 	}
 	in := invocation{p, stdout, stderr}
 	return in.conclude(in.perform(command))
+}
+
+// version is that of the main module, as the go command has recorded it.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
 }
 
 func (in invocation) perform(command *kong.Context) (err error) {

@@ -1,6 +1,7 @@
 package boids
 
 import (
+	_ "embed"
 	"fmt"
 	"io"
 
@@ -10,6 +11,9 @@ import (
 )
 
 const maxBoids = 1 << 24
+
+//go:embed world.toml
+var worldFile string
 
 // Params is the [params] section of a world file.
 type Params struct {
@@ -52,8 +56,10 @@ func (p Params) Validate() error {
 // Model returns the simulation for a command line, under the name "boids".
 func Model() cli.Model[Params] {
 	return cli.Model[Params]{
-		Name:     "boids",
-		Defaults: Params{Boids: 4000, Density: 2, FieldOfView: 270, Separation: 1, Alignment: 1, Cohesion: 0.15, Wander: 0.1},
+		Name:      "boids",
+		Help:      "Flocks of birds that steer by their neighbours.",
+		WorldFile: worldFile,
+		Defaults:  Params{Boids: 4000, Density: 2, FieldOfView: 270, Separation: 1, Alignment: 1, Cohesion: 0.15, Wander: 0.1},
 		Setup: func(run *cli.Run[Params]) error {
 			if err := ecs.SetResource(run.World, Luck{run.Engine.Seed().Simulation().Purpose("wander")}); err != nil {
 				return err

@@ -1,6 +1,7 @@
 package circles
 
 import (
+	_ "embed"
 	"encoding/binary"
 	"fmt"
 	"io"
@@ -13,6 +14,9 @@ import (
 
 // MaxAgents is the most agents that a world file may ask for.
 const MaxAgents = 1 << 26
+
+//go:embed world.toml
+var worldFile string
 
 // Params is the [params] section of a world file.
 type Params struct {
@@ -31,10 +35,12 @@ func (p Params) Validate() error {
 // Model returns the simulation for a command line, under the name "circles".
 func Model() cli.Model[Params] {
 	return cli.Model[Params]{
-		Name:     "circles",
-		Defaults: Params{Agents: 8000},
-		Declare:  func(w *ecs.World) error { return ecs.Declare(w, ecs.Component[ID]{}) },
-		Setup:    func(run *cli.Run[Params]) error { return run.Engine.Add(Systems()...) },
+		Name:      "circles",
+		Help:      "The circles benchmark: agents that push and pull their neighbours.",
+		WorldFile: worldFile,
+		Defaults:  Params{Agents: 8000},
+		Declare:   func(w *ecs.World) error { return ecs.Declare(w, ecs.Component[ID]{}) },
+		Setup:     func(run *cli.Run[Params]) error { return run.Engine.Add(Systems()...) },
 		Generate: func(run *cli.Run[Params]) error {
 			// A number seeds the twister as it stands, as in the published runs.
 			number, err := strconv.ParseUint(run.Config.Seed, 10, 64)

@@ -1,6 +1,7 @@
 package life
 
 import (
+	_ "embed"
 	"fmt"
 	"io"
 
@@ -8,6 +9,9 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
 )
+
+//go:embed world.toml
+var worldFile string
 
 // Params is the [params] section of a world file. It describes the soup that is
 // made when there is no input.
@@ -34,8 +38,10 @@ func (p Params) Validate() error {
 // Model returns the simulation for a command line, under the name "life".
 func Model() cli.Model[Params] {
 	return cli.Model[Params]{
-		Name:     "life",
-		Defaults: Params{Side: 512, Density: 0.375},
+		Name:      "life",
+		Help:      "Conway's Game of Life, with an entity for each live cell.",
+		WorldFile: worldFile,
+		Defaults:  Params{Side: 512, Density: 0.375},
 		Setup: func(run *cli.Run[Params]) error {
 			return run.Engine.Add(Systems()...)
 		},

@@ -1,6 +1,7 @@
 package nbody
 
 import (
+	_ "embed"
 	"fmt"
 	"io"
 
@@ -8,6 +9,9 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
 )
+
+//go:embed world.toml
+var worldFile string
 
 // Params is the [params] section of a world file.
 type Params struct {
@@ -26,9 +30,11 @@ func (p Params) Validate() error {
 // Model returns the simulation for a command line, under the name "nbody".
 func Model() cli.Model[Params] {
 	return cli.Model[Params]{
-		Name:     "nbody",
-		Defaults: Params{Bodies: 4096},
-		Declare:  func(w *ecs.World) error { return ecs.Declare(w, ecs.Component[ID]{}) },
+		Name:      "nbody",
+		Help:      "Bodies under gravity, every pair of them.",
+		WorldFile: worldFile,
+		Defaults:  Params{Bodies: 4096},
+		Declare:   func(w *ecs.World) error { return ecs.Declare(w, ecs.Component[ID]{}) },
 		Setup: func(run *cli.Run[Params]) error {
 			return run.Engine.Add(Systems()...)
 		},

@@ -3,7 +3,7 @@
 // the value it had. docs/config.md gives the rules as users see them.
 //
 // A nested struct is a section. A key is named by its field's toml tag, or
-// else by the field's name in lower case.
+// else by the field's name in snake case.
 //
 // A file of another shape, such as one of prefabs, is read with [Parse], and
 // its parts are stored by the same rules with [Node.Decode].

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 // A key is a field of the struct being filled, or a section of such fields.
 type key struct {
 	name     string // dotted; "" for the root
+	help     string
 	field    reflect.Value
 	section  bool
 	children []*key
@@ -30,7 +32,7 @@ func newSection(name string, value reflect.Value) *key {
 	section := &key{name: name, field: value, section: true}
 	for info, field := range value.Fields() {
 		tag, _, _ := strings.Cut(info.Tag.Get("toml"), ",")
-		child := join(name, cmp.Or(tag, strings.ToLower(info.Name)))
+		child := join(name, cmp.Or(tag, snakeCase(info.Name)))
 		switch {
 		case tag == "-":
 		case isSection(info.Type) && info.Anonymous && tag == "":
@@ -39,10 +41,17 @@ func newSection(name string, value reflect.Value) *key {
 		case isSection(info.Type):
 			section.children = append(section.children, newSection(child, field))
 		case isValue(info.Type):
-			section.children = append(section.children, &key{name: child, field: field})
+			section.children = append(section.children, &key{name: child, help: info.Tag.Get("help"), field: field})
 		}
 	}
 	return section
+}
+
+var wordStart = regexp.MustCompile(`([\p{Ll}\d])(\p{Lu})`)
+
+// snakeCase makes death_rate of DeathRate.
+func snakeCase(name string) string {
+	return strings.ToLower(wordStart.ReplaceAllString(name, "${1}_$2"))
 }
 
 func join(section, name string) string {
