@@ -5,6 +5,8 @@
 // operations in the same order, and neither fuses a product with a sum.
 package resample
 
+//go:generate go run -C ../../../../tools/asm ./resample -pkg resample -out ../../kit/audio/internal/resample/eight_amd64.s -stubs ../../kit/audio/internal/resample/eight_amd64.go
+
 // One is a position or a stride of one sample. The low 32 bits are a fraction.
 const One = 1 << 32
 

@@ -16,9 +16,6 @@ func addWide(left, right, samples []float32, position, stride uint64, ramp *Ramp
 		return 0
 	}
 	_, _, _ = right[n-1], samples[position/One-1], samples[(position+uint64(n-1)*stride)/One+2]
-	addAVX2(&left[0], &right[0], &samples[0], n, position, stride, ramp)
+	addAVX2(&left[0], &right[0], &samples[0], n, position, stride, &ramp.From[0])
 	return n
 }
-
-//go:noescape
-func addAVX2(left, right, samples *float32, n int, position, stride uint64, ramp *Ramp)

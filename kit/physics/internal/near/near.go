@@ -5,7 +5,7 @@
 // the last that counts. After a change, run go generate.
 package near
 
-//go:generate go run -C ../../../../tools/asm ../../kit/physics/internal/near/generate.go -pkg near -out ../../kit/physics/internal/near/near_amd64.s -stubs ../../kit/physics/internal/near/near_amd64.go
+//go:generate go run -C ../../../../tools/asm ./near -pkg near -out ../../kit/physics/internal/near/near_amd64.s -stubs ../../kit/physics/internal/near/near_amd64.go
 
 import (
 	"math"

@@ -6,7 +6,7 @@
 // change, run go generate.
 package solver
 
-//go:generate go run -C ../../../../tools/asm ../../kit/physics/internal/solver/generate.go -pkg solver -out ../../kit/physics/internal/solver/solver_amd64.s -stubs ../../kit/physics/internal/solver/solver_amd64.go
+//go:generate go run -C ../../../../tools/asm ./solver -pkg solver -out ../../kit/physics/internal/solver/solver_amd64.s -stubs ../../kit/physics/internal/solver/solver_amd64.go
 
 import (
 	"math"
