@@ -57,7 +57,7 @@ func (c *Clock) Run(ctx context.Context, step StepFunc) error {
 		step:        step,
 		failed:      make(chan struct{}),
 	}
-	ref, err := actors.Spawn(c.system, c.name, func() *clockActor { return actor })
+	ref, err := actors.Spawn(c.system, c.name, func() *clockActor { return actor }, actors.KeepGoroutine())
 	if err != nil {
 		return err
 	}
@@ -75,7 +75,7 @@ func (c *Clock) Run(ctx context.Context, step StepFunc) error {
 				diagnostics.With("clock", c.name)).CausedBy(ref.Err())
 		}
 	}
-	stopErr := ref.Stop(actor.stepContext) // before actor.err is read
+	stopErr := ref.Close(actor.stepContext) // before actor.err is read
 	return cmp.Or(actor.err, err, stopErr)
 }
 
