@@ -3,6 +3,7 @@ package linalg_test
 import (
 	"fmt"
 
+	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/linalg"
 )
 
@@ -15,15 +16,6 @@ func Example() {
 
 	fmt.Println(position.Vec3, position.Length(), position.Normalized())
 	// Output: {3 4 0} 5 {0.6 0.8 0}
-}
-
-func ExampleAxpy() {
-	positions := []float32{0, 0, 0, 10, 10, 10}
-	velocities := []float32{2, 4, 6, -2, -4, -6}
-	linalg.Axpy(positions, velocities, 0.5)
-
-	fmt.Println(positions)
-	// Output: [1 2 3 9 8 7]
 }
 
 func ExampleTransform() {
@@ -52,4 +44,37 @@ func ExamplePerspective() {
 	// Output:
 	// 8 true
 	// false
+}
+
+func ExampleAxpy() {
+	pos, vel, dt := []linalg.Vec3{{}, {X: 10, Y: 10, Z: 10}}, []linalg.Vec3{{X: 2, Y: 4, Z: 6}, {X: -2}}, float32(0.5)
+	linalg.Axpy(layout.Float32s(pos), layout.Float32s(vel), dt)
+
+	fmt.Println(pos)
+	// Output: [{1 2 3} {9 10 10}]
+}
+
+// A crate that is placed ahead of a camera is not culled.
+func ExampleCompose() {
+	const fieldOfView, aspect, near, far float32 = 1, 16.0 / 9, 0.1, 100
+	var eye linalg.Vec3
+	target, up := linalg.Vec3{Z: -1}, linalg.Vec3{Y: 1}
+	position, rotation, scale := linalg.Vec3{Z: -20}, linalg.AxisAngle(up, 1), linalg.Vec3{X: 2, Y: 2, Z: 2}
+	bounds := linalg.Sphere{Radius: 1}.Bounds()
+
+	model := linalg.Compose(position, rotation, scale)
+	camera := linalg.Perspective(fieldOfView, aspect, near, far).Times(linalg.LookAt(eye, target, up))
+	frustum := camera.Frustum()
+	visible := frustum.IntersectsAABB(bounds.Transformed(model))
+	fmt.Println(visible)
+	// Output: true
+}
+
+// A conversion keeps a product from being fused with a sum.
+func Example_sameBits() {
+	x, v, dt := -1.0, 10.0, 0.1
+	loose := x + v*dt           // one rounding on arm64 and GOAMD64=v3, two elsewhere
+	pinned := x + float64(v*dt) // two roundings everywhere
+	fmt.Println(loose < 1e-16, pinned)
+	// Output: true 0
 }

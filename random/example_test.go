@@ -1,9 +1,13 @@
 package random_test
 
 import (
+	"context"
 	"fmt"
+	"log"
 	"math/rand/v2"
 
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/ecs"
 	"github.com/atoll/atoll/random"
 )
 
@@ -34,4 +38,42 @@ func ExamplePurpose_Stream() {
 	// 2 nothing 5
 	// 3 nothing 4
 	// 1 sword 5
+}
+
+// A world is made from one layer of the engine's seed, and runs on the other.
+func Example_world() {
+	type Heading float64
+	type Luck struct{ Wander random.Purpose }
+
+	ctx := context.Background()
+	engine, err := atoll.New(atoll.Config{Seed: "42"})
+	check(err)
+	defer engine.Close(ctx)
+	world := engine.World()
+
+	terrain := random.New(engine.Seed().Generation().Derive("terrain")) // to set the world up
+	height := terrain.Between(0, 100)
+
+	err = ecs.SetResource(world, Luck{engine.Seed().Simulation().Purpose("wander")})
+	check(err)
+	err = engine.Add(ecs.Each2("wander", func(t *ecs.Tick, headings ecs.Write[Heading], luck ecs.Resource[Luck]) {
+		for i := range headings {
+			stream := luck.Value.Wander.Stream(uint64(t.Entity(i)), t.Number)
+			headings[i] += Heading(stream.Normal())
+		}
+	}))
+	check(err)
+
+	ant, err := ecs.Spawn(world, Heading(0))
+	check(err)
+	check(engine.Step(ctx))
+	heading, _ := ecs.Get[Heading](world, ant)
+	fmt.Printf("%.2f %.2f\n", height, heading)
+	// Output: 96.11 -1.02
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
 }

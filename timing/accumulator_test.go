@@ -17,7 +17,7 @@ var errStep = errors.New("the step broke")
 func succeed(context.Context) error { return nil }
 func fail(context.Context) error    { return errStep }
 
-func check(t rapid.TB, err error) {
+func noError(t rapid.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -27,7 +27,7 @@ func check(t rapid.TB, err error) {
 func newAccumulator(t rapid.TB, config timing.Config) *timing.Accumulator {
 	t.Helper()
 	accumulator, err := timing.NewAccumulator(config)
-	check(t, err)
+	noError(t, err)
 	return accumulator
 }
 
@@ -50,7 +50,7 @@ func TestFramesAddUpToExactSteps(t *testing.T) {
 		accumulator := newAccumulator(t, c.config)
 		for range c.frames {
 			_, err := accumulator.Advance(t.Context(), c.frame, succeed)
-			check(t, err)
+			noError(t, err)
 		}
 		if accumulator.Steps() != c.steps || accumulator.Dropped() != 0 || accumulator.Alpha() > 1e-9 {
 			t.Errorf("%+v: got %d steps, %d dropped, alpha %v", c, accumulator.Steps(), accumulator.Dropped(), accumulator.Alpha())
@@ -75,7 +75,7 @@ func TestStallDropsWholeStepsAndKeepsTheFraction(t *testing.T) {
 	for maxSteps, want := range map[int]int{5: 5, 0: 15} {
 		accumulator := newAccumulator(t, timing.Config{MaxSteps: maxSteps})
 		spent, err := accumulator.Advance(t.Context(), 10+0.5/60, succeed)
-		check(t, err)
+		noError(t, err)
 		if spent != want || accumulator.Dropped() != uint64(600-want) || !near(accumulator.Alpha(), 0.5) {
 			t.Errorf("max %d: spent %d, dropped %d, alpha %v", maxSteps, spent, accumulator.Dropped(), accumulator.Alpha())
 		}
@@ -139,7 +139,7 @@ func TestAccumulatorAgreesWithIntegerModel(t *testing.T) {
 			dropped += max(due-maxSteps, 0)
 
 			spent, err := accumulator.Advance(t.Context(), float64(frame)/1000, succeed)
-			check(t, err)
+			noError(t, err)
 			if spent != min(due, maxSteps) || accumulator.Dropped() != uint64(dropped) ||
 				!near(accumulator.Alpha(), float64(rest)/float64(stepMillis)) {
 				t.Fatalf("spent %d of %d, dropped %d of %d, alpha %v with %d ms left",

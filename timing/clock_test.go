@@ -29,10 +29,10 @@ type rig struct {
 func newRig(t *testing.T, config timing.Config) *rig {
 	t.Helper()
 	system, err := actors.NewSystem(actors.Config{Logger: new(zerolog.Nop())})
-	check(t, err)
-	t.Cleanup(func() { check(t, system.Close(context.Background())) })
+	noError(t, err)
+	t.Cleanup(func() { noError(t, system.Close(context.Background())) })
 	clock, err := timing.NewClock(system, "clock", config)
-	check(t, err)
+	noError(t, err)
 	return &rig{Clock: clock, t: t, system: system, fake: config.Fake}
 }
 
@@ -48,7 +48,7 @@ func (r *rig) start(step timing.StepFunc) (stop func() error) {
 	stop = func() error { cancel(); <-done; return err }
 	r.t.Cleanup(func() { _ = stop() })
 	if r.fake != nil {
-		check(r.t, r.fake.AwaitClocks(ctx, 1))
+		noError(r.t, r.fake.AwaitClocks(ctx, 1))
 	}
 	return stop
 }
@@ -56,7 +56,7 @@ func (r *rig) start(step timing.StepFunc) (stop func() error) {
 // expect lets d pass, and checks the steps spent since the clock was made.
 func (r *rig) expect(d time.Duration, steps uint64) {
 	r.t.Helper()
-	check(r.t, r.fake.Advance(r.t.Context(), d))
+	noError(r.t, r.fake.Advance(r.t.Context(), d))
 	if got := r.Status().Steps; got != steps {
 		r.t.Fatalf("%d steps at %v, want %d", got, r.fake.Elapsed(), steps)
 	}
@@ -92,7 +92,7 @@ func TestSlowStepsCauseNoDrift(t *testing.T) {
 func TestClockDropsAndReportsStepsAfterAStall(t *testing.T) {
 	r := newRig(t, timing.Config{Rate: 50, MaxSteps: 5, Fake: new(timing.Fake)})
 	warnings, err := r.system.Diagnostics().Subscribe(diagnostics.LevelWarn, 1)
-	check(t, err)
+	noError(t, err)
 	defer warnings.Close()
 	r.start(succeed)
 
@@ -120,8 +120,8 @@ func TestPauseKeepsTheFractionAndOwesNothing(t *testing.T) {
 
 	r.Pause()
 	r.expect(time.Hour, 1)
-	check(t, r.Step(2))
-	check(t, r.Settle(t.Context()))
+	noError(t, r.Step(2))
+	noError(t, r.Settle(t.Context()))
 	if status := r.Status(); !status.Paused || status.Steps != 3 || !near(status.Alpha, 0.3) {
 		t.Errorf("paused and stepped twice: %+v", status)
 	}
@@ -135,7 +135,7 @@ func TestScaleChangesHowOftenStepsRun(t *testing.T) {
 	r := newRig(t, timing.Config{Rate: 10, Scale: 2, Fake: new(timing.Fake)})
 	r.start(succeed)
 	r.expect(1025*time.Millisecond, 20)
-	check(t, r.SetScale(0.5))
+	noError(t, r.SetScale(0.5))
 	r.expect(99*time.Millisecond, 20)
 	r.expect(time.Millisecond, 21)
 	r.expect(time.Second, 26)
@@ -151,7 +151,7 @@ func TestTimeBetweenRunsIsNotOwed(t *testing.T) {
 	r.fake.Stall(time.Minute)
 	stop := r.start(succeed)
 	r.expect(time.Second, 10)
-	check(t, stop())
+	noError(t, stop())
 	r.expect(time.Minute, 10)
 	r.start(succeed)
 	r.expect(time.Second, 20)
@@ -168,17 +168,17 @@ func TestClocksShareAFake(t *testing.T) {
 	slow, quick := newRig(t, timing.Config{Rate: 7, Fake: fake}), newRig(t, timing.Config{Rate: 144, Fake: fake})
 	slow.start(succeed)
 	quick.start(succeed)
-	check(t, fake.AwaitClocks(t.Context(), 2))
+	noError(t, fake.AwaitClocks(t.Context(), 2))
 	slow.expect(3*time.Second, 21)
 	quick.expect(0, 432)
 }
 
 func TestManualClockRunsOnlyWhatIsAskedFor(t *testing.T) {
 	r := newRig(t, timing.Config{Mode: timing.Manual, Fake: new(timing.Fake)})
-	check(t, r.Step(3))
+	noError(t, r.Step(3))
 	r.start(succeed)
 	r.Resume()
-	check(t, r.Settle(t.Context()))
+	noError(t, r.Settle(t.Context()))
 	r.expect(time.Hour, 3)
 	for _, n := range []int{-1, 1<<20 + 1} {
 		if r.Step(n) == nil {
@@ -195,7 +195,7 @@ func TestPauseWithinAStepMakesItTheLast(t *testing.T) {
 		}
 		return nil
 	})
-	check(t, r.Settle(t.Context()))
+	noError(t, r.Settle(t.Context()))
 	r.expect(0, 1000)
 }
 
@@ -248,8 +248,8 @@ func TestClosingTheSystemEndsRun(t *testing.T) {
 		r := newRig(t, timing.Config{Mode: mode, Fake: new(timing.Fake)})
 		result := make(chan error)
 		go func() { result <- r.Run(t.Context(), succeed) }()
-		check(t, r.fake.AwaitClocks(t.Context(), 1))
-		check(t, r.system.Close(t.Context()))
+		noError(t, r.fake.AwaitClocks(t.Context(), 1))
+		noError(t, r.system.Close(t.Context()))
 		if err := <-result; !errors.Is(err, timing.CodeStopped) {
 			t.Errorf("%v: got %v", mode, err)
 		}
@@ -278,9 +278,9 @@ func TestSetModeOwesNothingForTheTimeBefore(t *testing.T) {
 	r := newRig(t, timing.Config{Mode: timing.Manual, Fake: new(timing.Fake)})
 	r.start(func(context.Context) error { return nil })
 	r.expect(time.Second, 0)
-	check(t, r.SetMode(timing.RealTime))
+	noError(t, r.SetMode(timing.RealTime))
 	r.expect(time.Second, 60)
-	check(t, r.SetMode(timing.Manual))
+	noError(t, r.SetMode(timing.Manual))
 	r.expect(time.Second, 60)
 	if err := r.SetMode(timing.Manual + 1); !errors.Is(err, diagnostics.CodeBadSetting) {
 		t.Errorf("a mode that does not exist: got %v", err)

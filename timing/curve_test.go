@@ -26,7 +26,7 @@ func TestBezierMatchesChromium(t *testing.T) {
 	if errors.Is(err, fs.ErrNotExist) {
 		t.Skip("no reference data")
 	}
-	check(t, err)
+	noError(t, err)
 	defer file.Close()
 	reader := csv.NewReader(file)
 	reader.Comma = '\t'

@@ -94,7 +94,7 @@ func (p *Player) Stats() Stats {
 // Close writes the ticks that are waiting and finishes the output, which it
 // leaves open. It returns the first failure to write. The world may go on.
 func (p *Player) Close(ctx context.Context) error {
-	if err := p.actor.Stop(ctx); err != nil {
+	if err := p.actor.Close(ctx); err != nil {
 		return err
 	}
 	p.mu.Lock()

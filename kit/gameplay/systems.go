@@ -3,7 +3,7 @@ package gameplay
 import "github.com/atoll/atoll/ecs"
 
 // Signal is a message to an entity's instance of the script whose facts are an
-// F. Send it with an [ecs.Sender] or [ecs.Post].
+// F. Send it with an [ecs.Sender] or [ecs.SendTo].
 type Signal[F any] struct{ Name string }
 
 type instances[F any] struct {

@@ -54,3 +54,36 @@ func ExampleOver() {
 	// 4 sees 7
 	// 7 sees 4
 }
+
+// Each boid takes on half the velocity of those near it.
+func ExampleNear() {
+	type Boid struct{ At, Velocity linalg.Vec3 }
+	huddle := ecs.Each2("huddle", func(t *ecs.Tick, boids ecs.Write[Boid], near spatial.Near[Boid, float32]) {
+		for i := range boids {
+			for hit := range near.Value.Within(boids[i].At, 2) {
+				if near.Value.Entities[hit.Index] != t.Entity(i) { // a boid finds itself too
+					boids[i].Velocity.AddScaled(near.Value.Values[hit.Index].Velocity, 0.5)
+				}
+			}
+		}
+	}, spatial.Over(spatial.Config[float32]{Cell: 2}, func(b *Boid) linalg.Vec3 { return b.At }))
+
+	ctx := context.Background()
+	world, err := ecs.NewWorld(ecs.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer world.Close(ctx)
+	flock, err := ecs.SpawnAll(world, []Boid{{Velocity: linalg.Vec3{X: 4}}, {At: linalg.Vec3{X: 1}, Velocity: linalg.Vec3{Y: 2}}, {At: linalg.Vec3{X: 9}}})
+	if err := errors.Join(err, world.Add(huddle), world.Step(ctx, 1)); err != nil {
+		log.Fatal(err)
+	}
+	for _, e := range flock {
+		boid, _ := ecs.Get[Boid](world, e)
+		fmt.Println(boid.Velocity)
+	}
+	// Output:
+	// {4 1 0}
+	// {2 2 0}
+	// {0 0 0}
+}

@@ -2,7 +2,6 @@ package cloth_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 
@@ -14,20 +13,30 @@ import (
 
 func Example() {
 	ctx := context.Background()
-	world, _ := ecs.NewWorld(ecs.Config{})
+	world, err := ecs.NewWorld(ecs.Config{})
+	check(err)
 	defer world.Close(ctx)
-	if err := errors.Join(physics.Add(world, physics.Config{}), cloth.Add(world, cloth.Config{})); err != nil {
-		log.Fatal(err)
-	}
-	curtain, _ := cloth.Sheet(linalg.Vec3{Y: 3}, linalg.Vec3{X: 1}, linalg.Vec3{Z: 2}, 4, 7)
+	check(physics.Add(world, physics.Config{}))
+	corner, across, down := linalg.Vec3{Y: 3}, linalg.Vec3{X: 1}, linalg.Vec3{Z: 2}
+
+	err = cloth.Add(world, cloth.Config{})
+	check(err)
+	curtain, err := cloth.Sheet(corner, across, down, 4, 7) // or Rope, or Mesh
+	check(err)
 	curtain.Pinned[0], curtain.Pinned[3], curtain.Drag = true, true, 3
-	e, _ := ecs.Spawn(world, curtain)
+	e, err := ecs.Spawn(world, curtain)
+	check(err)
+
 	for range 240 {
-		if err := world.Step(ctx, 1.0/60); err != nil {
-			log.Fatal(err)
-		}
+		check(world.Step(ctx, 1.0/60))
 	}
 	curtain, _ = ecs.Get[cloth.Cloth](world, e)
 	fmt.Printf("the hem hangs at %.1f\n", curtain.Positions[27].Y)
 	// Output: the hem hangs at 1.0
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
 }

@@ -2,7 +2,6 @@ package fluid_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 
@@ -14,18 +13,20 @@ import (
 
 func Example() {
 	ctx := context.Background()
-	world, _ := ecs.NewWorld(ecs.Config{})
+	world, err := ecs.NewWorld(ecs.Config{})
+	check(err)
 	defer world.Close(ctx)
-	_, err := ecs.Spawn(world, physics.Fixed{Shape: physics.Plane()})
-	err = errors.Join(err, physics.Add(world, physics.Config{}), fluid.Add(world, fluid.Config{Spacing: 0.1}),
-		fluid.Fill(world, linalg.AABB{Max: linalg.Vec3{X: 0.3, Y: 0.5, Z: 0.3}}))
-	if err != nil {
-		log.Fatal(err)
-	}
+	check(physics.Add(world, physics.Config{}))
+	_, err = ecs.Spawn(world, physics.Fixed{Shape: physics.Plane()})
+	check(err)
+
+	err = fluid.Add(world, fluid.Config{Spacing: 0.1})
+	check(err)
+	err = fluid.Fill(world, linalg.AABB{Max: linalg.Vec3{X: 0.3, Y: 0.5, Z: 0.3}})
+	check(err)
+
 	for range 60 {
-		if err := world.Step(ctx, 1.0/60); err != nil {
-			log.Fatal(err)
-		}
+		check(world.Step(ctx, 1.0/60))
 	}
 	var level float32
 	for e := range world.Entities() {
@@ -34,4 +35,10 @@ func Example() {
 	}
 	fmt.Println("a puddle:", level < 0.1)
 	// Output: a puddle: true
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
 }

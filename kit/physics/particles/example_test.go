@@ -2,7 +2,6 @@ package particles_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 
@@ -15,16 +14,19 @@ import (
 
 func Example() {
 	ctx := context.Background()
-	world, _ := ecs.NewWorld(ecs.Config{})
+	world, err := ecs.NewWorld(ecs.Config{})
+	check(err)
 	defer world.Close(ctx)
-	if err := errors.Join(physics.Add(world, physics.Config{}), particles.Add(world, particles.Config{Seed: random.NewSeed("42")})); err != nil {
-		log.Fatal(err)
-	}
-	_, _ = ecs.Spawn(world, particles.Emitter{Velocity: linalg.Vec3{Y: 8}, Spread: 1, Rate: 600, Lifetime: 2})
+	check(physics.Add(world, physics.Config{}))
+	seed := random.NewSeed("42")
+
+	err = particles.Add(world, particles.Config{Seed: seed}) // or engine.Seed()
+	check(err)
+	_, err = ecs.Spawn(world, particles.Emitter{Velocity: linalg.Vec3{Y: 8}, Spread: 1, Rate: 600, Lifetime: 2})
+	check(err)
+
 	for range 60 {
-		if err := world.Step(ctx, 1.0/60); err != nil {
-			log.Fatal(err)
-		}
+		check(world.Step(ctx, 1.0/60))
 	}
 	alive := 0
 	for e := range world.Entities() {
@@ -34,4 +36,10 @@ func Example() {
 	}
 	fmt.Println(alive, "in the air")
 	// Output: 600 in the air
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
 }
