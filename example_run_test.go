@@ -13,7 +13,10 @@ import (
 // The clock runs the ticks, and other goroutines send inputs and read the world.
 func ExampleEngine_Run() {
 	type Join struct{ Name string }
-	type Player struct{ Name string }
+	type Player struct {
+		Name  string
+		Lives int
+	}
 	ctx, stop := context.WithCancel(context.Background())
 
 	config, err := atoll.LoadConfig("testdata/atoll.toml") // or atoll.Config{}
@@ -27,7 +30,7 @@ func ExampleEngine_Run() {
 	defer engine.Close(context.Background())
 
 	err = engine.Add(ecs.OnInput("join", func(t *ecs.Tick, w *ecs.World, join Join) {
-		_, err := ecs.Spawn(w, Player{join.Name})
+		_, err := ecs.Spawn(w, Player{Name: join.Name, Lives: 3})
 		t.Check(err)
 	}))
 	if err != nil {

@@ -19,9 +19,12 @@ func TestRandomPrograms(t *testing.T) {
 	seeds := uint64(32)
 	if debug.Enabled {
 		seeds = 6
+	} else if testing.Short() {
+		seeds = 12
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			t.Parallel()
 			size := []int{1, 4, 16, 128}[seed%4]
 			one := runTrial(t, seed, ecs.Config{Shards: 1, RangeSize: size})
 			many := runTrial(t, seed, ecs.Config{Shards: []int{2, 3, 7}[seed%3], RangeSize: size, Inline: -1, Unfused: seed%5 == 0})

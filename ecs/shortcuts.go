@@ -74,7 +74,7 @@ func (w *World) spawnAgain(spot *spawnSpot, value unsafe.Pointer) Entity {
 func (w *World) quick(e Entity, c *component) bool { return !c.involved && w.busy == 0 && w.Alive(e) }
 
 // lastSet is where the last shortcut for a sparse component went. To find a set
-// takes eight loads, each of which waits for the one before, and a loop over
+// takes a chain of loads, each of which waits for the one before, and a loop over
 // entities comes to the same set many times in a row.
 //
 // What Set and Remove do with it is in pieces small enough to be inlined, so they
