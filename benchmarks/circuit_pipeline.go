@@ -80,7 +80,7 @@ func startPipeline(r *measure.Round, config pipeline.Config, sink func(context.C
 	pipeline.To(stream, "sink", sink)
 	r.Check(p.Start())
 	return <-yields, func() {
-		r.Check(p.Drain(context.Background()))
+		r.Check(p.Close(context.Background()))
 		r.Check(system.Close(context.Background()))
 	}
 }

@@ -69,9 +69,9 @@ func Func4[A, B, C, D, R any](c *Circuit, name string, f func(A, B, C, D) R) Chi
 
 // FuncN is [Func1] for n arguments of one type. f must not keep the slice.
 func FuncN[A, R any](c *Circuit, name string, n int, f func([]A) R) ChipN[A, R] {
-	if n < 0 || n > MaxSockets {
+	if n < 0 || n > maxSockets {
 		c.fail(CodeLimit, `chip "$chip$" has $count$ inputs, and may have 0 to $limit$`,
-			diagnostics.With("chip", name), diagnostics.With("count", n), diagnostics.With("limit", MaxSockets))
+			diagnostics.With("chip", name), diagnostics.With("count", n), diagnostics.With("limit", maxSockets))
 		n = 0
 	}
 	out := addChip[R](c, name, n, variadic[A, R](f), bindN[A, R])

@@ -82,8 +82,8 @@ func (c *Circuit) add(ch chip, sockets int) int {
 }
 
 func (c *Circuit) hasRoom(chips int) bool {
-	if nested := len(c.groups) - 1; len(c.chips)+nested+chips > MaxChips {
-		c.fail(CodeLimit, "has more than $limit$ chips", diagnostics.With("limit", MaxChips))
+	if nested := len(c.groups) - 1; len(c.chips)+nested+chips > maxChips {
+		c.fail(CodeLimit, "has more than $limit$ chips", diagnostics.With("limit", maxChips))
 		return false
 	}
 	return true

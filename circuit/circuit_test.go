@@ -76,7 +76,7 @@ func TestMisuse(t *testing.T) {
 		`input "n/x" needs a wire or a def`: func(c *circuit.Circuit) { c.Nest("n", other) },
 		"nests deeper": func(c *circuit.Circuit) {
 			inner := other
-			for range circuit.MaxDepth {
+			for range 64 { // the limit
 				outer := circuit.New("outer")
 				outer.Nest("n", inner)
 				inner = outer

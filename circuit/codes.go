@@ -20,12 +20,12 @@ const (
 
 // The limits of a circuit.
 const (
-	// MaxChips is the most chips, inputs and nested circuits, at all depths together.
-	MaxChips = 1 << 20
-	// MaxSockets is the most inputs of one chip.
-	MaxSockets = 1 << 16
-	// MaxDepth is how deeply circuits may nest.
-	MaxDepth = 64
+	// maxChips is the most chips, inputs and nested circuits, at all depths together.
+	maxChips = 1 << 20
+	// maxSockets is the most inputs of one chip.
+	maxSockets = 1 << 16
+	// maxDepth is how deeply circuits may nest.
+	maxDepth = 64
 )
 
 func problem(code diagnostics.Code, circuit, template string, data ...diagnostics.Field) *diagnostics.Record {

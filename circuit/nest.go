@@ -21,8 +21,8 @@ func (c *Circuit) Nest(name string, inner *Circuit) Nested {
 	if inner.err != nil && c.err == nil {
 		c.err = problem(CodeMisuse, c.name, `cannot nest "$name$"`, diagnostics.With("name", name)).CausedBy(inner.err)
 	}
-	if slices.ContainsFunc(inner.groups, func(g group) bool { return g.depth >= MaxDepth }) {
-		c.fail(CodeLimit, `"$name$" nests deeper than $limit$`, diagnostics.With("name", name), diagnostics.With("limit", MaxDepth))
+	if slices.ContainsFunc(inner.groups, func(g group) bool { return g.depth >= maxDepth }) {
+		c.fail(CodeLimit, `"$name$" nests deeper than $limit$`, diagnostics.With("name", name), diagnostics.With("limit", maxDepth))
 	}
 	if c.err != nil || !c.hasRoom(len(inner.chips)+len(inner.groups)) {
 		return n

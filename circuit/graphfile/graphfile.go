@@ -9,21 +9,20 @@ import (
 	"github.com/atoll/atoll/internal/suggest"
 )
 
-// MaxFileBytes is the size of a file.
-const MaxFileBytes = 128 << 10
+const maxFileBytes = 128 << 10
 
 // Node is a value in a file. The zero Node is a key that the file lacks: it has
 // no entries, items or fields. Key, Place and the errors need a node that exists.
 type Node struct{ at *settings.Node }
 
-// Read returns the top table of a file.
+// Read returns the top table of a file, which has at most 128 KiB.
 func Read(files fs.FS, path string) (Node, error) {
 	file, err := files.Open(path)
 	if err != nil {
 		return Node{}, err
 	}
 	defer file.Close()
-	root, err := settings.Parse(path, file, MaxFileBytes)
+	root, err := settings.Parse(path, file, maxFileBytes)
 	return Node{root}, err
 }
 

@@ -149,11 +149,11 @@ func runChaos(t *testing.T, seed uint64) {
 	}
 	switch seed % 4 {
 	case 1:
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 	case 2:
 		expired, cancel := context.WithTimeout(t.Context(), 0)
 		defer cancel()
-		if err := f.Drain(expired); err != nil && !errors.Is(err, pipeline.CodeStuck) {
+		if err := f.Close(expired); err != nil && !errors.Is(err, pipeline.CodeStuck) {
 			t.Fatal(err)
 		}
 	case 3:

@@ -15,27 +15,12 @@ const (
 	CodeStuck diagnostics.Code = "pipeline.stuck"
 	// CodeSourceFailed reports a source that ended in an error.
 	CodeSourceFailed diagnostics.Code = "pipeline.source_failed"
-	// CodeRefused marks a message that an [Inlet] did not take.
-	CodeRefused diagnostics.Code = "pipeline.refused"
+	// CodeFull refuses a message that an [Inlet] has no room for yet.
+	CodeFull diagnostics.Code = "pipeline.full"
+	// CodeClosed refuses a message to an [Inlet] that will take no more.
+	CodeClosed diagnostics.Code = "pipeline.closed"
 	// CodeLimit refuses a stage, a line or a piece of state too many or too large.
 	CodeLimit diagnostics.Code = "pipeline.limit"
 	// CodeMisuse marks a call that breaks this package's rules.
 	CodeMisuse diagnostics.Code = "pipeline.misuse"
 )
-
-// The limits of a pipeline.
-const (
-	// MaxStages is the most stages, with sources and sinks.
-	MaxStages = 1 << 12
-	// MaxWorkers is the most workers of a stage.
-	MaxWorkers = 1 << 10
-	// MaxRetries is the most retries of a message in a stage.
-	MaxRetries = 1 << 20
-	// MaxState is the highest [StageConfig.StateLimit].
-	MaxState = 1 << 30
-	// MaxOverlap is the most sliding windows that cover one moment.
-	MaxOverlap = 1 << 12
-)
-
-// batchSize is the most outputs that a worker holds back. It is a link's turn.
-const batchSize = 256

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
 )
 
@@ -30,7 +29,7 @@ type StageConfig struct {
 	// Workers is how many messages the stage works on at once. Default 1.
 	Workers int `toml:"workers"`
 	// Capacity is how many messages wait in each link to the stage. Default
-	// [actors.Config.LinkCapacity].
+	// [github.com/atoll/atoll/actors.Config.LinkCapacity].
 	Capacity int `toml:"capacity"`
 	// Unfused keeps the stage on its own actor: it joins no other, and no
 	// other joins it.
@@ -51,9 +50,19 @@ type StageConfig struct {
 	StateLimit int `toml:"state_limit"`
 }
 
+// The limits that docs/pipelines.md lists.
 const (
+	maxStages   = 1 << 12 // with sources and sinks
+	maxWorkers  = 1 << 10
+	maxCapacity = 1 << 24
+	maxRetries  = 1 << 20
+	maxState    = 1 << 30
+	maxOverlap  = 1 << 12 // sliding windows over one moment
 	longestWait = 24 * time.Hour
 	longestLine = 1 << 30
+
+	// batchSize is the most outputs that a worker holds back. It is a link's turn.
+	batchSize = 256
 )
 
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
@@ -70,13 +79,13 @@ func (c StageConfig) validate(prefix string) error {
 		return diagnostics.BadSetting(prefix+"max_backoff", fmt.Sprintf("must be at least the backoff, %v", c.Backoff))
 	}
 	return cmp.Or(
-		within(prefix+"workers", c.Workers, MaxWorkers),
-		within(prefix+"capacity", c.Capacity, actors.MaxCapacity),
-		within(prefix+"retries", c.Retries, MaxRetries),
+		within(prefix+"workers", c.Workers, maxWorkers),
+		within(prefix+"capacity", c.Capacity, maxCapacity),
+		within(prefix+"retries", c.Retries, maxRetries),
 		within(prefix+"backoff", c.Backoff, longestWait),
 		within(prefix+"max_backoff", c.MaxBackoff, longestWait),
 		within(prefix+"timeout", c.Timeout, longestWait),
-		within(prefix+"state_limit", c.StateLimit, MaxState),
+		within(prefix+"state_limit", c.StateLimit, maxState),
 	)
 }
 

@@ -93,7 +93,7 @@ func (h *host[M]) Drained(c *actors.Context, link actors.LinkStats) {
 	if h.drained++; h.drained == len(links) {
 		h.finish()
 		h.finished = true // Only now: after a runtime.Goexit in there, Stop closes the links.
-		c.Stop()
+		c.Close()
 	}
 }
 

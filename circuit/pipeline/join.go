@@ -17,14 +17,14 @@ type Sides[L, R any] struct {
 // Past half of [StageConfig.StateLimit], the stream that is ahead is held back
 // until the other catches up, or has been quiet for [Windows.Patience]. A message
 // that is held back is stamped more than once.
-func Join[L, R any, K comparable](left Stream[L], right Stream[R], name string, windows Windows,
+func Join[L, R any, K comparable](left Stream[L], right Stream[R], name string, windows WindowConfig,
 	stampLeft func(L) (K, time.Time), stampRight func(R) (K, time.Time),
 ) Stream[Pane[K, Sides[L, R]]] {
 	valves := new([2]valve)
 	lefts := convert(left, &valves[0], func(value L) either[L, R] { return either[L, R]{left: value} })
 	rights := convert(right, &valves[1], func(value R) either[L, R] { return either[L, R]{right: value, side: 1} })
 	return newWindowStage(Merge[either[L, R]](lefts, rights), name, windowing[either[L, R], K, Sides[L, R]]{
-		Windows: windows,
+		WindowConfig: windows,
 		feeds:   []int{len(lefts.feeds), len(rights.feeds)},
 		valves:  valves,
 		side:    func(e either[L, R]) int { return e.side },

@@ -18,7 +18,7 @@ const joinLimit, joinCapacity, joinCount = 1000, 300, 3000
 
 var (
 	joinStages = stages{"join": {StateLimit: joinLimit, Capacity: joinCapacity}}
-	tenths     = pipeline.Windows{Size: 100 * time.Millisecond}
+	tenths     = pipeline.WindowConfig{Size: 100 * time.Millisecond}
 )
 
 func stampMilli(n int) (int, time.Time) { return 0, time.UnixMilli(int64(n)) }
@@ -36,7 +36,7 @@ func (c *tally) source(f *fixture, n int) pipeline.Stream[int] {
 	}).Ack(func(int, error) { c.acks.Add(1) })
 }
 
-func (c *tally) join(t *testing.T, f *fixture, left, right pipeline.Stream[int], windows pipeline.Windows) {
+func (c *tally) join(t *testing.T, f *fixture, left, right pipeline.Stream[int], windows pipeline.WindowConfig) {
 	pipeline.To(pipeline.Join(left, right, "join", windows, stampMilli, stampMilli), "sink",
 		func(_ context.Context, p pipeline.Pane[int, pipeline.Sides[int, int]]) error {
 			c.left.Add(int64(len(p.Value.Left)))
@@ -108,7 +108,7 @@ func TestDrainingAFanOutThatAJoinHoldsBack(t *testing.T) {
 		check(t, f.Start())
 		synctest.Wait()
 		equal(t, f.stage("join").Held, joinLimit/2)
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 		sent := int(c.sent.Load())
 		c.want(t, f, sent, (sent+9)/10, 0)
 	})
@@ -140,7 +140,7 @@ func TestJoinRefusesAWindowLargerThanItsLimit(t *testing.T) {
 	inBubble(t, joinStages, func(t *testing.T, f *fixture) {
 		var c tally
 		start := time.Now()
-		c.join(t, f, c.source(f, joinCount), pipeline.FromSeq(f.Pipeline, "other", upTo(joinCount)), pipeline.Windows{Size: time.Hour})
+		c.join(t, f, c.source(f, joinCount), pipeline.FromSeq(f.Pipeline, "other", upTo(joinCount)), pipeline.WindowConfig{Size: time.Hour})
 		check(t, f.Run(t.Context()))
 		equal(t, [3]int{int(c.left.Load() + c.right.Load()), len(f.dead), int(time.Since(start))}, [3]int{joinLimit - 1, 2*joinCount - joinLimit + 1, 0})
 		wantError(t, f.dead[0].Cause, pipeline.CodeLimit, "state_limit")
@@ -149,7 +149,7 @@ func TestJoinRefusesAWindowLargerThanItsLimit(t *testing.T) {
 
 // whileHeldBack runs a test once a join with a quiet side has stopped its source.
 // synctest.Wait returns only if every goroutine is parked.
-func whileHeldBack(t *testing.T, windows pipeline.Windows, test func(*testing.T, *fixture, *tally, *pipeline.Inlet[int])) {
+func whileHeldBack(t *testing.T, windows pipeline.WindowConfig, test func(*testing.T, *fixture, *tally, *pipeline.Inlet[int])) {
 	t.Helper()
 	inBubble(t, joinStages, func(t *testing.T, f *fixture) {
 		var c tally
@@ -176,7 +176,7 @@ func TestJoinLosesPatienceWithAQuietSide(t *testing.T) {
 		time.Sleep(9 * time.Second)
 		equal(t, f.stage("join").Dead, 0)
 		time.Sleep(2 * time.Second)
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 		c.want(t, f, 989, 1, joinCount-989)
 	})
 }
@@ -196,16 +196,16 @@ func TestJoinHoldsBackAgainWhenTheQuietSideReturns(t *testing.T) {
 			}
 		}
 		synctest.Wait()
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 		c.want(t, f, 1200, 1, 0)
 	})
 }
 
 func TestIdleMovesOnlyTheQuietSideOfAJoin(t *testing.T) {
-	whileHeldBack(t, pipeline.Windows{Size: tenths.Size, Idle: 30 * time.Millisecond}, func(t *testing.T, f *fixture, c *tally, _ *pipeline.Inlet[int]) {
+	whileHeldBack(t, pipeline.WindowConfig{Size: tenths.Size, Idle: 30 * time.Millisecond}, func(t *testing.T, f *fixture, c *tally, _ *pipeline.Inlet[int]) {
 		time.Sleep(time.Minute)
 		c.want(t, f, joinCount, 0, 0)
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 	})
 }
 
@@ -267,7 +267,7 @@ func TestHoldingBackChangesNoResult(t *testing.T) {
 		for run, limit := range []int{0, 600} {
 			random := rand.New(rand.NewPCG(seed, 0))
 			size := time.Duration(4+random.IntN(12)) * time.Millisecond
-			windows := pipeline.Windows{Size: size, Slide: size / time.Duration(1+random.IntN(3)), Grace: size / 2}
+			windows := pipeline.WindowConfig{Size: size, Slide: size / time.Duration(1+random.IntN(3)), Grace: size / 2}
 			inBubble(t, stages{"join": {StateLimit: limit, Capacity: 1 + random.IntN(400)}}, func(t *testing.T, f *fixture) {
 				side := func(name string) pipeline.Stream[int] {
 					random := rand.New(rand.NewPCG(random.Uint64(), 0))

@@ -14,7 +14,7 @@ func Circuit[In, Out any](stream Stream[In], name string, c *circuit.Circuit, in
 	kernel, err := circuit.NewKernel(c, circuit.Read(in).Named("in"), circuit.Write(out).Named("out"))
 	stream.wires().feeds[0].from.pipeline.note(err)
 	stage := Kernel[Out](stream, name, kernel)
-	stage.outlet.stage.cheap = true
+	stage.out.stage.cheap = true
 	return stage
 }
 

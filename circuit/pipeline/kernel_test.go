@@ -97,7 +97,7 @@ func TestKernelThatDoesNotFitIsRefused(t *testing.T) {
 		check(t, err)
 		check(t, stage.Swap(t.Context(), negate))
 		check(t, in.Send(t.Context(), 4))
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 		equal(t, *got, []int{8, -4})
 	})
 	inBubble(t, nil, func(t *testing.T, f *fixture) {

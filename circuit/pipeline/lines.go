@@ -38,8 +38,8 @@ func FromLines(p *Pipeline, name string, r io.Reader) *Source[Line] {
 				fallthrough
 			case err != nil && !errors.Is(err, io.EOF):
 				line := Line{number, string(lines.text[:min(len(lines.text), lines.limit)])}
-				bury(s.stage, message[Line]{line, s.receipts.issue(line)},
-					s.stage.problem(CodeFailed, "cannot read all of line $line$", diagnostics.With("line", number)).CausedBy(cause))
+				bury(s.out.stage, message[Line]{line, s.receipts.issue(line)},
+					s.out.stage.problem(CodeFailed, "cannot read all of line $line$", diagnostics.With("line", number)).CausedBy(cause))
 			default:
 				yield(Line{number, string(lines.text)}) // Once told to stop, it still gets what was read.
 			}
@@ -58,18 +58,27 @@ type lineReader struct {
 	reader *bufio.Reader
 	limit  int
 	text   []byte // longer than limit if the line is
+	unread bool   // the end of that line
 }
 
+// next reads a line. One that is too long is returned as soon as that is known,
+// since it may never end, and the rest of it is skipped by the next call.
 func (r *lineReader) next() error {
-	r.text = r.text[:0]
+	for r.text = r.text[:0]; r.unread; {
+		_, err := r.reader.ReadSlice('\n')
+		if r.unread = errors.Is(err, bufio.ErrBufferFull); err != nil && !r.unread {
+			return err
+		}
+	}
 	for {
 		part, err := r.reader.ReadSlice('\n')
-		if len(r.text) < r.limit+len("\r\n") {
-			r.text = append(r.text, part...)
-		}
+		r.text = append(r.text, part...)
 		if !errors.Is(err, bufio.ErrBufferFull) {
 			r.text = bytes.TrimSuffix(bytes.TrimSuffix(r.text, []byte("\n")), []byte("\r"))
 			return err
+		}
+		if r.unread = len(r.text) > r.limit+len("\r"); r.unread {
+			return nil
 		}
 	}
 }

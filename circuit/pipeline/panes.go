@@ -20,7 +20,7 @@ var (
 
 // windowing describes a Window, or a Join.
 type windowing[T any, K comparable, S any] struct {
-	Windows
+	WindowConfig
 	stamp  func(T) (K, time.Time)
 	fold   func(S, T) S
 	feeds  []int       // how many each side has

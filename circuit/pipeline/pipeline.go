@@ -67,7 +67,7 @@ func (p *Pipeline) Run(ctx context.Context) error {
 	}
 	deadline, cancel := context.WithTimeout(context.WithoutCancel(ctx), p.config.DrainTimeout)
 	defer cancel()
-	return p.Drain(deadline)
+	return p.Close(deadline)
 }
 
 // Start checks the pipeline, spawns its actors and starts its sources.
@@ -93,6 +93,12 @@ func (p *Pipeline) Start() error {
 	}
 	go p.await(err == nil)
 	return err
+}
+
+func (p *Pipeline) hasStarted() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.started
 }
 
 func (p *Pipeline) check() error {
@@ -129,14 +135,14 @@ func (p *Pipeline) await(built bool) {
 	}()
 	for _, actor := range slices.Backward(p.actors) {
 		if !built {
-			_ = actor.Stop(context.Background()) // It fails only when the context ends.
+			_ = actor.Close(context.Background()) // It fails only when the context ends.
 		}
 		<-actor.Done()
 	}
 	p.stopSources(nil)
 	<-p.fed
 	if built {
-		_ = p.gate.Stop(context.Background())
+		_ = p.gate.Close(context.Background())
 	} else {
 		for _, release := range p.unused {
 			_ = protect(func() error { release(); return nil }) // The pipeline has ended either way.
@@ -146,13 +152,14 @@ func (p *Pipeline) await(built bool) {
 	close(p.done)
 }
 
-// Drain stops the sources, and waits until every message that they gave is
-// handled and every open batch and window is sent on. It returns [Pipeline.Err].
+// Close drains the pipeline: it stops the sources, and waits until every message
+// that they gave is handled and every open batch and window is sent on. It
+// returns [Pipeline.Err].
 //
-// If ctx ends first, Drain aborts the pipeline and returns an error with
+// If ctx ends first, Close aborts the pipeline and returns an error with
 // [CodeStuck] that names the stages at work. Their context is cancelled, and
 // what is left becomes dead letters, as soon as their functions return.
-func (p *Pipeline) Drain(ctx context.Context) error {
+func (p *Pipeline) Close(ctx context.Context) error {
 	p.mu.Lock()
 	if !p.started {
 		p.started = true

@@ -33,7 +33,7 @@ func TestDrainEndsAtTheDeadlineAndNamesTheStuckStage(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
 			start := time.Now()
-			wantError(t, f.Drain(ctx), pipeline.CodeStuck, `it waits for "stuck":`)
+			wantError(t, f.Close(ctx), pipeline.CodeStuck, `it waits for "stuck":`)
 			equal(t, time.Since(start), time.Minute)
 
 			close(release)
@@ -56,7 +56,7 @@ func TestSlowSinkSlowsTheSource(t *testing.T) {
 			}
 			time.Sleep(time.Second)
 		}
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 		equal(t, f.stage("sink").Out, f.stage("source").Out)
 	})
 }
@@ -197,7 +197,7 @@ func TestMessagesAllocateNothing(t *testing.T) {
 			<-acks
 		}
 	})
-	check(t, f.Drain(t.Context()))
+	check(t, f.Close(t.Context()))
 	if allocations != 0 {
 		t.Fatalf("%v allocations for %d messages", allocations, messages)
 	}

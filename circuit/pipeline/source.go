@@ -10,11 +10,13 @@ import (
 
 // Source is a first stage. It is a [Stream].
 type Source[T any] struct {
-	*outlet[T]
+	out      *outlet[T]
 	receipts *receipts[T]
 	// A source has one link, so a message is accepted for all readers or none.
 	link *actors.Link[message[T]]
 }
+
+func (s *Source[T]) wires() wires[T] { return s.out.wires() }
 
 // Ack sets what is told of each message of the source, once, when all that
 // stems from it has reached a sink, was filtered out or became a dead letter.
@@ -24,7 +26,7 @@ type Source[T any] struct {
 // nothing against the message, which is worth sending again. Calls come from
 // any goroutine, may overlap, and need not be in order.
 func (s *Source[T]) Ack(ack func(value T, err error)) *Source[T] {
-	s.receipts = &receipts[T]{stage: s.stage, ack: ack}
+	s.receipts = &receipts[T]{stage: s.out.stage, ack: ack}
 	return s
 }
 
@@ -34,7 +36,7 @@ var errExited = errors.New("runtime.Goexit was called")
 // newSource adds a source whose link stays open while run runs.
 func newSource[T any](p *Pipeline, name string, run func(*Source[T]) error) *Source[T] {
 	s := p.addStage(name, traits{source: true, serial: true}, nil)
-	source := &Source[T]{outlet: &outlet[T]{stage: s}}
+	source := &Source[T]{out: &outlet[T]{stage: s}}
 	s.build = func() error {
 		if err := source.connect(); err != nil {
 			return err
@@ -58,25 +60,25 @@ func newSource[T any](p *Pipeline, name string, run func(*Source[T]) error) *Sou
 
 // connect takes the link of the only reader, or else spawns an actor to fan out.
 func (s *Source[T]) connect() error {
-	if len(s.receivers) == 1 && s.receivers[0].link != nil {
-		s.link = s.receivers[0].link
+	if len(s.out.receivers) == 1 && s.out.receivers[0].link != nil {
+		s.link = s.out.receivers[0].link
 		return nil
 	}
-	relay := &host[message[T]]{stage: s.stage, handle: s.push, finish: s.close}
-	return listen(relay, s.stage.name, []feed[T]{{s.stage, func(r receiver[T]) { s.link = r.link }}})
+	relay := &host[message[T]]{stage: s.out.stage, handle: s.out.push, finish: s.out.close}
+	return listen(relay, s.out.stage.name, []feed[T]{{s.out.stage, func(r receiver[T]) { s.link = r.link }}})
 }
 
 // yielder returns a function that takes a value for good, and reports whether
 // the pipeline wants more.
 func (s *Source[T]) yielder() func(T) bool {
-	p, link, receipts := s.stage.pipeline, s.link, s.receipts
+	p, link, receipts := s.out.stage.pipeline, s.link, s.receipts
 	return func(value T) bool {
 		var t *ticket
 		if receipts != nil {
 			t = receipts.take(value)
 		}
 		if err := link.Send(p.life, message[T]{value, t}); err != nil {
-			abandon(s.stage, []message[T]{{value, t}}, err)
+			abandon(s.out.stage, []message[T]{{value, t}}, err)
 			return false
 		}
 		return !p.stopping.Load()
@@ -115,59 +117,3 @@ func FromChannel[T any](p *Pipeline, name string, values <-chan T) *Source[T] {
 		}
 	})
 }
-
-// Inlet is a source that any goroutine may send to, such as a request handler.
-type Inlet[T any] struct {
-	*Source[T]
-	turn   chan struct{} // holds a token while the link is free: a lock that a context can leave
-	closed context.Context
-	close  context.CancelFunc
-}
-
-// NewInlet adds a source that lasts until it is closed or the pipeline drains.
-func NewInlet[T any](p *Pipeline, name string) *Inlet[T] {
-	in := &Inlet[T]{turn: make(chan struct{}, 1)}
-	in.closed, in.close = context.WithCancel(p.feeding)
-	in.Source = newSource(p, name, func(*Source[T]) error {
-		in.turn <- struct{}{}
-		<-in.closed.Done()
-		return nil
-	})
-	return in
-}
-
-// Send waits until the pipeline has started and has room for the value. If ctx
-// ends first or the inlet is closed, the error has [CodeRefused], and the value
-// is neither a dead letter nor acknowledged.
-func (in *Inlet[T]) Send(ctx context.Context, value T) error {
-	if in.closed.Err() != nil {
-		return in.refusal(in.closed)
-	}
-	select {
-	case <-in.turn:
-	default:
-		select {
-		case <-in.turn:
-		case <-ctx.Done():
-			return in.refusal(ctx)
-		case <-in.closed.Done():
-			return in.refusal(in.closed)
-		}
-	}
-	err := in.link.Send(ctx, message[T]{value, in.receipts.issue(value)})
-	in.turn <- struct{}{}
-	if err != nil {
-		return in.stage.problem(CodeRefused, "did not take the message").CausedBy(err)
-	}
-	return nil
-}
-
-func (in *Inlet[T]) refusal(ended context.Context) error {
-	if ended == in.closed {
-		return in.stage.problem(CodeRefused, "is closed").CausedBy(in.stage.pipeline.Err())
-	}
-	return in.stage.problem(CodeRefused, "did not take the message").CausedBy(context.Cause(ended))
-}
-
-// Close ends the source. What it has taken is still handled.
-func (in *Inlet[T]) Close() { in.close() }

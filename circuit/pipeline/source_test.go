@@ -2,6 +2,7 @@ package pipeline_test
 
 import (
 	"context"
+	"errors"
 	"io"
 	"math"
 	"slices"
@@ -35,6 +36,21 @@ func TestLongAndCutLinesAreDeadLetters(t *testing.T) {
 	wantError(t, f.dead[0].Cause, pipeline.CodeLimit, "line 2")
 }
 
+func TestALongLineIsRefusedBeforeItEnds(t *testing.T) {
+	inBubble(t, nil, func(t *testing.T, f *fixture) {
+		r, w := io.Pipe()
+		defer w.Close()
+		collect(pipeline.FromLines(f.Pipeline, "read", r), "sink")
+		check(t, f.Start())
+		_, err := w.Write(make([]byte, 2<<20))
+		check(t, err)
+		synctest.Wait()
+		equal(t, len(f.dead), 1)
+		check(t, f.Close(t.Context()))
+		equal(t, len(f.dead), 1)
+	})
+}
+
 func TestDrainLeavesABlockedRead(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, f *fixture) {
 		r, w := io.Pipe()
@@ -45,7 +61,7 @@ func TestDrainLeavesABlockedRead(t *testing.T) {
 		check(t, err)
 		synctest.Wait()
 		equal(t, len(*got), 1)
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 	})
 }
 
@@ -59,8 +75,10 @@ func TestInletTakesOrRefusesEachMessage(t *testing.T) {
 			senders.Go(func() {
 				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(n+1)*time.Second)
 				defer cancel()
-				if in.Send(ctx, n) == nil {
+				if err := in.Send(ctx, n); err == nil {
 					taken <- n
+				} else if n < 4 && !errors.Is(err, pipeline.CodeFull) || n > 4 && !errors.Is(err, pipeline.CodeClosed) {
+					t.Errorf("sender %d: %v", n, err)
 				}
 			})
 		}
@@ -68,7 +86,7 @@ func TestInletTakesOrRefusesEachMessage(t *testing.T) {
 		time.Sleep(5 * time.Second)
 		in.Close()
 		senders.Wait()
-		wantError(t, in.Send(t.Context(), 9), pipeline.CodeRefused, "is closed")
+		wantError(t, in.Send(t.Context(), 9), pipeline.CodeClosed, "is closed")
 		want, got := []int{<-taken, <-taken}, []int{<-out, <-out}
 		equal(t, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
 		_, open := <-out
@@ -77,12 +95,50 @@ func TestInletTakesOrRefusesEachMessage(t *testing.T) {
 	})
 }
 
+func TestTrySendIsRefusedOnlyWithoutRoom(t *testing.T) {
+	const senders, each = 4, 500
+	inBubble(t, stages{"sink": {Capacity: senders * each}}, func(t *testing.T, f *fixture) {
+		in, out := pipeline.NewInlet[int](f.Pipeline, "source"), make(chan int)
+		pipeline.ToChannel(in, "sink", out)
+		wantError(t, in.TrySend(0), pipeline.CodeFull, "no room")
+		check(t, f.Start())
+		var group sync.WaitGroup
+		for range senders {
+			group.Go(func() {
+				for n := range each {
+					if err := in.TrySend(n); err != nil {
+						t.Error(err)
+					}
+				}
+			})
+		}
+		group.Wait()
+		wantError(t, in.TrySend(0), pipeline.CodeFull, "is full at 2000")
+
+		group.Go(func() {
+			defer in.Close()
+			if err := in.Send(t.Context(), 0); err != nil {
+				t.Error(err)
+			}
+		})
+		synctest.Wait()
+		wantError(t, in.TrySend(0), pipeline.CodeFull, "no room") // It does not queue behind Send.
+		received := 0
+		for range out {
+			received++
+		}
+		equal(t, received, senders*each+1)
+		wantError(t, in.TrySend(0), pipeline.CodeClosed, "is closed")
+		check(t, f.Close(t.Context()))
+	})
+}
+
 func TestSeqSink(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, f *fixture) {
 		values := pipeline.ToSeq(of(f, 1, 2, 3), "sink")
 		check(t, f.Start())
 		equal(t, slices.Collect(values), []int{1, 2, 3})
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 	})
 	inBubble(t, nil, func(t *testing.T, f *fixture) {
 		values := pipeline.ToSeq(pipeline.FromSeq(f.Pipeline, "source", upTo(math.MaxInt)), "sink")

@@ -2,62 +2,12 @@ package pipeline
 
 import (
 	"context"
-	"reflect"
 	"slices"
 	"sync/atomic"
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
 )
-
-// Stage is a stage whose outputs have type T, and whose work is done by an F.
-// It is a [Stream].
-type Stage[T, F any] struct {
-	*outlet[T]
-	swapper[F]
-}
-
-// Sink is a last stage, whose work is done by an F.
-type Sink[F any] struct{ swapper[F] }
-
-type swapper[F any] struct {
-	stage   *stage
-	install func(F) error
-}
-
-// Swap replaces the stage's function while it runs. Each attempt at a message
-// is made by the old one or the new one, and the stage's state stays.
-//
-// Swap returns when the old function no longer runs, so that what it uses can
-// be closed. If ctx ends first, the swap still holds. The stage itself must
-// not call Swap.
-func (s swapper[F]) Swap(ctx context.Context, replacement F) error {
-	if err := s.install(replacement); err != nil {
-		return err
-	}
-	s.stage.pipeline.mu.Lock()
-	workers := s.stage.workers
-	s.stage.pipeline.mu.Unlock()
-	for _, w := range workers {
-		if !w.awaitTurn(ctx, s.stage.pipeline.done) {
-			return s.stage.problem(CodeStuck, "still runs its old function").CausedBy(context.Cause(ctx))
-		}
-	}
-	return nil
-}
-
-// swappable makes f the stage's first function, and keeps the latest in current.
-func swappable[F any](s *stage, current *atomic.Pointer[F], f F) swapper[F] {
-	install := func(f F) error {
-		if reflect.ValueOf(f).IsNil() {
-			return s.problem(CodeMisuse, "needs a function")
-		}
-		current.Store(&f)
-		return nil
-	}
-	s.pipeline.note(install(f))
-	return swapper[F]{s, install}
-}
 
 // traits is what sets a kind of stage apart.
 type traits struct {
@@ -105,8 +55,8 @@ func (p *Pipeline) addStage(name string, kind traits, inputs []*stage) *stage {
 		input.readers++
 	}
 	switch {
-	case len(p.stages) == MaxStages:
-		p.note(p.problem(CodeLimit, "has more than $limit$ stages", diagnostics.With("limit", MaxStages)))
+	case len(p.stages) == maxStages:
+		p.note(p.problem(CodeLimit, "has more than $limit$ stages", diagnostics.With("limit", maxStages)))
 		return s
 	case slices.ContainsFunc(p.stages, func(other *stage) bool { return other.name == name }):
 		p.note(s.problem(CodeMisuse, "has the name of another"))

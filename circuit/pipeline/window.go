@@ -8,9 +8,9 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 )
 
-// Windows divides event time, which is the time that messages carry. Windows
+// WindowConfig divides event time, which is the time that messages carry. Windows
 // start at multiples of Slide from the Unix epoch.
-type Windows struct {
+type WindowConfig struct {
 	// Size is the length of a window. It is required.
 	Size time.Duration `toml:"size"`
 	// Slide is the time from one window's start to the next's. Default Size,
@@ -23,30 +23,30 @@ type Windows struct {
 	// whenever so long has passed without a message.
 	Idle time.Duration `toml:"idle"`
 	// Late is the rule for a message of a window that has closed.
-	Late Late `toml:"late"`
+	Late LatePolicy `toml:"late"`
 	// Patience is how long a [Join] without Idle holds one stream back while the
 	// other sends nothing. Default 10 s.
 	Patience time.Duration `toml:"patience"`
 }
 
-// Late is what becomes of a message whose window has closed. Under any rule, a
+// LatePolicy is what becomes of a message whose window has closed. Under any rule, a
 // message still counts in those of its sliding windows that are open.
-type Late string
+type LatePolicy string
 
 const (
 	// LateDeadLetter is the default. It makes a message with no open window a dead
 	// letter with [CodeLate].
-	LateDeadLetter Late = "dead_letter"
+	LateDeadLetter LatePolicy = "dead_letter"
 	// LateDrop counts it and lets it go.
-	LateDrop Late = "drop"
+	LateDrop LatePolicy = "drop"
 	// LateEmit sends, for each closed window, a late [Pane] of that message alone.
-	LateEmit Late = "emit"
+	LateEmit LatePolicy = "emit"
 )
 
 const longestWindow = 10 * 366 * 24 * time.Hour
 
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
-func (w Windows) Validate() error {
+func (w WindowConfig) Validate() error {
 	err := cmp.Or(within("size", w.Size, longestWindow), within("slide", w.Slide, w.Size),
 		within("grace", w.Grace, longestWindow), within("idle", w.Idle, longestWait), within("patience", w.Patience, longestWait))
 	switch {
@@ -54,8 +54,8 @@ func (w Windows) Validate() error {
 		return diagnostics.BadSetting("size", `is required, such as "1m"`)
 	case err != nil:
 		return err
-	case w.Slide > 0 && (w.Size-1)/w.Slide >= MaxOverlap:
-		return diagnostics.BadSetting("slide", fmt.Sprintf("must be at least 1/%d of the size", MaxOverlap))
+	case w.Slide > 0 && (w.Size-1)/w.Slide >= maxOverlap:
+		return diagnostics.BadSetting("slide", fmt.Sprintf("must be at least 1/%d of the size", maxOverlap))
 	case w.Late != "" && w.Late != LateDeadLetter && w.Late != LateDrop && w.Late != LateEmit:
 		return diagnostics.BadSetting("late", fmt.Sprintf("must be %q, %q or %q, not %q", LateDeadLetter, LateDrop, LateEmit, w.Late))
 	}
@@ -80,8 +80,8 @@ type Pane[K comparable, S any] struct {
 //
 // Event time is the latest time seen, so a single time far in the future makes
 // all that follow late: refuse such messages in an earlier stage.
-func Window[T any, K comparable, S any](stream Stream[T], name string, windows Windows,
+func Window[T any, K comparable, S any](stream Stream[T], name string, windows WindowConfig,
 	stamp func(T) (K, time.Time), fold func(S, T) S,
 ) Stream[Pane[K, S]] {
-	return newWindowStage(stream, name, windowing[T, K, S]{Windows: windows, stamp: stamp, fold: fold, feeds: []int{len(stream.wires().feeds)}})
+	return newWindowStage(stream, name, windowing[T, K, S]{WindowConfig: windows, stamp: stamp, fold: fold, feeds: []int{len(stream.wires().feeds)}})
 }

@@ -25,7 +25,7 @@ func sumSeconds(sum int, e event) int { return sum + e.Second }
 type pane = pipeline.Pane[int, int]
 
 // naivePanes tries each event against each second.
-func naivePanes(events []event, size, slide, grace int, rule pipeline.Late) (panes []pane, dead []any) {
+func naivePanes(events []event, size, slide, grace int, rule pipeline.LatePolicy) (panes []pane, dead []any) {
 	latest := math.MinInt32
 	for _, e := range events {
 		latest = max(latest, e.Second)
@@ -55,7 +55,7 @@ func TestWindowsMatchANaiveModel(t *testing.T) {
 	for seed := range uint64(60) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		size, grace := 1+random.IntN(9), random.IntN(6)
-		slide, rule := 1+random.IntN(size), []pipeline.Late{pipeline.LateDeadLetter, pipeline.LateDrop, pipeline.LateEmit}[seed%3]
+		slide, rule := 1+random.IntN(size), []pipeline.LatePolicy{pipeline.LateDeadLetter, pipeline.LateDrop, pipeline.LateEmit}[seed%3]
 		events := make([]event, 80)
 		for i := range events {
 			events[i] = event{random.IntN(3), i - 40 - random.IntN(15)} // across the epoch
@@ -64,7 +64,7 @@ func TestWindowsMatchANaiveModel(t *testing.T) {
 		inBubble(t, nil, func(t *testing.T, f *fixture) {
 			var acks atomic.Int32
 			source := of(f, events...).Ack(func(event, error) { acks.Add(1) })
-			windows := pipeline.Windows{Size: seconds(size), Slide: seconds(slide), Grace: seconds(grace), Late: rule}
+			windows := pipeline.WindowConfig{Size: seconds(size), Slide: seconds(slide), Grace: seconds(grace), Late: rule}
 			got := collect(pipeline.Window(source, "sum", windows, event.stamp, sumSeconds), "sink")
 			check(t, f.Run(t.Context()))
 
@@ -86,21 +86,21 @@ func TestQuietWindowClosesAndOnlyThenAcknowledges(t *testing.T) {
 		var acks atomic.Int32
 		in := pipeline.NewInlet[event](f.Pipeline, "source")
 		in.Ack(func(event, error) { acks.Add(1) })
-		collect(pipeline.Window(in, "sum", pipeline.Windows{Size: time.Minute, Idle: time.Second}, event.stamp, sumSeconds), "sink")
+		collect(pipeline.Window(in, "sum", pipeline.WindowConfig{Size: time.Minute, Idle: time.Second}, event.stamp, sumSeconds), "sink")
 		check(t, f.Start())
 		check(t, in.Send(t.Context(), event{1, 30}))
 		time.Sleep(29 * time.Second)
 		equal(t, acks.Load(), 0)
 		time.Sleep(3 * time.Second)
 		equal(t, acks.Load(), 1)
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 	})
 }
 
 func TestWindowRefusesWhatItCannotHold(t *testing.T) {
 	inBubble(t, stages{"sum": {StateLimit: 2}}, func(t *testing.T, f *fixture) {
 		source := of(f, event{1, 0}, event{2, 1}, event{3, 2}, event{1, math.MaxInt32 * 8}, event{1, 7}, event{3, 10}, event{1, 3})
-		got := collect(pipeline.Window(source, "sum", pipeline.Windows{Size: seconds(10)}, event.stamp, func(sum int, e event) int {
+		got := collect(pipeline.Window(source, "sum", pipeline.WindowConfig{Size: seconds(10)}, event.stamp, func(sum int, e event) int {
 			return sum + 7/(7-e.Second)
 		}), "sink")
 		check(t, f.Run(t.Context()))
@@ -112,7 +112,7 @@ func TestWindowRefusesWhatItCannotHold(t *testing.T) {
 }
 
 func TestBadWindows(t *testing.T) {
-	for key, windows := range map[string]pipeline.Windows{
+	for key, windows := range map[string]pipeline.WindowConfig{
 		"size": {}, "slide": {Size: time.Hour, Slide: 1}, "grace": {Size: 1, Grace: -1}, "late": {Size: 1, Late: "keep"},
 		"patience": {Size: 1, Patience: -1},
 	} {
@@ -127,7 +127,7 @@ func TestJoinWaitsForBothSides(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, f *fixture) {
 		left := of(f, event{1, 1}, event{2, 2}, event{1, 3}, event{1, 25}, event{2, 4})
 		right := pipeline.NewInlet[int](f.Pipeline, "right")
-		got := collect(pipeline.Join(left, right, "join", pipeline.Windows{Size: seconds(10)}, event.stamp,
+		got := collect(pipeline.Join(left, right, "join", pipeline.WindowConfig{Size: seconds(10)}, event.stamp,
 			func(second int) (int, time.Time) { return event{1, second}.stamp() }), "sink")
 		check(t, f.Start())
 		for _, step := range []struct{ second, panes int }{{5, 0}, {12, 2}, {40, 4}} {
@@ -136,7 +136,7 @@ func TestJoinWaitsForBothSides(t *testing.T) {
 			synctest.Wait()
 			equal(t, len(*got), step.panes)
 		}
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 
 		type sides = pipeline.Sides[event, int]
 		var joined []sides
@@ -153,7 +153,7 @@ func TestJoinWaitsForBothSides(t *testing.T) {
 func TestRefusedMessageIsNotFolded(t *testing.T) {
 	inBubble(t, stages{"window": {StateLimit: 3}}, func(t *testing.T, f *fixture) {
 		source := of(f, 1, 2, 3).Ack(func(int, error) {})
-		panes := collect(pipeline.Window(source, "window", pipeline.Windows{Size: time.Minute},
+		panes := collect(pipeline.Window(source, "window", pipeline.WindowConfig{Size: time.Minute},
 			func(int) (string, time.Time) { return "key", time.Unix(0, 0) },
 			func(seen map[int]bool, n int) map[int]bool {
 				if seen == nil {
@@ -172,7 +172,7 @@ func TestQuietSideOfAJoinCatchesUpAfterALull(t *testing.T) {
 	inBubble(t, nil, func(t *testing.T, f *fixture) {
 		left, right := pipeline.NewInlet[time.Time](f.Pipeline, "left"), pipeline.NewInlet[time.Time](f.Pipeline, "right")
 		stamp := func(at time.Time) (string, time.Time) { return "key", at }
-		windows := pipeline.Windows{Size: time.Minute, Grace: 10 * time.Second, Idle: time.Second}
+		windows := pipeline.WindowConfig{Size: time.Minute, Grace: 10 * time.Second, Idle: time.Second}
 		collect(pipeline.Join(left, right, "join", windows, stamp, stamp), "sink")
 		check(t, f.Start())
 		check(t, errors.Join(left.Send(t.Context(), time.Now()), right.Send(t.Context(), time.Now())))

@@ -187,7 +187,7 @@ func TestBatchIsSentWhenFullOrOld(t *testing.T) {
 			check(t, in.Send(t.Context(), n))
 			time.Sleep(time.Duration(pause) * time.Second)
 		}
-		check(t, f.Drain(t.Context()))
+		check(t, f.Close(t.Context()))
 		equal(t, *got, [][]int{{0, 1, 2}, {3, 4}, {5}})
 	})
 }
@@ -238,7 +238,7 @@ func TestSwapWaitsForNoBackoffAndNoFullLink(t *testing.T) {
 			last := 0
 			for last = range values {
 			}
-			check(t, errors.Join(err, f.Drain(t.Context())))
+			check(t, errors.Join(err, f.Close(t.Context())))
 			equal(t, last, -3)
 		})
 	}

@@ -61,7 +61,7 @@ func run(ctx context.Context, opts options, in io.Reader, out, log io.Writer) (e
 	filled := pipeline.Filter(lines, "skip blanks", notBlank)
 	orders := pipeline.Map(filled, "parse", parse)
 	inEuros := pipeline.Call(orders, "enrich", new(exchange).convert)
-	totals := pipeline.Window(inEuros, "total", pipeline.Windows{Size: opts.Window, Grace: opts.Grace},
+	totals := pipeline.Window(inEuros, "total", pipeline.WindowConfig{Size: opts.Window, Grace: opts.Grace},
 		func(o order) (string, time.Time) { return o.Customer, o.Time },
 		func(cents int64, o order) int64 { return cents + o.euroCents })
 	pipeline.ToWriter(totals, "write", out, appendTotal)
