@@ -10,10 +10,10 @@ import (
 
 	"github.com/atoll/atoll/benchmarks/internal/measure"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 const (
@@ -68,7 +68,7 @@ func guestModule(r *measure.Round) (module *wasmpool.Module, release func()) {
 	return module, func() { _ = loader.Close(ctx) }
 }
 
-func guestKernel(r *measure.Round, contract wasmpool.Contract, config wasmpool.PoolConfig) (kernel *wasmpool.Kernel, release func()) {
+func guestKernel(r *measure.Round, contract wasmpool.Contract, config wasmpool.PoolConfig) (kernel layout.Kernel, release func()) {
 	ctx := context.Background()
 	module, unload := guestModule(r)
 	pool, err := wasmpool.NewPool(ctx, module, config)

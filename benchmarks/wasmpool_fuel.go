@@ -9,9 +9,9 @@ import (
 	"github.com/tetratelabs/wazero/api"
 
 	"github.com/atoll/atoll/benchmarks/internal/measure"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 // guestFuelCost compares the bare call of a kernel, on columns of the given

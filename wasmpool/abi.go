@@ -10,11 +10,11 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// MaxPorts is the most ports of one kernel.
-const MaxPorts = 256
-
 // The names and offsets of the kernel ABI, which docs/guests.md describes.
 const (
+	abiPrefix     = "atoll_abi_"
+	abiVersion    = "1"
+	abiExport     = abiPrefix + abiVersion
 	reserveExport = "atoll_reserve"
 	layoutSuffix  = "_layout"
 
@@ -65,8 +65,8 @@ func (c Contract) resolve() ([]guestPort, error) {
 	if !identifier.MatchString(c.Name) {
 		return nil, badKernel(c.Name, "needs a name of ASCII letters, digits and underscores")
 	}
-	if len(c.Ports) > MaxPorts {
-		return nil, badKernel(c.Name, fmt.Sprintf("has %d ports, past the limit of %d", len(c.Ports), MaxPorts))
+	if len(c.Ports) > maxPorts {
+		return nil, badKernel(c.Name, fmt.Sprintf("has %d ports, past the limit of %d", len(c.Ports), maxPorts))
 	}
 	ports := make([]guestPort, len(c.Ports))
 	for i, port := range c.Ports {

@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 func positionAs[T any]() layout.Port {
@@ -52,10 +52,28 @@ func TestALayoutThatDiffersIsRefusedByField(t *testing.T) {
 	pool.kernel(wasmpool.Contract{Name: "move", Ports: []layout.Port{positionAs[linalg.Vec3](), velocity}})
 }
 
+func TestAGuestOfAnotherABIIsRefusedByVersion(t *testing.T) {
+	pool := openPool(t, guests.C, wasmpool.PoolConfig{})
+	pool.kernel(guests.Move)
+	for name, phrase := range map[string]string{
+		"atoll_abi_2": `is built for version "2" of the guest ABI, and this release has version 1`,
+		"other_abi_1": "does not export atoll_abi_1",
+	} {
+		binary := bytes.ReplaceAll(guests.C, []byte("atoll_abi_1"), []byte(name))
+		failsWith(t, pool.reload(binary), wasmpool.CodeBadKernel, phrase)
+		failsWith(t, errorOf(openPool(t, binary, wasmpool.PoolConfig{}).Kernel(t.Context(), guests.Move)), wasmpool.CodeBadKernel, phrase)
+	}
+}
+
+func TestAGuestWithoutALayoutIsToldTheText(t *testing.T) {
+	pool := openPool(t, bytes.ReplaceAll(guests.C, []byte("move_layout"), []byte("move_layuot")), wasmpool.PoolConfig{})
+	failsWith(t, errorOf(pool.Kernel(t.Context(), guests.Move)), wasmpool.CodeBadKernel, `"write Position 12 X:f32@0`, `move_layout`)
+}
+
 func TestTheGuestsHeaderIsCurrent(t *testing.T) {
 	want := got(wasmpool.Header(guests.Move, guests.Attract, guests.Hunt, guests.Gamble, guests.Appraise))(t)
-	if !bytes.Equal(got(os.ReadFile("guests/c/kernels.h"))(t), want) {
-		t.Error("guests/c/kernels.h is out of date; run go generate")
+	if !bytes.Equal(got(os.ReadFile("../examples/guests/c/kernels.h"))(t), want) {
+		t.Error("../examples/guests/c/kernels.h is out of date; run go generate")
 	}
 	failsWith(t, errorOf(wasmpool.Header(guests.Move, guests.Move)), wasmpool.CodeBadKernel, "another kernel")
 }

@@ -7,9 +7,6 @@ import (
 	"github.com/atoll/atoll/layout"
 )
 
-// MaxAlign is the widest alignment of an arena: a cache line.
-const MaxAlign = 64
-
 // Arena hands out a region of guest memory from front to back, and takes it
 // back in one step. It keeps its state in the host, out of the guest's reach,
 // and does not clear what it hands out. One goroutine uses it at a time.
@@ -32,19 +29,19 @@ func NewArena(m *Memory, address, size uint32) (*Arena, error) {
 }
 
 // Alloc returns the address of size bytes, a multiple of align. That is a power
-// of two up to [MaxAlign], such as 4, 8, or 16 for SIMD.
+// of two up to 64, such as 4, 8, or 16 for SIMD.
 func (a *Arena) Alloc(size, align uint32) (address uint32, err error) {
 	return a.alloc(uint64(size), align)
 }
 
 func (a *Arena) alloc(size uint64, align uint32) (address uint32, err error) {
-	if align == 0 || align > MaxAlign || align&(align-1) != 0 {
-		return 0, diagnostics.BadSetting("align", fmt.Sprintf("must be a power of two up to %d, not %d", MaxAlign, align))
+	if align == 0 || align > maxAlign || align&(align-1) != 0 {
+		return 0, diagnostics.BadSetting("align", fmt.Sprintf("must be a power of two up to %d, not %d", maxAlign, align))
 	}
 	address = (a.next + align - 1) &^ (align - 1)
 	if uint64(address)+size > uint64(a.end) {
 		return 0, diagnostics.Error(CodeNoRoom, "the arena has $free$ of its $size$ bytes left, too few for $need$ aligned to $align$",
-			diagnostics.With("free", a.Free()), diagnostics.With("size", a.end-a.start),
+			diagnostics.With("free", a.end-a.next), diagnostics.With("size", a.end-a.start),
 			diagnostics.With("need", size), diagnostics.With("align", align))
 	}
 	a.next = address + uint32(size)
@@ -68,7 +65,7 @@ func (a *Arena) AllocString(text string) (address uint32, err error) {
 
 // AllocView returns room in an arena for n values.
 func AllocView[T any](a *Arena, n uint32) (View[T], error) {
-	size, align, err := CLayout(layout.Of[T]())
+	size, align, err := cLayout(layout.Of[T]())
 	if err != nil {
 		return View[T]{}, err
 	}
@@ -88,9 +85,6 @@ func (a *Arena) Rewind(mark Watermark) { a.next = a.start + min(mark.used, a.Use
 
 // Used returns the bytes that are allocated, with the gaps between them.
 func (a *Arena) Used() uint32 { return a.next - a.start }
-
-// Free returns the bytes that are left.
-func (a *Arena) Free() uint32 { return a.end - a.next }
 
 // Peak returns the most bytes that were ever in use.
 func (a *Arena) Peak() uint32 { return a.peak }

@@ -28,8 +28,8 @@ type BlockPool struct {
 // NewBlockPool takes count blocks of size bytes from an arena. Each is aligned
 // as for [Arena.Alloc].
 func NewBlockPool(a *Arena, size, align, count uint32) (*BlockPool, error) {
-	if size == 0 || size > MaxMemorySize || count == 0 {
-		return nil, diagnostics.BadSetting("size", fmt.Sprintf("must be between 1 and %d, for at least one block, not %d for %d", MaxMemorySize, size, count))
+	if size == 0 || size > maxMemorySize || count == 0 {
+		return nil, diagnostics.BadSetting("size", fmt.Sprintf("must be between 1 and %d, for at least one block, not %d for %d", maxMemorySize, size, count))
 	}
 	stride := (max(size, 4) + align - 1) &^ (align - 1)
 	start, err := a.alloc(uint64(stride)*uint64(count), align)
@@ -74,9 +74,6 @@ func (p *BlockPool) Free(address uint32) error {
 
 // Used returns the number of blocks in use.
 func (p *BlockPool) Used() int { return int(p.used) }
-
-// Cap returns the number of blocks.
-func (p *BlockPool) Cap() int { return int(p.count) }
 
 func (p *BlockPool) index(address uint32) (index uint32, ok bool) {
 	index = (address - p.start) / p.stride

@@ -16,19 +16,16 @@ import (
 // Import is a Go function that a guest may call.
 type Import struct {
 	name      importName
-	signature Signature
+	signature signature
 	call      func(caller *Instance, stack []uint64) error
 	fault     error
 }
 
 type importName struct{ module, name string }
 
-// None stands for no parameters, or no results.
-type None = struct{}
-
 // NewImport offers fn to guests as module.name. Params and Results are each an
 // int32, uint32, int64, uint64, float32 or float64, or a struct of those in the
-// order of the guest's declaration, or [None]. Any other type is reported where
+// order of the guest's declaration, or struct{}. Any other type is reported where
 // the import is used.
 //
 // fn runs on the goroutine of the call, and may use the caller's Memory,
@@ -37,7 +34,7 @@ type None = struct{}
 func NewImport[Params, Results any](module, name string, fn func(caller *Instance, params Params) (Results, error)) Import {
 	in, paramTypes, inErr := valueSlots(layout.Of[Params]())
 	out, resultTypes, outErr := valueSlots(layout.Of[Results]())
-	i := Import{name: importName{module, name}, signature: Signature{paramTypes, resultTypes}, fault: inErr}
+	i := Import{name: importName{module, name}, signature: signature{paramTypes, resultTypes}, fault: inErr}
 	if outErr != nil {
 		i.fault = outErr
 	}
@@ -79,21 +76,21 @@ func (s valueSlot) load(value unsafe.Pointer) uint64 {
 	return uint64(*(*uint32)(unsafe.Add(value, s.offset)))
 }
 
-var valueTypeOfKind = map[reflect.Kind]ValueType{
-	reflect.Int32: I32, reflect.Uint32: I32, reflect.Int64: I64, reflect.Uint64: I64, reflect.Float32: F32, reflect.Float64: F64,
+var valueTypeOfKind = map[reflect.Kind]valueType{
+	reflect.Int32: i32, reflect.Uint32: i32, reflect.Int64: i64, reflect.Uint64: i64, reflect.Float32: f32, reflect.Float64: f64,
 }
 
-func valueSlots(t *layout.Type) (slots []valueSlot, types []ValueType, err error) {
+func valueSlots(t *layout.Type) (slots []valueSlot, types []valueType, err error) {
 	fields := t.Fields()
 	if t.Go().Kind() != reflect.Struct {
 		fields = []layout.Field{{Name: "a value", Type: t}}
 	}
 	for _, field := range fields {
-		valueType, ok := valueTypeOfKind[field.Type.Go().Kind()]
+		number, ok := valueTypeOfKind[field.Type.Go().Kind()]
 		if !ok {
 			return nil, nil, fmt.Errorf("%s is of type %v; use a number of 32 or 64 bits", field.Name, field.Type)
 		}
-		slots, types = append(slots, valueSlot{field.Offset, field.Type.Size() == 8}), append(types, valueType)
+		slots, types = append(slots, valueSlot{field.Offset, field.Type.Size() == 8}), append(types, number)
 	}
 	return slots, types, nil
 }

@@ -21,13 +21,13 @@ const (
 	waitPerUnit = 10 * time.Nanosecond
 )
 
-var errTooDeep = fmt.Errorf("stack overflow: calls nest more than %d deep", MaxCallDepth)
+var errTooDeep = fmt.Errorf("stack overflow: calls nest more than %d deep", maxCallDepth)
 
 // Func is an exported function of one instance.
 type Func struct {
 	instance  *Instance
 	name      string
-	signature Signature
+	signature signature
 	slots     int
 	raw       api.Function
 }
@@ -37,19 +37,13 @@ func newFunc(i *Instance, export Extern) (*Func, error) {
 		return nil, diagnostics.Error(CodeNoExport, "$guest$ only passes on an import as $function$",
 			diagnostics.With("guest", i.name), diagnostics.With("function", export.Name))
 	}
-	s := export.Signature
+	s := export.signature
 	if !s.numeric() {
-		return nil, diagnostics.Error(CodeBadCall, "$function$ is $signature$, and only numbers can cross to the host",
+		return nil, diagnostics.Error(CodeMisuse, "$function$ is $signature$, and only numbers can cross to the host",
 			diagnostics.With("function", export.Name), diagnostics.With("signature", export.Type))
 	}
-	return &Func{i, export.Name, s, max(len(s.Params), len(s.Results)), i.raw.ExportedFunction(export.Name)}, nil
+	return &Func{i, export.Name, s, max(len(s.params), len(s.results)), i.raw.ExportedFunction(export.Name)}, nil
 }
-
-// Name returns the name of the export.
-func (f *Func) Name() string { return f.name }
-
-// Signature returns the function's type.
-func (f *Func) Signature() Signature { return f.signature }
 
 // Call runs the function. It takes its parameters from the start of stack and
 // leaves its results there, each in the low bits of a slot; floats are as
@@ -61,7 +55,7 @@ func (f *Func) Signature() Signature { return f.signature }
 func (f *Func) Call(ctx context.Context, budget int64, stack []uint64) error {
 	i, c := f.instance, &f.instance.call
 	if len(stack) < f.slots || budget < 0 {
-		return diagnostics.Error(CodeBadCall, "$function$ needs a stack of $need$ and a budget of 0 or more, not $stack$ and $budget$",
+		return diagnostics.Error(CodeMisuse, "$function$ needs a stack of $need$ and a budget of 0 or more, not $stack$ and $budget$",
 			diagnostics.With("function", f.name), diagnostics.With("need", f.slots),
 			diagnostics.With("stack", len(stack)), diagnostics.With("budget", budget))
 	}
@@ -69,7 +63,7 @@ func (f *Func) Call(ctx context.Context, budget int64, stack []uint64) error {
 		if err := i.Err(); err != nil {
 			return err
 		}
-		return diagnostics.Error(CodeBadCall, "$guest$ is in a call already, and takes one at a time", diagnostics.With("guest", i.name))
+		return diagnostics.Error(CodeMisuse, "$guest$ is in a call already, and takes one at a time", diagnostics.With("guest", i.name))
 	}
 	defer i.finish()
 	if i.failure.Load() != nil {
@@ -180,7 +174,7 @@ type callState struct {
 func (c *callState) begin(ctx context.Context, budget int64) {
 	c.Context, c.budget = ctx, budget
 	c.instance.output[stderr].first = c.instance.output[stderr].first[:0]
-	c.depth.Set(MaxCallDepth)
+	c.depth.Set(maxCallDepth)
 	c.hand(budget)
 }
 

@@ -15,8 +15,8 @@ const (
 	CodeBadImport diagnostics.Code = "wasmpool.bad_import"
 	// CodeNoExport reports that a module exports no function of a name.
 	CodeNoExport diagnostics.Code = "wasmpool.no_export"
-	// CodeBadCall refuses a call with too short a stack, or during another.
-	CodeBadCall diagnostics.Code = "wasmpool.bad_call"
+	// CodeMisuse refuses a call with too short a stack, or during another.
+	CodeMisuse diagnostics.Code = "wasmpool.misuse"
 	// CodeClosed refuses, or ends, the use of something that is closed.
 	CodeClosed diagnostics.Code = "wasmpool.closed"
 	// CodeTrap ends a call in which the guest trapped, panicked or exited, or an
@@ -39,6 +39,22 @@ const (
 	CodeBadType diagnostics.Code = "wasmpool.bad_type"
 	// CodeNoRoom reports a full memory, arena or block pool.
 	CodeNoRoom diagnostics.Code = "wasmpool.no_room"
+)
+
+// The codes of a pool's errors and records.
+const (
+	// CodeBadKernel refuses a contract, or a module that does not keep one.
+	CodeBadKernel diagnostics.Code = "wasmpool.bad_kernel"
+	// CodeKernelFailed ends a call of a kernel. Its cause says how.
+	CodeKernelFailed diagnostics.Code = "wasmpool.kernel_failed"
+	// CodeSwitchedOff records the tick from which a kernel is left out.
+	CodeSwitchedOff diagnostics.Code = "wasmpool.switched_off"
+	// CodeReloaded records the tick from which a new module runs.
+	CodeReloaded diagnostics.Code = "wasmpool.reloaded"
+	// CodeRefused is a reload that the pool's world did not take as an input.
+	CodeRefused diagnostics.Code = "wasmpool.refused"
+	// CodeNoModule names a module that a log or a snapshot asks for in vain.
+	CodeNoModule diagnostics.Code = "wasmpool.no_module"
 )
 
 func closedError(what string) *diagnostics.Record {

@@ -86,7 +86,7 @@ func checkNeeds(info *Info, config Config) error {
 		if i.Kind != wasm.KindFunc.String() && i.Kind != wasm.KindMemory.String() {
 			return importError(i, "only functions and a memory can be imported")
 		}
-		if !i.Signature.numeric() {
+		if !i.signature.numeric() {
 			return importError(i, "only numbers can cross to the host")
 		}
 	}
@@ -106,7 +106,7 @@ func (p *program) link(ctx context.Context, l *Loader) error {
 			l.callOf(ctx, caller).serve(index, stack)
 		})
 		builders[i.Module].NewFunctionBuilder().
-			WithGoModuleFunction(forward, convertTypes[api.ValueType](i.Signature.Params), convertTypes[api.ValueType](i.Signature.Results)).
+			WithGoModuleFunction(forward, convertTypes[api.ValueType](i.signature.params), convertTypes[api.ValueType](i.signature.results)).
 			Export(i.Name)
 	}
 	p.hosts = map[string]api.Module{}

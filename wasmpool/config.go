@@ -7,26 +7,11 @@ import (
 	"math"
 
 	"github.com/atoll/atoll/diagnostics"
-	"github.com/atoll/atoll/wasmpool/internal/wasm"
 )
 
-// The limits of a loader.
 const (
 	// PageSize is the unit in which guest memory grows.
-	PageSize = wasm.PageSize
-	// MaxMemorySize is the most that [Config.MemorySize] may be.
-	MaxMemorySize = 2<<30 - PageSize
-	// MaxTableSize is the most that [Config.TableSize] may be.
-	MaxTableSize = 1 << 24
-	// MaxModuleSize is the most that [Config.ModuleSize] may be.
-	MaxModuleSize = 1 << 30
-	// MaxModules is the most modules that a loader holds at one time.
-	MaxModules = 4096
-	// MaxInstances is the most open instances of a loader.
-	MaxInstances = 1 << 16
-	// MaxCallDepth is how deeply a guest's calls may nest. One that goes deeper
-	// traps within the next 8,192 units of fuel.
-	MaxCallDepth = 1 << 15
+	PageSize = 65536
 	// Unlimited is a budget that no call spends.
 	Unlimited int64 = math.MaxInt64
 )
@@ -77,9 +62,9 @@ type WASI struct {
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
 func (c Config) Validate() error {
 	return cmp.Or(
-		checkSetting("memory_size", c.MemorySize, MaxMemorySize),
-		checkSetting("table_size", c.TableSize, MaxTableSize),
-		checkSetting("module_size", c.ModuleSize, MaxModuleSize),
+		checkSetting("memory_size", c.MemorySize, maxMemorySize),
+		checkSetting("table_size", c.TableSize, maxTableSize),
+		checkSetting("module_size", c.ModuleSize, maxModuleSize),
 		checkSetting("fuel", c.Fuel, Unlimited),
 		checkSetting("cache_size", c.CacheSize, math.MaxInt64),
 		c.WASI.validate(),

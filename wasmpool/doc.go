@@ -34,12 +34,13 @@
 // # Kernels
 //
 // A [Pool] runs a module on worker actors. [Pool.Kernel] checks an export against
-// a [Contract] and makes it a [Kernel], which works on columns; [Header] writes
-// the C declarations for it. [Pool.Reload] replaces the module between ticks.
+// a [Contract] and makes it a kernel, which works on columns. [Pool.Reload] replaces
+// the module between ticks. A guest in C includes what [Header] writes, and one in
+// Go imports [github.com/atoll/atoll/wasmpool/guest].
 //
 // # Goroutines
 //
-// Any goroutine may use a Loader, Module, Pool, Kernel, SharedMemory, SharedPool
+// Any goroutine may use a Loader, Module, Pool, kernel, SharedMemory, SharedPool
 // or Queue. An Instance, with its memory and all that points into it, is used by
 // one at a time, but any may close it. Imports and hooks run on the goroutine of
 // the call, which in a pool may be a worker's.

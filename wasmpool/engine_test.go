@@ -17,9 +17,10 @@ import (
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 func engineConfig() atoll.Config {
@@ -69,7 +70,7 @@ func fetching(binary []byte) func(context.Context, string) ([]byte, error) {
 }
 
 func TestASnapshotKeepsAKernelSwitchedOff(t *testing.T) {
-	limits := wasmpool.PoolConfig{OnFault: wasmpool.SwitchOff}
+	limits := wasmpool.PoolConfig{OnFault: wasmpool.FaultSwitchOff}
 	first := openEngine(t, engineConfig(), faultyGuest(t), limits)
 	last := spawnMovers(t, first.World(), 50, map[int]float32{49: rowTraps})[49]
 	first.run(1)
@@ -148,7 +149,7 @@ const eventfulChanges = "wasmpool.reloaded at 3, wasmpool.switched_off at 6, was
 type crowd int
 
 func openCrowded(t *testing.T, config atoll.Config, limits wasmpool.PoolConfig) engineRig {
-	limits.OnFault, config.ECS.RangeSize = wasmpool.SwitchOff, 1024
+	limits.OnFault, config.ECS.RangeSize = wasmpool.FaultSwitchOff, 1024
 	r := openEngine(t, config, guests.C, limits)
 	succeeds(t, r.Add(ecs.OnInput("crowd", func(_ *ecs.Tick, w *ecs.World, n crowd) { spawnMovers(t, w, int(n), nil) }, ecs.Before("move"))))
 	spawnMovers(t, r.World(), 3, nil)
@@ -162,7 +163,7 @@ func TestAReplayRepeatsReloadsAndSwitchOffs(t *testing.T) {
 	want := eventful(t, first)
 	succeeds(t, stop(t.Context()))
 	replay := func(r engineRig) error {
-		return errorOf(r.Replay(t.Context(), got(atoll.OpenLog(bytes.NewReader(log.Bytes())))(t)))
+		return errorOf(r.Replay(t.Context(), got(atoll.OpenRecording(bytes.NewReader(log.Bytes())))(t)))
 	}
 
 	if err := replay(openCrowded(t, engineConfig(), wasmpool.PoolConfig{})); !errors.Is(err, wasmpool.CodeNoModule) ||
@@ -186,7 +187,7 @@ func TestRecoveryRepeatsReloadsAndSwitchOffs(t *testing.T) {
 	first := openCrowded(t, config, wasmpool.PoolConfig{SpanFuel: 400})
 	got(first.Recover(t.Context()))(t)
 	want := eventful(t, first)
-	first.World().Halt(errors.New("so that closing takes no checkpoint"))
+	control.Of[ecs.Migration](first.World()).Halt(errors.New("so that closing takes no checkpoint"))
 	_ = first.Close(t.Context())
 
 	second := openCrowded(t, config, wasmpool.PoolConfig{Fetch: fetching(faultyGuest(t))})
@@ -217,8 +218,8 @@ func TestVerifyCatchesAGuestThatKeepsState(t *testing.T) {
 	for _, c := range []struct {
 		guest string
 		tick  uint64 // at which it is caught
-	}{{"c/kernels", 0}, {"testdata/counts_ticks", 2}, {"testdata/counts_calls", 2}, {"testdata/counts_spans", 1}} {
-		binary := got(os.ReadFile("guests/" + c.guest + ".wasm"))(t)
+	}{{"c", 0}, {"testdata/counts_ticks", 2}, {"testdata/counts_calls", 2}, {"testdata/counts_spans", 1}} {
+		binary := got(os.ReadFile("../internal/guests/" + c.guest + ".wasm"))(t)
 		got(loader.Load(t.Context(), binary))(t) // so that it is compiled once
 		_, err := atoll.Verify(t.Context(), atoll.Trial{
 			Config: engineConfig(), Ticks: 6, Shards: []int{2},

@@ -121,6 +121,6 @@ func (s subject) failure(name string, params ...uint64) error {
 func (s subject) text(text string) []uint64 {
 	s.tb.Helper()
 	address := got(s.Memory().Grow(uint32(len(text))))(s.tb)
-	succeeds(s.tb, s.Memory().Write(address, []byte(text)))
+	copy(got(s.Memory().Bytes(address, uint32(len(text))))(s.tb), text)
 	return []uint64{uint64(address), uint64(len(text))}
 }

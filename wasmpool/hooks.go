@@ -9,9 +9,6 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 )
 
-// MaxLogLine is the most bytes of a guest's message that are kept.
-const MaxLogLine = 4096
-
 // logPrice is the fuel that a line costs, whether or not a hook takes it.
 const logPrice = 1024
 
@@ -37,29 +34,29 @@ type Hooks struct {
 type guestText struct{ Pointer, Length uint32 }
 
 var builtinImports = []Import{
-	NewImport("atoll", "time", func(i *Instance, _ None) (float64, error) {
+	NewImport("atoll", "time", func(i *Instance, _ struct{}) (float64, error) {
 		if hook := i.hooks().Time; hook != nil {
 			return hook(i), nil
 		}
 		return 0, nil
 	}),
-	NewImport("atoll", "log", func(i *Instance, p struct{ Level, Pointer, Length uint32 }) (None, error) {
+	NewImport("atoll", "log", func(i *Instance, p struct{ Level, Pointer, Length uint32 }) (struct{}, error) {
 		text, err := i.memory.Bytes(p.Pointer, p.Length)
 		if err == nil {
 			i.Spend(logPrice)
 			i.logLine(diagnostics.Level(min(p.Level, uint32(diagnostics.LevelError))), text)
 		}
-		return None{}, err
+		return struct{}{}, err
 	}),
-	NewImport("atoll", "panic", func(i *Instance, p guestText) (None, error) {
+	NewImport("atoll", "panic", func(i *Instance, p guestText) (struct{}, error) {
 		text, err := i.memory.Bytes(p.Pointer, p.Length)
 		if err != nil {
-			return None{}, err
+			return struct{}{}, err
 		}
-		return None{}, i.panicked(text)
+		return struct{}{}, i.panicked(text)
 	}),
-	NewImport("env", "abort", func(i *Instance, p struct{ Text, File, Line, Column uint32 }) (None, error) {
-		return None{}, i.panicked(fmt.Appendf(nil, "%s at %s:%d:%d", scriptString(i.memory, p.Text), scriptString(i.memory, p.File), p.Line, p.Column))
+	NewImport("env", "abort", func(i *Instance, p struct{ Text, File, Line, Column uint32 }) (struct{}, error) {
+		return struct{}{}, i.panicked(fmt.Appendf(nil, "%s at %s:%d:%d", scriptString(i.memory, p.Text), scriptString(i.memory, p.File), p.Line, p.Column))
 	}),
 }
 
@@ -82,7 +79,7 @@ func (i *Instance) panicked(text []byte) error {
 }
 
 func guestMessage(text []byte) string {
-	return strings.ToValidUTF8(string(text[:min(len(text), MaxLogLine)]), "\ufffd")
+	return strings.ToValidUTF8(string(text[:min(len(text), maxLogLine)]), "\ufffd")
 }
 
 // scriptString reads a string of AssemblyScript's: UTF-16, after its length in
@@ -92,7 +89,7 @@ func scriptString(m *Memory, pointer uint32) string {
 	if err != nil {
 		return "?"
 	}
-	text, err := m.Bytes(pointer, min(binary.LittleEndian.Uint32(header), MaxLogLine))
+	text, err := m.Bytes(pointer, min(binary.LittleEndian.Uint32(header), maxLogLine))
 	if err != nil {
 		return "?"
 	}

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/wasmpool/internal/wasm"
@@ -33,8 +31,8 @@ type Extern struct {
 	Kind string `json:"kind"`
 	// Type is for people: "(i32, f32) -> i32", "mutable i32", "2 to 16 pages".
 	Type string `json:"type"`
-	// Signature is that of a function.
-	Signature Signature `json:"-"`
+
+	signature signature // of a function
 }
 
 // MemoryInfo is the declaration of a memory, in pages of [PageSize].
@@ -52,59 +50,6 @@ type CustomSection struct {
 	Data []byte `json:"-"`
 }
 
-// ValueType is the type of a parameter or result.
-type ValueType byte
-
-// The types that cross between host and guest.
-const (
-	I32 = ValueType(wasm.I32)
-	I64 = ValueType(wasm.I64)
-	F32 = ValueType(wasm.F32)
-	F64 = ValueType(wasm.F64)
-)
-
-var valueTypeNames = map[byte]string{
-	wasm.I32: "i32", wasm.I64: "i64", wasm.F32: "f32", wasm.F64: "f64",
-	wasm.V128: "v128", wasm.FuncRef: "funcref", wasm.ExternRef: "externref",
-}
-
-// String returns the type as the text format spells it.
-func (t ValueType) String() string { return valueTypeNames[byte(t)] }
-
-// Signature is the type of a function.
-type Signature struct{ Params, Results []ValueType }
-
-// Equal reports whether two signatures are the same.
-func (s Signature) Equal(other Signature) bool {
-	return slices.Equal(s.Params, other.Params) && slices.Equal(s.Results, other.Results)
-}
-
-func (s Signature) numeric() bool {
-	return !slices.ContainsFunc(slices.Concat(s.Params, s.Results), func(t ValueType) bool { return t < F64 })
-}
-
-// String returns the signature as in "(i32, f32) -> i32".
-func (s Signature) String() string {
-	join := func(types []ValueType) string {
-		names := make([]string, len(types))
-		for i, t := range types {
-			names[i] = t.String()
-		}
-		return strings.Join(names, ", ")
-	}
-	if len(s.Results) == 0 {
-		return "(" + join(s.Params) + ")"
-	}
-	return "(" + join(s.Params) + ") -> " + join(s.Results)
-}
-
-func convertTypes[To, From ~byte](types []From) (converted []To) {
-	for _, t := range types {
-		converted = append(converted, To(t))
-	}
-	return converted
-}
-
 // Inspect describes a module without compiling or running it. It checks the
 // module's structure; [Loader.Load] also checks its code.
 func Inspect(binary []byte) (*Info, error) {
@@ -113,16 +58,6 @@ func Inspect(binary []byte) (*Info, error) {
 		return nil, moduleError(err)
 	}
 	return describe(module, len(binary)), nil
-}
-
-// Custom returns the content of the first custom section of that name.
-func (i *Info) Custom(name string) (data []byte, ok bool) {
-	for _, section := range i.Customs {
-		if section.Name == name {
-			return section.Data, true
-		}
-	}
-	return nil, false
 }
 
 // Export returns the export of that name.
@@ -139,19 +74,19 @@ func describe(m *wasm.Module, size int) *Info {
 	info := &Info{Size: size, Functions: len(m.Bodies), HasStart: m.Start != nil}
 	functions := make([]Extern, len(m.Types)) // Many exports may share one long type.
 	for i, t := range m.Types {
-		signature := Signature{convertTypes[ValueType](t.Params), convertTypes[ValueType](t.Results)}
-		functions[i] = Extern{Type: signature.String(), Signature: signature}
+		s := signature{convertTypes[valueType](t.Params), convertTypes[valueType](t.Results)}
+		functions[i] = Extern{Type: s.String(), signature: s}
 	}
 	extern := func(module, name string, kind wasm.Kind, index uint32) (e Extern) {
 		switch kind {
 		case wasm.KindFunc:
 			e = functions[m.Funcs[index]]
 		case wasm.KindTable:
-			e.Type = describeLimits(m.Tables[index].Limits, ValueType(m.Tables[index].Element).String())
+			e.Type = describeLimits(m.Tables[index].Limits, valueType(m.Tables[index].Element).String())
 		case wasm.KindMemory:
 			e.Type = describeLimits(m.Memories[index], "pages")
 		case wasm.KindGlobal:
-			if e.Type = ValueType(m.Globals[index].Type).String(); m.Globals[index].Mutable {
+			if e.Type = valueType(m.Globals[index].Type).String(); m.Globals[index].Mutable {
 				e.Type = "mutable " + e.Type
 			}
 		}

@@ -104,7 +104,7 @@ func (i *Instance) bind(own []Import) error {
 		if offer == nil {
 			return importError(need, "the host offers no such function")
 		}
-		if !offer.signature.Equal(need.Signature) {
+		if !offer.signature.equal(need.signature) {
 			return importError(need, "the host's is "+offer.signature.String())
 		}
 		i.imports[index] = offer
@@ -175,9 +175,6 @@ func (i *Instance) Func(name string) (*Func, error) {
 
 // Name returns what diagnostics call the instance.
 func (i *Instance) Name() string { return i.name }
-
-// Module returns the module that the instance was made from.
-func (i *Instance) Module() *Module { return i.module }
 
 // Memory returns the instance's memory, which is empty if the module has none.
 // It stays readable after a failure, and after Close.

@@ -77,14 +77,14 @@ func TestDepthDoesNotCarryOver(t *testing.T) {
 func TestBadCallsDoNotBreakTheInstance(t *testing.T) {
 	var s subject
 	s = openSubject(t, "library", wasmpool.Config{}, mixAs(func(*wasmpool.Instance) error {
-		failsWith(t, s.failure("add", 1, 2), wasmpool.CodeBadCall, "in a call already")
+		failsWith(t, s.failure("add", 1, 2), wasmpool.CodeMisuse, "in a call already")
 		return nil
 	}))
 	s.call("call_mix")
 	failsWith(t, errorOf(s.Func("quotent")), wasmpool.CodeNoExport, "the nearest is quotient")
 	failsWith(t, errorOf(s.Func("memory")), wasmpool.CodeNoExport)
-	failsWith(t, s.failure("add"), wasmpool.CodeBadCall, "a stack of 2")
-	failsWith(t, errorOf(s.try(t.Context(), -1, "starts")), wasmpool.CodeBadCall)
+	failsWith(t, s.failure("add"), wasmpool.CodeMisuse, "a stack of 2")
+	failsWith(t, errorOf(s.try(t.Context(), -1, "starts")), wasmpool.CodeMisuse)
 	succeeds(t, s.Err())
 }
 
@@ -171,7 +171,7 @@ func TestMissingAndMistypedImports(t *testing.T) {
 	defer loader.Close(t.Context())
 	module := got(loader.LoadFile(t.Context(), "testdata/library.wasm"))(t)
 	failsWith(t, errorOf(module.Instantiate(t.Context(), wasmpool.InstanceConfig{})), wasmpool.CodeBadImport, "test.mix", "no such function")
-	narrow := wasmpool.NewImport("test", "mix", func(*wasmpool.Instance, int32) (wasmpool.None, error) { return wasmpool.None{}, nil })
+	narrow := wasmpool.NewImport("test", "mix", func(*wasmpool.Instance, int32) (struct{}, error) { return struct{}{}, nil })
 	failsWith(t, errorOf(module.Instantiate(t.Context(), wasmpool.InstanceConfig{Imports: []wasmpool.Import{narrow}})),
 		wasmpool.CodeBadImport, "(i32, i64, f32, f64) -> f64", "the host's is (i32)")
 }

@@ -10,9 +10,9 @@ import (
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 func TestAFaultInOneSpanUndoesAll(t *testing.T) {
@@ -63,14 +63,14 @@ func TestALargeCallIsUndoneAndTheNextIsNotPoisoned(t *testing.T) {
 }
 
 func TestAFaultyKernelIsSwitchedOffUntilAReload(t *testing.T) {
-	pool := openPool(t, faultyGuest(t), wasmpool.PoolConfig{Workers: 3, OnFault: wasmpool.SwitchOff})
+	pool := openPool(t, faultyGuest(t), wasmpool.PoolConfig{Workers: 3, OnFault: wasmpool.FaultSwitchOff})
 	move := pool.kernel(guests.Move)
 	w := openWorld(t, ecs.OnKernel("move", move))
 	last := spawnMovers(t, w, 100, nil)[99]
 	tick := func(x float32, off bool) {
 		t.Helper()
 		succeeds(t, w.Step(t.Context(), 1))
-		if allMoversAt(t, w, x); move.Off() != off {
+		if allMoversAt(t, w, x); pool.isOff("move") != off {
 			t.Fatalf("after tick %d Off is %v", w.Tick(), !off)
 		}
 	}
@@ -105,7 +105,7 @@ func TestBadEffectsAreFaultsAndLeaveNone(t *testing.T) {
 	for hunger, phrase := range map[int32]string{
 		-1: "no port 99", -2: "port 0 is for write", -3: "leave the guest's memory", -4: "find needs holders", -5: "effect_size",
 	} {
-		pool := openPool(t, faultyGuest(t), wasmpool.PoolConfig{Workers: 2, OnFault: wasmpool.SwitchOff, EffectSize: 1 << 20})
+		pool := openPool(t, faultyGuest(t), wasmpool.PoolConfig{Workers: 2, OnFault: wasmpool.FaultSwitchOff, EffectSize: 1 << 20})
 		w := wolfPack(t, pool, hunger)
 		before := got(w.Checksum())(t)
 		idle := wolfPack(t, poolRig{}, hunger)
@@ -158,7 +158,7 @@ func TestCancellingOrClosingHaltsAndNeverSwitchesOff(t *testing.T) {
 	for _, code := range []diagnostics.Code{wasmpool.CodeCancelled, wasmpool.CodeClosed} {
 		spinning, ended := make(chan struct{}), make(chan error)
 		loader := openLoader(t, wasmpool.Config{Hooks: wasmpool.Hooks{Log: func(*diagnostics.Record) { close(spinning) }}})
-		pool := openPoolOn(t, loader, faultyGuest(t), wasmpool.PoolConfig{Workers: 1, SpanFuel: wasmpool.Unlimited, OnFault: wasmpool.SwitchOff})
+		pool := openPoolOn(t, loader, faultyGuest(t), wasmpool.PoolConfig{Workers: 1, SpanFuel: wasmpool.Unlimited, OnFault: wasmpool.FaultSwitchOff})
 		move, call := pool.kernel(guests.Move), newMoveCall(2, 8)
 		call.Tick, call.velocities[15].Z = 1, rowLogsAndSpins
 		ctx, cancel := context.WithCancel(t.Context())
@@ -175,8 +175,8 @@ func TestCancellingOrClosingHaltsAndNeverSwitchesOff(t *testing.T) {
 			failsWith(t, pool.reload(guests.C), code)
 		}
 		cancel()
-		if err := <-ended; !errors.Is(err, code) || move.Off() || call.positions[0].X != 0 {
-			t.Errorf("got %v, Off %v and X %v; want %s and no change", err, move.Off(), call.positions[0].X, code)
+		if err := <-ended; !errors.Is(err, code) || pool.isOff("move") || call.positions[0].X != 0 {
+			t.Errorf("got %v, Off %v and X %v; want %s and no change", err, pool.isOff("move"), call.positions[0].X, code)
 		}
 	}
 }
@@ -184,7 +184,7 @@ func TestCancellingOrClosingHaltsAndNeverSwitchesOff(t *testing.T) {
 func TestPoolSettings(t *testing.T) {
 	for key, config := range map[string]wasmpool.PoolConfig{
 		"workers": {Workers: wasmpool.MaxWorkers + 1}, "span_fuel": {SpanFuel: -1}, "effect_size": {EffectSize: -1},
-		"on_fault": {OnFault: "retry"}, "no_undo": {NoUndo: true, OnFault: wasmpool.SwitchOff},
+		"on_fault": {OnFault: "retry"}, "no_undo": {NoUndo: true, OnFault: wasmpool.FaultSwitchOff},
 	} {
 		failsWith(t, errorOf(wasmpool.NewPool(t.Context(), nil, config)), diagnostics.CodeBadSetting, key)
 	}

@@ -17,7 +17,7 @@ const noSpan = -1
 
 // A job is one call of a kernel, as its workers share it. Its memory is reused.
 type job struct {
-	kernel  *Kernel
+	kernel  *kernel
 	version *version
 	call    *layout.Call
 	ctx     context.Context
@@ -43,7 +43,7 @@ type job struct {
 	failedAt int
 }
 
-func newJob(k *Kernel) *job {
+func newJob(k *kernel) *job {
 	return &job{kernel: k, offsets: make([]int, len(k.ports)), rows: make([][]int32, len(k.ports))}
 }
 

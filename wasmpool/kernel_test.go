@@ -12,10 +12,10 @@ import (
 
 	"github.com/atoll/atoll/circuit/pipeline"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 type hunting struct {
@@ -85,8 +85,11 @@ func pasture(t *testing.T, move, hunt ecs.System) (history []string, populations
 }
 
 func buildGoGuest(t *testing.T) []byte {
+	if testing.Short() {
+		t.Skip("builds a Go program")
+	}
 	path := filepath.Join(t.TempDir(), "guest.wasm")
-	build := exec.CommandContext(t.Context(), "go", "build", "-buildmode=c-shared", "-o", path, "./guests/go")
+	build := exec.CommandContext(t.Context(), "go", "build", "-buildmode=c-shared", "-o", path, "../examples/guests/go")
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOFLAGS=", "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -113,7 +116,7 @@ func TestGuestsGiveTheWorldOfTheSameSystemsInGo(t *testing.T) {
 				if !slices.Equal(history, want) {
 					t.Errorf("%d workers:\ngot  %q\nwant %q", workers, history, want)
 				}
-				for i, w := range pool.Workers() {
+				for i, w := range pool.Stats().Workers {
 					if w.Spans == 0 || w.Instances != 1 {
 						t.Errorf("worker %d of %d: %+v, want some spans in one instance", i, workers, w)
 					}
@@ -157,7 +160,7 @@ func TestSIMDGuestsGiveTheBitsOfScalarGo(t *testing.T) {
 
 func TestAGuestIsAPipelineStage(t *testing.T) {
 	// A fault costs its message alone, under either policy.
-	pool := openPool(t, guests.C, wasmpool.PoolConfig{Workers: 2, OnFault: wasmpool.SwitchOff})
+	pool := openPool(t, guests.C, wasmpool.PoolConfig{Workers: 2, OnFault: wasmpool.FaultSwitchOff})
 	var orders []guests.Order
 	var want []guests.Price
 	for i := range int64(3000) {
@@ -177,7 +180,7 @@ func TestAGuestIsAPipelineStage(t *testing.T) {
 	if prices := slices.Collect(prices); !slices.Equal(prices, want) {
 		t.Errorf("got %d prices, which are not the %d wanted", len(prices), len(want))
 	}
-	succeeds(t, p.Drain(t.Context()))
+	succeeds(t, p.Close(t.Context()))
 	if slices.Sort(dead); fmt.Sprint(dead) != "[{0 0} true {1000000 0} true {2000000 0} true]" {
 		t.Errorf("dead letters: %q", dead)
 	}

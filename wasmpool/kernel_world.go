@@ -1,6 +1,6 @@
 package wasmpool
 
-// The exported methods here make a Kernel an ecs.ReloadableKernel and an
+// The exported methods here make a kernel an ecs.ReloadableKernel and an
 // ecs.ForgetfulKernel.
 
 import (
@@ -13,9 +13,8 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 )
 
-// Join is for the world that the kernel is added to. It starts the kernel afresh,
-// with the pool's latest module.
-func (k *Kernel) Join(system string, send func(systems []string, hash string) error) {
+// Join starts the kernel afresh in a world, with the pool's latest module.
+func (k *kernel) Join(system string, send func(systems []string, hash string) error) {
 	p := k.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -30,9 +29,8 @@ func (k *Kernel) Join(system string, send func(systems []string, hash string) er
 	k.set(k.first, false)
 }
 
-// Switch is for the kernel's world. From the given tick on, the kernel runs the
-// module with that hash, or is off.
-func (k *Kernel) Switch(ctx context.Context, tick uint64, hash string, off bool) error {
+// Switch has the kernel run the module with that hash from a tick on, or be off.
+func (k *kernel) Switch(ctx context.Context, tick uint64, hash string, off bool) error {
 	p := k.pool
 	return k.withVersion(ctx, hash, func(v *version) {
 		k.set(v, off)
@@ -45,9 +43,9 @@ func (k *Kernel) Switch(ctx context.Context, tick uint64, hash string, off bool)
 	})
 }
 
-// Status is for the kernel's world. It returns the hash of the module that the
+// Status returns the hash of the module that the
 // kernel runs, or nothing if that is its first and it is not switched off.
-func (k *Kernel) Status() (hash string, off bool) {
+func (k *kernel) Status() (hash string, off bool) {
 	k.pool.mu.Lock()
 	defer k.pool.mu.Unlock()
 	if off = k.running != nil && k.offIn == k.running; off || k.running != k.first {
@@ -56,9 +54,9 @@ func (k *Kernel) Status() (hash string, off bool) {
 	return hash, off
 }
 
-// Resume is for the kernel's world. It goes back to a status, or if its module is
+// Resume goes back to a status, or if its module is
 // not at hand warns and goes on, switched on, with the one that it has.
-func (k *Kernel) Resume(ctx context.Context, hash string, off bool) error {
+func (k *kernel) Resume(ctx context.Context, hash string, off bool) error {
 	err := k.withVersion(ctx, hash, func(v *version) { k.set(v, off) })
 	p := k.pool
 	if p.config.Fetch != nil || !errors.Is(err, CodeNoModule) {
@@ -72,8 +70,8 @@ func (k *Kernel) Resume(ctx context.Context, hash string, off bool) error {
 	return nil
 }
 
-// Forget is for the kernel's world. Its next call runs a span in a new instance.
-func (k *Kernel) Forget(span int) {
+// Forget has the next call run a span in a new instance.
+func (k *kernel) Forget(span int) {
 	k.pool.mu.Lock()
 	defer k.pool.mu.Unlock()
 	k.freshAt = span
@@ -85,7 +83,7 @@ type change struct {
 	hash string
 }
 
-func (k *Kernel) set(v *version, off bool) {
+func (k *kernel) set(v *version, off bool) {
 	old := k.running
 	k.running, k.offIn = v.hold(), nil
 	old.release()
@@ -96,7 +94,7 @@ func (k *Kernel) set(v *version, off bool) {
 
 // withVersion finds the version with a hash, or the kernel's first for none, and
 // calls use under the pool's mutex.
-func (k *Kernel) withVersion(ctx context.Context, hash string, use func(*version)) error {
+func (k *kernel) withVersion(ctx context.Context, hash string, use func(*version)) error {
 	p := k.pool
 	if found, err := k.withKnownVersion(hash, use); found || err != nil {
 		return err
@@ -106,7 +104,7 @@ func (k *Kernel) withVersion(ctx context.Context, hash string, use func(*version
 		return diagnostics.Error(CodeNoModule, `kernel "$kernel$" needs the module with the SHA-256 $hash$`,
 			diagnostics.With("kernel", k.name), diagnostics.With("hash", hash)).CausedBy(err)
 	}
-	defer module.Close(ctx)
+	defer module.Close()
 	return p.admit(ctx, module, func(v *version) error {
 		p.remember(v)
 		use(v)
@@ -114,7 +112,7 @@ func (k *Kernel) withVersion(ctx context.Context, hash string, use func(*version
 	})
 }
 
-func (k *Kernel) withKnownVersion(hash string, use func(*version)) (found bool, err error) {
+func (k *kernel) withKnownVersion(hash string, use func(*version)) (found bool, err error) {
 	p := k.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -152,7 +150,8 @@ func (p *Pool) find(ctx context.Context, hash string) (*Module, error) {
 	}
 	module, err := p.loader.Load(ctx, binary)
 	if err == nil && module.Hash() != hash {
-		return nil, errors.Join(errors.New("what was fetched has the SHA-256 "+module.Hash()), module.Close(ctx))
+		module.Close()
+		return nil, errors.New("what was fetched has the SHA-256 " + module.Hash())
 	}
 	return module, err
 }

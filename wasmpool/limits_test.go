@@ -22,7 +22,7 @@ var endlessLoop = []byte{0x03, 0x40, 0x0c, 0, 0x0b}
 func (s subject) turns() uint32 {
 	s.tb.Helper()
 	const address = 1028 // where the linker puts it
-	return got(wasmpool.NewView[uint32](s.Memory(), address, 1))(s.tb).At(0)
+	return got(wasmpool.NewView[uint32](s.Memory(), address, 1))(s.tb).Values()[0]
 }
 
 // A runaway is a call that never ends by itself.

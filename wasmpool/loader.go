@@ -96,9 +96,6 @@ func NewLoader(ctx context.Context, config Config) (*Loader, error) {
 	return l, nil
 }
 
-// Config returns the loader's settings, with the defaults filled in.
-func (l *Loader) Config() Config { return l.config }
-
 // Raw returns the wazero runtime. What is compiled on it directly has no fuel.
 func (l *Loader) Raw() wazero.Runtime { return l.runtime }
 
@@ -182,9 +179,9 @@ func (l *Loader) hold(binary []byte) (*program, error) {
 	}
 	p := l.programs[hash]
 	if p == nil {
-		if len(l.programs) >= MaxModules {
+		if len(l.programs) >= maxModules {
 			return nil, diagnostics.Error(CodeLimit, "$limit$ modules are open; close those no longer needed",
-				diagnostics.With("limit", MaxModules))
+				diagnostics.With("limit", maxModules))
 		}
 		p = &program{hash: hash, holders: 1, ready: make(chan struct{})}
 		l.programs[hash] = p
@@ -240,9 +237,9 @@ func (l *Loader) enrol(m *Module, i *Instance) error {
 		return closedError("loader")
 	case m.closed.Load():
 		return closedError("module")
-	case len(l.instances) >= MaxInstances:
+	case len(l.instances) >= maxInstances:
 		return diagnostics.Error(CodeLimit, "$limit$ instances are open; close those no longer needed",
-			diagnostics.With("limit", MaxInstances))
+			diagnostics.With("limit", maxInstances))
 	}
 	l.instances[i] = nil
 	m.program.holders++

@@ -10,11 +10,13 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"sync"
 	"testing"
 	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/atoll/atoll/internal/debug"
 	"github.com/atoll/atoll/wasmpool"
@@ -50,12 +52,12 @@ func TestOneContentIsCompiledOnce(t *testing.T) {
 	}
 	clear(binary)
 	for range 2 {
-		succeeds(t, modules[0].Close(ctx))
-		succeeds(t, modules[1].Close(ctx))
+		modules[0].Close()
+		modules[1].Close()
 	}
 	failsWith(t, errorOf(modules[0].Instantiate(ctx, wasmpool.InstanceConfig{})), wasmpool.CodeClosed, "module")
 	s := instantiate(t, modules[2], wasmpool.InstanceConfig{})
-	succeeds(t, modules[2].Close(ctx))
+	modules[2].Close()
 	runtime.GC()
 	s.call("call_mix")
 	if stats := loader.Stats(); stats != (wasmpool.LoaderStats{Modules: 1, Instances: 1, Compiled: 1}) || modules[0].Hash() != modules[2].Hash() {
@@ -152,14 +154,28 @@ func TestTenThousandReloadsLeakNothing(t *testing.T) {
 		return int(stats.HeapAlloc), bytes.Count(maps, []byte("\n"))
 	}
 	heap, mappings := held()
-	for n := range reloads {
-		module := got(loader.Load(ctx, constantModule(n)))(t)
-		s := instantiate(t, module, wasmpool.InstanceConfig{})
-		if s.call("run") != n {
-			t.Fatal("ran other code")
+	reload := func(n int32) error {
+		module, err := loader.Load(ctx, constantModule(n))
+		if err != nil {
+			return err
 		}
-		succeeds(t, errors.Join(module.Close(ctx), s.Close(ctx)))
+		defer module.Close()
+		instance, err := module.Instantiate(ctx, wasmpool.InstanceConfig{})
+		if err != nil {
+			return err
+		}
+		result, err := subject{instance, t}.try(ctx, 0, "run")
+		if err == nil && int32(result) != n {
+			err = errors.New("ran other code")
+		}
+		return errors.Join(err, instance.Close(ctx))
 	}
+	var group errgroup.Group
+	group.SetLimit(8) // Nearly all of the time is the compiler's.
+	for n := range reloads {
+		group.Go(func() error { return reload(n) })
+	}
+	succeeds(t, group.Wait())
 	if stats := loader.Stats(); stats != (wasmpool.LoaderStats{Compiled: uint64(reloads)}) {
 		t.Errorf("got %+v", stats)
 	}
@@ -208,7 +224,7 @@ func TestInspectAgreesWithWazero(t *testing.T) {
 		ours, theirs := map[string]string{}, map[string]string{}
 		for _, e := range append(info.Imports, info.Exports...) {
 			if e.Kind == "function" {
-				ours[e.Module+"."+e.Name] = fmt.Sprintf("%d %d", e.Signature.Params, e.Signature.Results)
+				ours[e.Module+"."+e.Name] = e.Types()
 			}
 		}
 		for _, f := range compiled.ImportedFunctions() {
@@ -223,7 +239,7 @@ func TestInspectAgreesWithWazero(t *testing.T) {
 		}
 	}
 	info := got(wasmpool.Inspect(got(os.ReadFile("testdata/threads.wasm"))(t)))(t)
-	producers, _ := info.Custom("producers")
+	producers := info.Customs[slices.IndexFunc(info.Customs, func(s wasmpool.CustomSection) bool { return s.Name == "producers" })].Data
 	pointer, _ := info.Export("__stack_pointer")
 	if !bytes.Contains(producers, []byte("clang")) || pointer.Type != "mutable i32" || !info.HasStart ||
 		info.Memories[0] != (wasmpool.MemoryInfo{MinPages: 2, MaxPages: 256, Shared: true, Imported: true}) {
@@ -243,7 +259,7 @@ func FuzzLoad(f *testing.F) {
 		if err != nil {
 			return
 		}
-		defer module.Close(t.Context())
+		defer module.Close()
 		succeeds(t, inspectErr)
 		for _, export := range info.Exports[:min(len(info.Exports), 24)] {
 			instance, err := module.Instantiate(t.Context(), wasmpool.InstanceConfig{})

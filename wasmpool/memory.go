@@ -66,13 +66,6 @@ func (m *Memory) span(address uint32, length uint64) ([]byte, error) {
 	return m.bytes[address:end:end], nil
 }
 
-// Write copies data into the memory.
-func (m *Memory) Write(address uint32, data []byte) error {
-	to, err := m.span(address, uint64(len(data)))
-	copy(to, data)
-	return err
-}
-
 // ReadString copies text out of the memory. It must be UTF-8.
 func (m *Memory) ReadString(address, length uint32) (string, error) {
 	bytes, err := m.Bytes(address, length)

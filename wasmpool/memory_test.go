@@ -27,7 +27,7 @@ func TestViewSurvivesGrowth(t *testing.T) {
 	var sizes [][2]uint32
 	stop := s.Memory().OnGrow(func(oldSize, newSize uint32) {
 		sizes = append(sizes, [2]uint32{oldSize / wasmpool.PageSize, newSize / wasmpool.PageSize})
-		view.Set(0, view.At(0)*10)
+		view.Values()[0] *= 10
 	})
 	s.call("grow", 100)
 	s.call("grow", 0)
@@ -35,7 +35,7 @@ func TestViewSurvivesGrowth(t *testing.T) {
 	stop()
 	s.call("grow", 1)
 
-	tail.Set(1, 40)
+	tail.Values()[1] = 40
 	if before == &view.Values()[0] {
 		t.Fatal("the memory did not move")
 	}
@@ -59,12 +59,12 @@ func TestStructsLieAsInC(t *testing.T) {
 	}
 	s := openSubject(t, "library", wasmpool.Config{})
 	view := got(wasmpool.AllocView[particle](s.arena(256), 2))(t)
-	size, align, err := wasmpool.CLayout(layout.Of[particle]())
-	if inC := s.call("describe", uint64(view.Slice(1, 2).Address())); err != nil || uint32(inC) != size*100+align {
-		t.Errorf("C says %d, and Go %d and %d: %v", inC, size, align, err)
+	c, err := layout.Of[particle]().C()
+	if inC := s.call("describe", uint64(view.Slice(1, 2).Address())); err != nil || int(inC) != c.Size*100+c.Align {
+		t.Errorf("C says %d, and Go %d and %d: %v", inC, c.Size, c.Align, err)
 	}
-	if want := (particle{1, 2.5, struct{ X, Y, Z float32 }{3, 4, 5}, [3]uint16{6, 7, 8}, true, -9, 10}); view.At(1) != want {
-		t.Errorf("got %+v", view.At(1))
+	if want := (particle{1, 2.5, struct{ X, Y, Z float32 }{3, 4, 5}, [3]uint16{6, 7, 8}, true, -9, 10}); view.Values()[1] != want {
+		t.Errorf("got %+v", view.Values()[1])
 	}
 }
 
@@ -85,7 +85,7 @@ func TestBadViews(t *testing.T) {
 
 func TestModuleWithoutMemory(t *testing.T) {
 	m := instantiate(t, got(openLoader(t, wasmpool.Config{}).Load(t.Context(), wasmtest.Module{}.Bytes()))(t), wasmpool.InstanceConfig{}).Memory()
-	failsWith(t, m.Write(0, []byte{1}), wasmpool.CodeBadPointer)
+	failsWith(t, errorOf(m.Bytes(0, 1)), wasmpool.CodeBadPointer)
 	failsWith(t, errorOf(m.Grow(1)), wasmpool.CodeNoRoom)
 }
 
@@ -126,13 +126,15 @@ func TestArena(t *testing.T) {
 	failsWith(t, errorOf(arena.Alloc(1<<32-1, 4)), wasmpool.CodeNoRoom)
 	failsWith(t, errorOf(arena.Alloc(1, 3)), diagnostics.CodeBadSetting)
 	alloc(4, 4, 2056)
-	if arena.Rewind(wasmpool.Watermark{}); arena.Used() != 0 || arena.Free() != 63 || arena.Peak() != 63 {
-		t.Errorf("%d used, %d free, %d at the peak", arena.Used(), arena.Free(), arena.Peak())
+	if arena.Rewind(wasmpool.Watermark{}); arena.Used() != 0 || arena.Peak() != 63 {
+		t.Errorf("%d used, %d at the peak", arena.Used(), arena.Peak())
 	}
+	alloc(63, 1, 2049)
+	arena.Rewind(wasmpool.Watermark{})
 	failsWith(t, errorOf(wasmpool.NewArena(m, 1<<32-8, 16)), wasmpool.CodeBadPointer)
 	if n := testing.AllocsPerRun(10, func() {
 		view, _ := wasmpool.AllocView[[2]float32](arena, 2)
-		view.Set(1, [2]float32{1, 2})
+		view.Values()[1] = [2]float32{1, 2}
 		arena.Rewind(wasmpool.Watermark{})
 	}); n != 0 && !debug.Enabled {
 		t.Errorf("a view allocates %v times", n)
@@ -173,12 +175,12 @@ func TestBlockPoolAgainstAModel(t *testing.T) {
 				delete(taken, address)
 			},
 			"spoil": func(r *rapid.T) {
-				got(wasmpool.NewView[uint32](s.Memory(), anyAddress.Draw(r, "at"), 1))(t).Set(0, anyAddress.Draw(r, "link"))
+				got(wasmpool.NewView[uint32](s.Memory(), anyAddress.Draw(r, "at"), 1))(t).Values()[0] = anyAddress.Draw(r, "link")
 				spoiled = true
 			},
 			"": func(r *rapid.T) {
-				if pool.Used() != len(taken) || pool.Cap() != int(count) {
-					r.Fatalf("%d of %d are used, want %d", pool.Used(), pool.Cap(), len(taken))
+				if pool.Used() != len(taken) {
+					r.Fatalf("%d of %d are used, want %d", pool.Used(), count, len(taken))
 				}
 			},
 		})

@@ -2,7 +2,6 @@ package wasmpool
 
 import (
 	"cmp"
-	"context"
 	"encoding/hex"
 	"sync/atomic"
 
@@ -30,18 +29,14 @@ func (m *Module) Hash() string { return hex.EncodeToString(m.program.hash[:]) }
 // Info describes the module as it was loaded. The result must not be changed.
 func (m *Module) Info() *Info { return m.program.info }
 
-// Loader returns the loader that owns the module.
-func (m *Module) Loader() *Loader { return m.loader }
-
 // Raw returns wazero's form of the module, with fuel.
 func (m *Module) Raw() wazero.CompiledModule { return m.program.compiled }
 
 // Close refuses new instances, and leaves the open ones running. The code is
-// freed with the last module and instance of its content. Close never waits or
-// fails, and closing again does nothing.
-func (m *Module) Close(context.Context) error {
+// freed with the last module and instance of its content. Closing again does
+// nothing.
+func (m *Module) Close() {
 	if !m.closed.Swap(true) {
 		m.loader.release(m.program)
 	}
-	return nil
 }

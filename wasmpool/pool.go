@@ -1,6 +1,7 @@
 package wasmpool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,22 +9,6 @@ import (
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
-)
-
-// The codes of a pool's errors and records.
-const (
-	// CodeBadKernel refuses a contract, or a module that does not keep one.
-	CodeBadKernel diagnostics.Code = "wasmpool.bad_kernel"
-	// CodeKernelFailed ends a call of a kernel. Its cause says how.
-	CodeKernelFailed diagnostics.Code = "wasmpool.kernel_failed"
-	// CodeSwitchedOff records the tick from which a kernel is left out.
-	CodeSwitchedOff diagnostics.Code = "wasmpool.switched_off"
-	// CodeReloaded records the tick from which a new module runs.
-	CodeReloaded diagnostics.Code = "wasmpool.reloaded"
-	// CodeRefused is a reload that the pool's world did not take as an input.
-	CodeRefused diagnostics.Code = "wasmpool.refused"
-	// CodeNoModule names a module that a log or a snapshot asks for in vain.
-	CodeNoModule diagnostics.Code = "wasmpool.no_module"
 )
 
 // Pool runs the kernels of one module on worker actors, each with an instance
@@ -38,7 +23,7 @@ type Pool struct {
 
 	// vetting is held while a module is checked against the kernels.
 	vetting sync.Mutex
-	kernels []*Kernel // changed under both mutexes
+	kernels []*kernel // changed under both mutexes
 
 	mu     sync.Mutex
 	closed bool
@@ -85,17 +70,32 @@ func (p *Pool) hire() (err error) {
 	return nil
 }
 
+// PoolStats describes a pool at one moment.
+type PoolStats struct {
+	Workers []WorkerStats
+	// SwitchedOff names the kernels that a fault has switched off, with no reload
+	// since. A reload or a restore shows once the next tick has run.
+	SwitchedOff []string
+}
+
 // WorkerStats are the counters of one worker.
 type WorkerStats struct {
 	Spans     uint64 // begun; in a [SharedPool], calls
 	Instances uint64 // made: the first, and one after each fault or change of module
 }
 
-// Workers describes the workers.
-func (p *Pool) Workers() []WorkerStats {
-	stats := make([]WorkerStats, len(p.workers))
-	for i, w := range p.workers {
-		stats[i] = WorkerStats{w.spans.Load(), w.instances.Load()}
+// Stats describes the pool. It waits for no guest.
+func (p *Pool) Stats() PoolStats {
+	var stats PoolStats
+	for _, w := range p.workers {
+		stats.Workers = append(stats.Workers, WorkerStats{w.spans.Load(), w.instances.Load()})
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, k := range p.kernels {
+		if k.offIn == cmp.Or(k.running, p.latest) {
+			stats.SwitchedOff = append(stats.SwitchedOff, k.name)
+		}
 	}
 	return stats
 }
@@ -127,7 +127,7 @@ func (p *Pool) Close(ctx context.Context) error {
 		errs = append(errs, instance.Close(ctx))
 	}
 	for _, w := range p.workers {
-		errs = append(errs, w.actor.Stop(ctx))
+		errs = append(errs, w.actor.Close(ctx))
 	}
 	if p.private {
 		errs = append(errs, p.config.Actors.Close(ctx))

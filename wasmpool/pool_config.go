@@ -11,19 +11,16 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 )
 
-// MaxWorkers is the most workers of one pool.
-const MaxWorkers = 1024
-
 // A FaultPolicy says what becomes of a world whose guest traps, or passes a
 // limit. In a pipeline, a fault is always the error of its batch.
 type FaultPolicy string
 
 const (
-	// Stop fails the tick, which halts the world.
-	Stop FaultPolicy = "stop"
-	// SwitchOff lets the tick go on without the kernel, which stays off until
+	// FaultStop fails the tick, which halts the world.
+	FaultStop FaultPolicy = "stop"
+	// FaultSwitchOff lets the tick go on without the kernel, which stays off until
 	// the next reload.
-	SwitchOff FaultPolicy = "switch_off"
+	FaultSwitchOff FaultPolicy = "switch_off"
 )
 
 // PoolConfig sets up a [Pool]. The zero value works.
@@ -36,11 +33,11 @@ type PoolConfig struct {
 	// EffectSize is the most bytes that a kernel's effects take in one tick: 16
 	// each, and their values. Default 256 MiB.
 	EffectSize int64 `toml:"effect_size"`
-	// OnFault is [Stop] by default.
+	// OnFault is [FaultStop] by default.
 	OnFault FaultPolicy `toml:"on_fault"`
 	// NoUndo saves the copy of the written columns from which a failed call is
 	// undone. The world that such a call halts then holds the outputs of some of
-	// its spans. It does not go with [SwitchOff].
+	// its spans. It does not go with [FaultSwitchOff].
 	NoUndo bool `toml:"no_undo"`
 	// KeepModules is how many of the latest reloaded modules the pool holds on
 	// to, for a rollback or a restart of its world. Default 16.
@@ -57,21 +54,21 @@ type PoolConfig struct {
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
 func (c PoolConfig) Validate() error {
 	switch {
-	case c.OnFault != "" && c.OnFault != Stop && c.OnFault != SwitchOff:
-		return diagnostics.BadSetting("on_fault", fmt.Sprintf("must be %q or %q, not %q", Stop, SwitchOff, c.OnFault))
-	case c.OnFault == SwitchOff && c.NoUndo:
+	case c.OnFault != "" && c.OnFault != FaultStop && c.OnFault != FaultSwitchOff:
+		return diagnostics.BadSetting("on_fault", fmt.Sprintf("must be %q or %q, not %q", FaultStop, FaultSwitchOff, c.OnFault))
+	case c.OnFault == FaultSwitchOff && c.NoUndo:
 		return diagnostics.BadSetting("no_undo", "cannot be set when on_fault is switch_off: the world would go on with half an update")
 	}
 	return cmp.Or(
-		checkSetting("workers", c.Workers, MaxWorkers),
-		checkSetting("keep_modules", c.KeepModules, MaxModules/2),
+		checkSetting("workers", c.Workers, maxWorkers),
+		checkSetting("keep_modules", c.KeepModules, maxModules/2),
 		checkSetting("span_fuel", c.SpanFuel, Unlimited),
 		checkSetting("effect_size", c.EffectSize, math.MaxInt64),
 	)
 }
 
 func (c PoolConfig) withDefaults() PoolConfig {
-	c.Workers = cmp.Or(c.Workers, min(runtime.GOMAXPROCS(0), MaxWorkers))
+	c.Workers = cmp.Or(c.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
 	c.EffectSize = cmp.Or(c.EffectSize, 256<<20)
 	c.KeepModules = cmp.Or(c.KeepModules, 16)
 	return c

@@ -6,10 +6,10 @@ import (
 	"log"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 func ExamplePool() {

@@ -10,10 +10,10 @@ import (
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 // What a velocity's Z makes the faulty guest do.
@@ -25,7 +25,9 @@ const (
 	rowOverflowsItsStack
 )
 
-func faultyGuest(t *testing.T) []byte { return got(os.ReadFile("guests/testdata/faults.wasm"))(t) }
+func faultyGuest(t *testing.T) []byte {
+	return got(os.ReadFile("../internal/guests/testdata/faults.wasm"))(t)
+}
 
 // A poolRig is a pool with what it needs, all closed with the test.
 type poolRig struct {
@@ -43,7 +45,7 @@ func openPoolOn(t *testing.T, loader *wasmpool.Loader, binary []byte, config was
 	t.Helper()
 	config.Actors = got(actors.NewSystem(actors.Config{Logger: new(zerolog.Nop())}))(t)
 	module := got(loader.Load(t.Context(), binary))(t)
-	defer module.Close(t.Context())
+	defer module.Close()
 	pool := got(wasmpool.NewPool(t.Context(), module, config))(t)
 	t.Cleanup(func() {
 		succeeds(t, pool.Close(context.WithoutCancel(t.Context())))
@@ -52,17 +54,19 @@ func openPoolOn(t *testing.T, loader *wasmpool.Loader, binary []byte, config was
 	return poolRig{pool, t, loader, config.Actors}
 }
 
-func (r poolRig) kernel(contract wasmpool.Contract) *wasmpool.Kernel {
+func (r poolRig) kernel(contract wasmpool.Contract) layout.Kernel {
 	r.t.Helper()
 	return got(r.Kernel(r.t.Context(), contract))(r.t)
 }
+
+func (r poolRig) isOff(kernel string) bool { return slices.Contains(r.Stats().SwitchedOff, kernel) }
 
 func (r poolRig) reload(binary []byte) error {
 	module, err := r.loader.Load(r.t.Context(), binary)
 	if err != nil {
 		return err
 	}
-	defer module.Close(r.t.Context())
+	defer module.Close()
 	return r.Reload(r.t.Context(), module)
 }
 

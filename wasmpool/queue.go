@@ -10,13 +10,11 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 )
 
-// QueueHeader is a C header with the guests' side of a [Queue].
-//
 //go:embed atoll_queue.h
-var QueueHeader string
+var queueHeader string
 
-// MaxQueueCapacity is the most values that a queue holds.
-const MaxQueueCapacity = 1 << 24
+// QueueHeader returns a C header with the guests' side of a [Queue].
+func QueueHeader() []byte { return []byte(queueHeader) }
 
 // queueTries bounds one push or pop, which guests could otherwise keep from
 // ending by writing over the queue.
@@ -50,13 +48,13 @@ type Queue struct {
 }
 
 // QueueSize returns the bytes that a queue of a capacity takes.
-func QueueSize(capacity uint32) uint32 { return queueHeadSize + 8*min(capacity, MaxQueueCapacity) }
+func QueueSize(capacity uint32) uint32 { return queueHeadSize + 8*min(capacity, maxQueueCapacity) }
 
 // NewQueue makes an empty queue in the [QueueSize] bytes at an address, which is
 // a multiple of 8, or better of 64. The capacity is a power of two, from 2 on.
 func NewQueue(shared *SharedMemory, address, capacity uint32) (*Queue, error) {
-	if capacity < 2 || capacity > MaxQueueCapacity || capacity&(capacity-1) != 0 {
-		return nil, diagnostics.BadSetting("capacity", fmt.Sprintf("must be a power of two between 2 and %d, not %d", MaxQueueCapacity, capacity))
+	if capacity < 2 || capacity > maxQueueCapacity || capacity&(capacity-1) != 0 {
+		return nil, diagnostics.BadSetting("capacity", fmt.Sprintf("must be a power of two between 2 and %d, not %d", maxQueueCapacity, capacity))
 	}
 	bytes, err := shared.memory.aligned(address, uint64(QueueSize(capacity)), 8)
 	if err != nil {
@@ -73,9 +71,6 @@ func NewQueue(shared *SharedMemory, address, capacity uint32) (*Queue, error) {
 
 // Address returns the pointer to give to guests, as an atoll_queue *.
 func (q *Queue) Address() uint32 { return q.address }
-
-// Cap returns the most values that the queue holds.
-func (q *Queue) Cap() int { return len(q.cells) }
 
 // Len returns about how many values the queue holds.
 func (q *Queue) Len() int {

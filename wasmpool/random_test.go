@@ -5,10 +5,10 @@ import (
 	"testing"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/layout"
 	"github.com/atoll/atoll/random"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 func gamble(stream random.Stream, die *guests.Die) {

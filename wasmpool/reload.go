@@ -7,9 +7,6 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 )
 
-// MaxChanges is how many records [Pool.Changes] keeps.
-const MaxChanges = 1024
-
 // versions is the modules of a pool. The pool's mutex guards it.
 type versions struct {
 	latest  *version   // what a pipeline runs, and a kernel starts with
@@ -53,7 +50,7 @@ func (v *version) release() {
 		return
 	}
 	if v.users--; v.users == 0 {
-		_ = v.module.Close(context.Background()) // It never fails.
+		v.module.Close()
 	}
 }
 
@@ -131,7 +128,7 @@ func (v *version) reloadRecord() *diagnostics.Record {
 
 func (p *Pool) record(change *diagnostics.Record) {
 	change = change.From("wasmpool")
-	if len(p.changes) == MaxChanges {
+	if len(p.changes) == maxChanges {
 		p.changes = slices.Delete(p.changes, 0, 1)
 	}
 	p.changes = append(p.changes, change)

@@ -1,14 +1,15 @@
 package wasmpool_test
 
 import (
+	"bytes"
 	"errors"
 	"sync"
 	"testing"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 var (
@@ -65,7 +66,7 @@ func TestAHaltedWorldIsMendedByARestoreAndAReload(t *testing.T) {
 }
 
 func TestARollbackUndoesReloadsAndSwitchOffs(t *testing.T) {
-	pool := openPool(t, guests.C, wasmpool.PoolConfig{Workers: 2, OnFault: wasmpool.SwitchOff})
+	pool := openPool(t, guests.C, wasmpool.PoolConfig{Workers: 2, OnFault: wasmpool.FaultSwitchOff})
 	w := openWorld(t, ecs.OnKernel("move", pool.kernel(guests.Move)))
 	last := spawnMovers(t, w, 50, nil)[49]
 	setFault := func(z float32) { succeeds(t, ecs.Set(w, last, guests.Velocity{Vec3: linalg.Vec3{X: 1, Z: z}})) }
@@ -111,7 +112,8 @@ func TestABadModuleLeavesTheOldOneRunning(t *testing.T) {
 	move, call := pool.kernel(guests.Move), newMoveCall(1, 1)
 	pool.kernel(guests.Attract)
 	failsWith(t, pool.reload(faultyGuest(t)), wasmpool.CodeBadKernel, `kernel "attract"`, "exports no function attract")
-	failsWith(t, pool.reload([]byte("\x00asm\x01\x00\x00\x00")), wasmpool.CodeNoExport, "atoll_reserve")
+	failsWith(t, pool.reload([]byte("\x00asm\x01\x00\x00\x00")), wasmpool.CodeBadKernel, "atoll_abi_1")
+	failsWith(t, pool.reload(bytes.ReplaceAll(guests.C, []byte("atoll_reserve"), []byte("other_reserve"))), wasmpool.CodeNoExport, "atoll_reserve")
 	succeeds(t, call.run(t.Context(), move))
 	if stats := pool.loader.Stats(); call.positions[0].X != 1 || len(pool.Changes()) != 0 || stats.Modules != 1 || stats.Instances != 1 {
 		t.Errorf("moved to %v, with the changes %v and %+v", call.positions[0].X, pool.Changes(), stats)
@@ -140,7 +142,9 @@ func TestReloadsUnderLoadLeakNothing(t *testing.T) {
 	if n := len(pool.Changes()); n < 40 || n > 4*40 {
 		t.Errorf("%d reloads are recorded", n)
 	}
-	succeeds(t, errors.Join(pool.Close(t.Context()), modules[0].Close(t.Context()), modules[1].Close(t.Context())))
+	succeeds(t, pool.Close(t.Context()))
+	modules[0].Close()
+	modules[1].Close()
 	if stats := pool.loader.Stats(); stats.Modules != 0 || stats.Instances != 0 {
 		t.Errorf("left open: %+v", stats)
 	}

@@ -3,7 +3,6 @@ package wasmpool
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/tetratelabs/wazero"
@@ -30,9 +29,9 @@ type SharedConfig struct {
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
 func (c SharedConfig) Validate() error {
 	if err := cmp.Or(
-		checkSetting("size", c.Size, MaxMemorySize),
-		checkSetting("stacks", c.Stacks, MaxInstances),
-		checkSetting("stack_size", c.StackSize, MaxMemorySize),
+		checkSetting("size", c.Size, maxMemorySize),
+		checkSetting("stacks", c.Stacks, maxInstances),
+		checkSetting("stack_size", c.StackSize, maxMemorySize),
 	); err != nil {
 		return err
 	}
@@ -84,7 +83,7 @@ func (l *Loader) NewSharedMemory(ctx context.Context, config SharedConfig) (*Sha
 	}
 	raw, err := l.runtime.InstantiateWithConfig(ctx, owner, wazero.NewModuleConfig().WithName(""))
 	if err != nil {
-		return nil, errors.Join(CodeNoRoom, err)
+		return nil, diagnostics.Error(CodeNoRoom, "cannot make the shared memory").CausedBy(err)
 	}
 	s := &SharedMemory{loader: l, raw: raw, stacks: make(chan uint32, config.Stacks), end: uint32(config.Size)}
 	s.memory.bytes, _ = raw.Memory().Read(0, s.end)
@@ -103,8 +102,10 @@ func (s *SharedMemory) Memory() *Memory { return &s.memory }
 func (s *SharedMemory) StacksStart() uint32 { return s.end }
 
 // Close refuses new instances, and leaves the memory to those that have it and
-// to the garbage collector. It never waits.
-func (s *SharedMemory) Close(ctx context.Context) error { return s.raw.Close(ctx) }
+// to the garbage collector.
+func (s *SharedMemory) Close() {
+	_ = s.raw.Close(context.Background()) // It fails only in closing a file, and has none.
+}
 
 // join gives the instance its shared memory and a stack in it, if it needs them.
 func (i *Instance) join(s *SharedMemory) error {

@@ -22,7 +22,7 @@ type SharedPoolConfig struct {
 }
 
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
-func (c SharedPoolConfig) Validate() error { return checkSetting("workers", c.Workers, MaxWorkers) }
+func (c SharedPoolConfig) Validate() error { return checkSetting("workers", c.Workers, maxWorkers) }
 
 // SharedPool runs the functions of one module on worker actors whose instances
 // all live in one [SharedMemory], each with its own stack. Its results depend on
@@ -39,7 +39,7 @@ func NewSharedPool(ctx context.Context, module *Module, shared *SharedMemory, co
 	if shared == nil {
 		return nil, diagnostics.Error(CodeBadImport, "a shared pool needs a shared memory")
 	}
-	workers := cmp.Or(config.Workers, min(runtime.GOMAXPROCS(0), cap(shared.stacks), MaxWorkers))
+	workers := cmp.Or(config.Workers, min(runtime.GOMAXPROCS(0), cap(shared.stacks), maxWorkers))
 	pool, err := NewPool(ctx, module, PoolConfig{Workers: workers, Actors: config.Actors})
 	if err != nil {
 		return nil, err
@@ -78,8 +78,8 @@ func (p *SharedPool) Call(ctx context.Context, function string, budget int64, st
 	return err
 }
 
-// Workers describes the workers.
-func (p *SharedPool) Workers() []WorkerStats { return p.pool.Workers() }
+// Stats describes the pool. It waits for no guest.
+func (p *SharedPool) Stats() PoolStats { return p.pool.Stats() }
 
 // Close fails the calls in progress, also of guests that wait, and all later
 // ones. It frees the instances and their stacks and stops the workers, and waits

@@ -12,8 +12,8 @@ import (
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 // sharedWorkers take all the stacks of openSharing, so an instance can only be
@@ -71,7 +71,7 @@ func (r sharedRig) call(function string) uint64 {
 }
 
 func (r sharedRig) instances() (n uint64) {
-	for _, w := range r.Workers() {
+	for _, w := range r.Stats().Workers {
 		n += w.Instances
 	}
 	return n
@@ -131,11 +131,11 @@ func TestSharedPoolAndHostHandleEachValueOnce(t *testing.T) {
 
 func TestSharedPoolReplacesOnlyTheInstanceThatFailed(t *testing.T) {
 	ctx, r := t.Context(), openSharedPool(t)
-	succeeds(t, r.shared.module.Close(ctx))
+	r.shared.module.Close()
 	ended := r.relay(ctx, sharedWorkers-1)
 	before := r.call("data")
 	failsWith(t, r.Call(ctx, "rely", 0, nil), wasmpool.CodeNoExport, "relay")
-	failsWith(t, r.Call(ctx, "relay", 0, nil), wasmpool.CodeBadCall)
+	failsWith(t, r.Call(ctx, "relay", 0, nil), wasmpool.CodeMisuse)
 	if stack := failsWith(t, r.Call(ctx, "wait", 0, []uint64{2, 0, 0}), wasmpool.CodeTrap, "unaligned"); stack == "" {
 		t.Error("the trap has no stack")
 	}

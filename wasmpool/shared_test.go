@@ -50,7 +50,7 @@ func TestSharersHaveOneMemoryAndTheirOwnStacks(t *testing.T) {
 	if n := shared.join().call("data"); n != 45 {
 		t.Errorf("after one left, got %d", n)
 	}
-	if succeeds(t, shared.Close(t.Context())); b.call("data") != 46 {
+	if shared.Close(); b.call("data") != 46 {
 		t.Error("closing took the memory away")
 	}
 	failsWith(t, errorOf(shared.module.Instantiate(t.Context(), config)), wasmpool.CodeClosed)

@@ -24,9 +24,10 @@ type View[T any] struct {
 
 // NewView returns the n values at an address, which must be aligned for T. T is
 // made of numbers of a fixed size and booleans, in arrays and structs. Such a
-// type lies in Go as it does in C and in Rust's repr(C); see [CLayout].
+// type lies in Go as it does in C and in Rust's repr(C), at the offsets that
+// [layout.Type.C] gives.
 func NewView[T any](m *Memory, address, n uint32) (View[T], error) {
-	size, align, err := CLayout(layout.Of[T]())
+	size, align, err := cLayout(layout.Of[T]())
 	if err != nil {
 		return View[T]{}, err
 	}
@@ -51,12 +52,6 @@ func (v View[T]) Values() []T {
 	return castBytes[T](v.memory.bytes[v.address:], v.length)
 }
 
-// At returns one value. Like an index into a slice, it panics out of range.
-func (v View[T]) At(index int) T { return v.Values()[index] }
-
-// Set changes one value. It panics out of range.
-func (v View[T]) Set(index int, value T) { v.Values()[index] = value }
-
 // Slice returns the view of values from and up to an index. It panics out of range.
 func (v View[T]) Slice(from, to int) View[T] {
 	part := v.Values()[from:to]
@@ -75,11 +70,11 @@ func (m *Memory) aligned(address uint32, length uint64, align uint32) ([]byte, e
 	return m.span(address, length)
 }
 
-// CLayout returns the size and alignment of a type in a guest, having checked
+// cLayout returns the size and alignment of a type in a guest, having checked
 // that C and Rust's repr(C) put each field at the offset that t gives. An error
 // names the field for which that does not hold: a pointer, string, slice or map,
 // an int, uint or uintptr, which are narrower in a guest, or one without bytes.
-func CLayout(t *layout.Type) (size, align uint32, err error) {
+func cLayout(t *layout.Type) (size, align uint32, err error) {
 	known, ok := cLayouts.Load(t)
 	if !ok {
 		known = checkCLayout(t.Go(), t.String())
@@ -98,7 +93,7 @@ var cLayouts sync.Map // from *layout.Type to the result of checkCLayout
 func checkCLayout(t reflect.Type, path string) error {
 	var problem string
 	switch kind := t.Kind(); {
-	case t.Size() == 0 || t.Size() > MaxMemorySize:
+	case t.Size() == 0 || t.Size() > maxMemorySize:
 		problem = fmt.Sprintf("it takes %d bytes", t.Size())
 	case kind == reflect.Array:
 		return checkCLayout(t.Elem(), path+"[0]")

@@ -21,14 +21,6 @@ import (
 	"github.com/atoll/atoll/wasmpool/internal/fuel"
 )
 
-// The limits of a guest that uses WASI.
-const (
-	// MaxOpenFiles is the most files that an instance has open.
-	MaxOpenFiles = 256
-	// maxVectors is the most buffers or subscriptions in one call, as IOV_MAX.
-	maxVectors = 1024
-)
-
 // The indices of Instance.output.
 const (
 	stdout = iota
@@ -64,7 +56,7 @@ func wasiImports(ctx context.Context, runtime wazero.Runtime) ([]Import, error) 
 		}
 		imports = append(imports, Import{
 			name:      importName{wasi_snapshot_preview1.ModuleName, name},
-			signature: Signature{convertTypes[ValueType](definition.ParamTypes()), convertTypes[ValueType](definition.ResultTypes())},
+			signature: signature{convertTypes[valueType](definition.ParamTypes()), convertTypes[valueType](definition.ResultTypes())},
 			call:      guardWASI(name, call),
 		})
 	}
@@ -92,9 +84,9 @@ func guardWASI(name string, call func(*Instance, []uint64) error) func(*Instance
 	case "fd_read", "fd_write", "fd_pread", "fd_pwrite", "poll_oneoff":
 		return limit(2, maxVectors, invalid)
 	case "fd_renumber":
-		return limit(1, MaxOpenFiles, badDescriptor)
+		return limit(1, maxOpenFiles, badDescriptor)
 	case "path_open", "path_filestat_get":
-		return limit(3, MaxLogLine, nameTooLong)
+		return limit(3, maxLogLine, nameTooLong)
 	default:
 		return call
 	}
@@ -145,7 +137,7 @@ type grantedFiles struct {
 }
 
 func (g *grantedFiles) Open(name string) (fs.File, error) {
-	if g.open >= MaxOpenFiles {
+	if g.open >= maxOpenFiles {
 		return nil, fs.ErrPermission
 	}
 	file, err := g.files.Open(name)
@@ -195,12 +187,12 @@ type lineWriter struct {
 
 func (w *lineWriter) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
-		part, _, ended := bytes.Cut(rest[:min(len(rest), MaxLogLine-len(w.line))], []byte("\n"))
+		part, _, ended := bytes.Cut(rest[:min(len(rest), maxLogLine-len(w.line))], []byte("\n"))
 		w.line, rest = append(w.line, part...), rest[len(part):]
 		if ended {
 			rest = rest[1:]
 		}
-		if ended || len(w.line) == MaxLogLine {
+		if ended || len(w.line) == maxLogLine {
 			w.instance.Spend(logPrice)
 			w.flush()
 		}

@@ -34,7 +34,7 @@ func newGuest(ctx context.Context, v *version) (g *guest, err error) {
 	if g.Instance, err = v.module.Instantiate(ctx, InstanceConfig{Imports: imports}); err != nil {
 		return nil, err
 	}
-	if g.reserve, err = g.export(reserveExport, Signature{Params: []ValueType{I32}, Results: []ValueType{I32}}); err != nil {
+	if g.reserve, err = g.export(reserveExport, signature{params: []valueType{i32}, results: []valueType{i32}}); err != nil {
 		g.discard()
 		return nil, err
 	}
@@ -45,22 +45,22 @@ func (g *guest) discard() {
 	_ = g.Close(context.Background()) // It fails only in waiting for a call, and there is none.
 }
 
-func (g *guest) export(name string, want Signature) (*Func, error) {
+func (g *guest) export(name string, want signature) (*Func, error) {
 	f, err := g.Func(name)
-	if err == nil && !f.Signature().Equal(want) {
+	if err == nil && !f.signature.equal(want) {
 		return nil, diagnostics.Error(CodeBadKernel, "$guest$ exports $function$ as $actual$, and must as $wanted$", diagnostics.With("guest", g.Name()),
-			diagnostics.With("function", name), diagnostics.With("actual", f.Signature().String()), diagnostics.With("wanted", want.String()))
+			diagnostics.With("function", name), diagnostics.With("actual", f.signature.String()), diagnostics.With("wanted", want.String()))
 	}
 	return f, err
 }
 
 // link finds the guest's function for a kernel.
-func (g *guest) link(k *Kernel) (err error) {
+func (g *guest) link(k *kernel) (err error) {
 	for len(g.entries) <= k.index {
 		g.entries = append(g.entries, nil)
 	}
 	if g.entries[k.index] == nil {
-		g.entries[k.index], err = g.export(k.name, Signature{Params: []ValueType{I32}})
+		g.entries[k.index], err = g.export(k.name, signature{params: []valueType{i32}})
 	}
 	return err
 }

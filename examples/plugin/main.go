@@ -56,7 +56,7 @@ func run(ctx context.Context, out io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	limits := wasmpool.PoolConfig{SpanFuel: 1_000_000, OnFault: wasmpool.SwitchOff, Actors: b.engine.Actors()}
+	limits := wasmpool.PoolConfig{SpanFuel: 1_000_000, OnFault: wasmpool.FaultSwitchOff, Actors: b.engine.Actors()}
 	if b.pool, err = wasmpool.NewPool(ctx, first, limits); err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func (b *bank) upload(ctx context.Context, binary []byte) error {
 	if err != nil {
 		return err
 	}
-	defer module.Close(ctx)
+	defer module.Close()
 	return b.pool.Reload(ctx, module)
 }
 

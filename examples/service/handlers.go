@@ -39,7 +39,7 @@ func (f *fleet) postDrone(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, fmt.Sprintf("the fleet is full at %d drones", maxDrones), http.StatusConflict)
 		return
 	}
-	receipt, err := atoll.Post(f.engine, in)
+	receipt, err := atoll.SubmitAsync(f.engine, in)
 	if err != nil {
 		f.launches.Add(-1)
 		http.Error(w, err.Error(), http.StatusServiceUnavailable)

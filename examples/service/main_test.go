@@ -120,7 +120,7 @@ func TestAnAcknowledgedLaunchSurvivesACrash(t *testing.T) {
 		_, text := s.post("/drones?wait", `{"name": "kite", "vx": 80}`)
 		answer <- text
 	}()
-	for s.engine.World().Waiting() == 0 {
+	for s.engine.World().Monitor().Waiting() == 0 {
 		time.Sleep(time.Millisecond)
 	}
 	check(t, s.fake.Advance(t.Context(), 2*time.Second))

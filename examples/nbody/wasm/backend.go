@@ -59,7 +59,7 @@ func setUp(run *cli.Run[nbody.Params], settings Settings) error {
 		return err
 	}
 	settings.Actors = run.Engine.Actors()
-	settings.Workers = cmp.Or(settings.Workers, min(run.Config.ECS.Shards, wasmpool.MaxWorkers))
+	settings.Workers = cmp.Or(settings.Workers, run.Config.ECS.Shards)
 	pool, err := wasmpool.NewPool(ctx, module, settings.PoolConfig)
 	if err != nil {
 		return err

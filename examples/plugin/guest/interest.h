@@ -26,6 +26,9 @@ ATOLL_IMPORT("log") void atoll_log(uint32_t level, const char *text, uint32_t le
 ATOLL_IMPORT("panic") _Noreturn void atoll_panic(const char *text, uint32_t length);
 ATOLL_IMPORT("time") double atoll_time(void);
 
+// The host reads the version of the ABI from this name, and never calls it.
+ATOLL_EXPORT("atoll_abi_1") __attribute__((weak)) void atoll_abi_1(void) {}
+
 // The host keeps frames and columns in one block, and asks for a larger one when
 // it needs to. The block grows in place unless something else has grown the memory.
 ATOLL_EXPORT("atoll_reserve") __attribute__((weak)) void *atoll_reserve(uint32_t size) {

@@ -7,14 +7,14 @@ import (
 	"log"
 	"os"
 
+	"github.com/atoll/atoll/internal/guests"
 	"github.com/atoll/atoll/wasmpool"
-	"github.com/atoll/atoll/wasmpool/guests"
 )
 
 func main() {
 	header, err := wasmpool.Header(guests.Move, guests.Attract, guests.Hunt, guests.Gamble, guests.Appraise)
 	if err == nil {
-		err = os.WriteFile("c/kernels.h", header, 0o644)
+		err = os.WriteFile("../../examples/guests/c/kernels.h", header, 0o644)
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -24,6 +24,9 @@ export declare function effect(port: u32, target: u64, value: usize): u64;
 @external("atoll", "find")
 export declare function find(port: u32, entity: u64): i32;
 
+// The host reads the version of the ABI from this name, and never calls it.
+export function atoll_abi_1(): void {}
+
 let block: usize = 0;
 
 export function atoll_reserve(size: u32): usize {

@@ -1,11 +1,5 @@
-// Package guests holds the same kernels in C, Go and AssemblyScript, to start a
-// guest of your own from and for tests and benchmarks. docs/guests.md describes
-// the ABI that they follow.
-//
-// The C and AssemblyScript guests are built and embedded. The one in Go takes
-// megabytes, so it is left to be built:
-//
-//	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -o guest.wasm ./wasmpool/guests/go
+// Package guests has the contracts and the built modules of examples/guests, for
+// tests and benchmarks. The guest in Go takes megabytes, so a test builds it.
 //
 // Nothing here is ever changed, so any goroutine may use it.
 package guests
@@ -21,22 +15,22 @@ import (
 
 //go:generate go run header.go
 //go:generate -command cc clang --target=wasm32 -O2 -Wall -msimd128 -mbulk-memory -ffp-contract=off -nostdlib -Wl,--no-entry,--stack-first
-//go:generate cc -o c/kernels.wasm c/kernels.c
+//go:generate cc -o c.wasm ../../examples/guests/c/kernels.c
 //go:generate cc -o testdata/faults.wasm testdata/faults.c
 //go:generate cc -o testdata/counts_ticks.wasm testdata/stateful.c
 //go:generate cc -DCOUNTS -o testdata/counts_calls.wasm testdata/stateful.c
 //go:generate cc -DSPANS -o testdata/counts_spans.wasm testdata/stateful.c
-//go:generate npx --yes --package assemblyscript@0.28.20 asc assemblyscript/kernels.ts -O3 --noAssert --runtime stub --use abort= -o assemblyscript/kernels.wasm
+//go:generate npx --yes --package assemblyscript@0.28.20 asc ../../examples/guests/assemblyscript/kernels.ts -O3 --noAssert --runtime stub --use abort= -o assemblyscript.wasm
 
 var (
 	// C has the kernels [Move], [Hunt], [Attract], [Gamble] and [Appraise].
 	//
-	//go:embed c/kernels.wasm
+	//go:embed c.wasm
 	C []byte
 
 	// AssemblyScript has the kernels [Move] and [Hunt], as the Go guest does.
 	//
-	//go:embed assemblyscript/kernels.wasm
+	//go:embed assemblyscript.wasm
 	AssemblyScript []byte
 )
 

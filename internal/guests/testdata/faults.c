@@ -1,4 +1,4 @@
-#include "../c/kernels.h"
+#include "../../../examples/guests/c/kernels.h"
 
 // A guest for tests. It moves twice as far as the real one, and goes wrong at a
 // row whose velocity's Z, or hunger, says so.

@@ -1,4 +1,4 @@
-#include "../c/kernels.h"
+#include "../../../examples/guests/c/kernels.h"
 
 // Guests for tests. Each kernel breaks the rule that it keeps nothing from one
 // call to the next.

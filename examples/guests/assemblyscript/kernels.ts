@@ -1,6 +1,6 @@
 import { Frame, effect, find, text } from "./abi";
 
-export { atoll_reserve } from "./abi";
+export { atoll_abi_1, atoll_reserve } from "./abi";
 
 export function move_layout(): usize {
   return text(`

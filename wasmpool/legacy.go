@@ -1,0 +1,4 @@
+package wasmpool
+
+// The old names of the fault policies.
+const Stop, SwitchOff = FaultStop, FaultSwitchOff
