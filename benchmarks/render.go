@@ -83,6 +83,7 @@ func newRenderRig(r *measure.Round) (rig *renderRig, release func()) {
 	r.Check(rig.renderer.Graph().Add(gpu.Pass{Name: "nothing", Record: func(*gpu.Encoder) error { return nil }}.Writing(renderNothing)))
 	return rig, func() {
 		rig.renderer.Close()
+		rig.scene.Close()
 		device.Close()
 		_ = world.Close(context.Background()) // It holds nothing to lose.
 	}

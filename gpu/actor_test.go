@@ -86,7 +86,7 @@ func TestClientsShareTheDevice(t *testing.T) {
 		})
 	}
 	group.Wait()
-	if stats := must(actor.Stats(ctx)); len(stats.Clients) != 0 || stats.Device.Bytes != 0 || stats.Device.Pipelines.Entries != 0 {
+	if stats := must(actor.Stats(ctx)); len(stats.Clients) != 0 || stats.Device.Bytes != 0 || countsOn(t, actor).Pipelines.Entries != 0 {
 		t.Errorf("closed clients left %+v", stats)
 	}
 }
@@ -108,7 +108,7 @@ func TestMemoryIsTrackedByOwner(t *testing.T) {
 	}
 	noError(t, large.Close(ctx))
 	wantError(t, large.Do(ctx, allocate), actors.CodeLinkClosed)
-	if got := must(actor.Stats(ctx)).Device; got.Bytes != 600 || got.NativeObjects != 1 {
+	if got := must(actor.Stats(ctx)).Device; got.Bytes != 600 || countsOn(t, actor).NativeObjects != 1 {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -170,7 +170,7 @@ func TestFailedWorkIsADiagnostic(t *testing.T) {
 	wantError(t, futures[1].Wait(ctx), CodeShader, "fluid", `"broken"`)
 	wantError(t, futures[2].Wait(ctx), diagnostics.CodePanic, "halfway")
 	wantError(t, futures[3].Wait(ctx), CodeWorkFailed, "Goexit")
-	wantError(t, client.Err(), CodeShader)
+	wantError(t, client.outcomes.first, CodeShader)
 	wantError(t, client.Flush(ctx), CodeShader)
 	noError(t, client.Flush(ctx))
 	wantError(t, errorOf(client.Submit(ctx, nil)), CodeMisuse)
@@ -218,8 +218,8 @@ func TestClientsRebuildAfterALoss(t *testing.T) {
 	for i, lose := range []func(*Device){destroy, func(d *Device) { d.Lose("a drill") }} {
 		wantError(t, careful.Do(ctx, func(d *Device) error { lose(d); return in.encoder.Submit() }), CodeLost)
 		wantError(t, told, CodeLost)
-		if careful.Losses() != i+1 || careless.Losses() != i+1 {
-			t.Errorf("the clients count %d and %d losses", careful.Losses(), careless.Losses())
+		if losses := must(actor.Stats(ctx)).Losses; losses != i+1 {
+			t.Errorf("the actor counts %d losses", losses)
 		}
 		if err := careless.Flush(ctx); i == 0 && !errors.Is(err, errRebuild) {
 			t.Errorf("a failed rebuild gave %v", err)
@@ -293,14 +293,14 @@ func TestActorLimits(t *testing.T) {
 	client := must(actor.Connect(ctx, ClientConfig{}))
 	errFailed := errors.New("failed")
 	var futures []Future
-	for range MaxFailures + 1 {
+	for range maxFailures + 1 {
 		futures = append(futures, must(client.Submit(ctx, func(*Device) error { return errFailed })))
 	}
 	wantError(t, client.Flush(ctx), CodeWorkFailed)
 	wantError(t, futures[0].Wait(ctx), CodeLimit, "forgotten")
 	wantError(t, futures[1].Wait(ctx), CodeWorkFailed)
 
-	for range MaxClients - 1 {
+	for range maxClients - 1 {
 		must(actor.Connect(ctx, ClientConfig{Capacity: 1}))
 	}
 	wantError(t, errorOf(actor.Connect(ctx, ClientConfig{Name: "late"})), CodeLimit, `"late"`)

@@ -22,7 +22,6 @@ const (
 	FeatureInt64                 Feature = "int64"
 	FeatureSubgroups             Feature = "subgroups"
 	FeatureFloat32Filtering      Feature = "float32-filtering"
-	FeatureDepthClipControl      Feature = "depth-clip-control"
 	FeatureIndirectFirstInstance Feature = "indirect-first-instance"
 )
 
@@ -33,7 +32,6 @@ var featureCodes = map[Feature]uint32{
 	FeatureInt64:                 wgpu.NativeFeatureShaderInt64,
 	FeatureSubgroups:             wgpu.NativeFeatureSubgroup,
 	FeatureFloat32Filtering:      wgpu.FeatureNameFloat32Filterable,
-	FeatureDepthClipControl:      wgpu.FeatureNameDepthClipControl,
 	FeatureIndirectFirstInstance: wgpu.FeatureNameIndirectFirstInstance,
 }
 
@@ -157,7 +155,7 @@ func describeAdapter(raw wgpu.Handle) foundAdapter {
 			UniformAlignment:     int(limits.MinUniformBufferOffsetAlignment),
 			StorageBuffers:       int(limits.MaxStorageBuffersPerShaderStage),
 			UniformBuffers:       int(limits.MaxUniformBuffersPerShaderStage),
-			Slots:                min(int(limits.MaxBindGroups), MaxSlots),
+			Slots:                min(int(limits.MaxBindGroups), maxSlots),
 			Workgroups:           int(limits.MaxComputeWorkgroupsPerDimension),
 			WorkgroupInvocations: int(limits.MaxComputeInvocationsPerWorkgroup),
 			WorkgroupSize: [3]int{

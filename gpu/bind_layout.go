@@ -6,31 +6,33 @@ import (
 	"github.com/atoll/atoll/gpu/internal/wgpu"
 )
 
-// Stage is a set of shader stages.
-type Stage uint64
+// ShaderStage is a set of shader stages.
+type ShaderStage uint32
 
 // The shader stages.
 const (
-	StageVertex   Stage = wgpu.ShaderStageVertex
-	StageFragment Stage = wgpu.ShaderStageFragment
-	StageCompute  Stage = wgpu.ShaderStageCompute
+	StageVertex ShaderStage = 1 << iota
+	StageFragment
+	StageCompute
 
 	allStages = StageVertex | StageFragment | StageCompute
 )
 
+var shaderStages = []uint64{wgpu.ShaderStageVertex, wgpu.ShaderStageFragment, wgpu.ShaderStageCompute}
+
 // LayoutBuilder lists the bindings of a [BindLayout]. Each method returns a new
 // builder, and leaves the old one as it was.
 type LayoutBuilder struct {
-	stages  Stage
+	stages  ShaderStage
 	entries []wgpu.BindGroupLayoutEntry
 	misuse  string
 }
 
 // NewLayout begins a layout whose bindings the given stages see.
-func NewLayout(stages Stage) LayoutBuilder { return LayoutBuilder{stages: stages} }
+func NewLayout(stages ShaderStage) LayoutBuilder { return LayoutBuilder{stages: stages} }
 
 // For sets the stages that see the bindings added after it.
-func (b LayoutBuilder) For(stages Stage) LayoutBuilder {
+func (b LayoutBuilder) For(stages ShaderStage) LayoutBuilder {
 	b.stages = stages
 	return b
 }
@@ -69,7 +71,7 @@ func (b LayoutBuilder) addBuffer(binding int, bindingType uint32) LayoutBuilder 
 
 // add fills in an entry's number and stages, and appends it.
 func (b LayoutBuilder) add(binding int, entry wgpu.BindGroupLayoutEntry) LayoutBuilder {
-	entry.Binding, entry.Visibility = uint32(binding), uint64(b.stages)
+	entry.Binding, entry.Visibility = uint32(binding), nativeFlags(b.stages, shaderStages)
 	switch {
 	case int(entry.Binding) != binding:
 		b.misuse = "a binding's number is out of range"

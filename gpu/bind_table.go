@@ -18,8 +18,8 @@ const (
 	PerInstance
 )
 
-// MaxSlots is the most bind tables of a pipeline. See also [Limits.Slots].
-const MaxSlots = 8
+// maxSlots is the most bind tables of a pipeline. See also [Limits.Slots].
+const maxSlots = 8
 
 // Binding is a resource as a shader sees it, such as [Buffer.Whole].
 type Binding struct {
@@ -29,7 +29,7 @@ type Binding struct {
 
 // BindTable holds a resource for each binding of a layout. It closes when one
 // of them does.
-type BindTable struct{ object }
+type BindTable struct{ object object }
 
 var bindTableKind = &objectKind{name: "bind table", release: wgpu.BindGroupRelease}
 
@@ -53,7 +53,7 @@ func (d *Device) NewBindTable(layout *BindLayout, bindings ...Binding) (*BindTab
 		return nil, err
 	}
 	for _, b := range bindings {
-		t.dependOn(b.resource)
+		t.object.dependOn(b.resource)
 	}
 	return t, nil
 }
@@ -77,10 +77,10 @@ func (d *Device) BindTable(layout *BindLayout, bindings ...Binding) (*BindTable,
 	if err != nil {
 		return nil, err
 	}
-	if d.tables.stats.Entries >= MaxCachedTables {
-		d.tables.oldest().closeFor("it left the cache; ask for it again, or keep one from NewBindTable")
+	if d.tables.stats.Entries >= maxCachedTables {
+		d.tables.oldest().object.closeFor("it left the cache; ask for it again, or keep one from NewBindTable")
 	}
-	t.onClose = d.tables.put(*key, t)
+	t.object.onClose = d.tables.put(*key, t)
 	return t, nil
 }
 
@@ -105,6 +105,12 @@ func (d *Device) checkBindings(layout *BindLayout, bindings []Binding) error {
 	}
 	return nil
 }
+
+// Raw returns the WGPUBindGroup, or 0 after Close.
+func (t *BindTable) Raw() uintptr { return t.object.Raw() }
+
+// Close frees the table, but not what it holds.
+func (t *BindTable) Close() { t.object.Close() }
 
 func (t *BindTable) base() *object {
 	if t == nil {

@@ -33,7 +33,7 @@ func (b LayoutBuilder) StorageTexture(binding int, format TextureFormat) LayoutB
 		b.misuse = "a storage texture needs a color format, not " + format.String()
 	}
 	return b.add(binding, wgpu.BindGroupLayoutEntry{StorageTexture: wgpu.StorageTextureBindingLayout{
-		Access: wgpu.StorageTextureAccessWriteOnly, Format: uint32(format), ViewDimension: wgpu.TextureViewDimension2D,
+		Access: wgpu.StorageTextureAccessWriteOnly, Format: format.native(), ViewDimension: wgpu.TextureViewDimension2D,
 	}})
 }
 

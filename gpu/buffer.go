@@ -6,19 +6,35 @@ import (
 
 // BufferUsage is a set of the ways to use a buffer. Every buffer can also be
 // written, read, copied and cleared.
-type BufferUsage uint64
+type BufferUsage uint32
 
 // The usages of a buffer.
 const (
-	UsageStorage  BufferUsage = wgpu.BufferUsageStorage
-	UsageUniform  BufferUsage = wgpu.BufferUsageUniform
-	UsageVertex   BufferUsage = wgpu.BufferUsageVertex
-	UsageIndex    BufferUsage = wgpu.BufferUsageIndex
-	UsageIndirect BufferUsage = wgpu.BufferUsageIndirect
+	UsageStorage BufferUsage = 1 << iota
+	UsageUniform
+	UsageVertex
+	UsageIndex
+	UsageIndirect
 
 	allBufferUsages = UsageStorage | UsageUniform | UsageVertex | UsageIndex | UsageIndirect
-	copyUsages      = wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst
 )
+
+var bufferUsages = []uint64{
+	wgpu.BufferUsageStorage, wgpu.BufferUsageUniform, wgpu.BufferUsageVertex, wgpu.BufferUsageIndex, wgpu.BufferUsageIndirect,
+}
+
+const copyUsages = wgpu.BufferUsageCopySrc | wgpu.BufferUsageCopyDst
+
+// nativeFlags turns a set of ours into the library's, which has a flag for each
+// bit. No exported number is the library's, as that changes its numbers.
+func nativeFlags[Set ~uint32](set Set, flags []uint64) (native uint64) {
+	for bit, flag := range flags {
+		if set>>bit&1 != 0 {
+			native |= flag
+		}
+	}
+	return native
+}
 
 // BufferConfig describes a [Buffer].
 type BufferConfig struct {
@@ -31,8 +47,8 @@ type BufferConfig struct {
 
 // Buffer is memory on the device. It starts as zeros.
 type Buffer struct {
-	object
-	usage BufferUsage
+	object object
+	usage  BufferUsage
 	// lender is the pool that has lent the buffer out, if one has.
 	lender *Pool
 }
@@ -53,13 +69,14 @@ func (d *Device) NewBuffer(config BufferConfig) (*Buffer, error) {
 	case config.Usage&^allBufferUsages != 0:
 		return nil, failure(CodeMisuse, "buffer %q: %#x is no set of usages", config.Label, uint64(config.Usage))
 	}
-	return d.newBuffer(config.Label, (config.Size+3)&^3, config.Usage|copyUsages)
+	return d.newBuffer(config.Label, (config.Size+3)&^3, config.Usage, copyUsages)
 }
 
-func (d *Device) newBuffer(label string, size int, usage BufferUsage) (*Buffer, error) {
+// newBuffer takes further usages, in the library's numbers.
+func (d *Device) newBuffer(label string, size int, usage BufferUsage, further uint64) (*Buffer, error) {
 	b := &Buffer{usage: usage}
 	err := d.create(&b.object, bufferKind, label, size, func() wgpu.Handle {
-		descriptor := wgpu.BufferDescriptor{Label: wgpu.String(label), Usage: uint64(usage), Size: uint64(size)}
+		descriptor := wgpu.BufferDescriptor{Label: wgpu.String(label), Usage: nativeFlags(usage, bufferUsages) | further, Size: uint64(size)}
 		return wgpu.DeviceCreateBuffer.Call(wgpu.N(d.raw), wgpu.P(&descriptor))
 	})
 	if err != nil {
@@ -69,24 +86,31 @@ func (d *Device) newBuffer(label string, size int, usage BufferUsage) (*Buffer, 
 }
 
 // Size returns the buffer's size in bytes.
-func (b *Buffer) Size() int { return b.bytes }
+func (b *Buffer) Size() int { return b.object.bytes }
 
 // Usage returns the usages that the buffer was made with.
-func (b *Buffer) Usage() BufferUsage { return b.usage & allBufferUsages }
+func (b *Buffer) Usage() BufferUsage { return b.usage }
 
 // Whole binds all of the buffer.
 func (b *Buffer) Whole() Binding {
 	if b == nil {
 		return Binding{}
 	}
-	return b.Range(0, b.bytes)
+	return b.Part(0, b.object.bytes)
 }
 
-// Range binds size bytes from an offset, which is a multiple of
+// Part binds size bytes from an offset, which is a multiple of
 // [Limits.StorageAlignment] or [Limits.UniformAlignment].
-func (b *Buffer) Range(offset, size int) Binding {
+func (b *Buffer) Part(offset, size int) Binding {
 	return Binding{resource: b.base(), offset: offset, size: size}
 }
+
+// Raw returns the WGPUBuffer, or 0 after Close.
+func (b *Buffer) Raw() uintptr { return b.object.Raw() }
+
+// Close frees the buffer once the GPU has done the commands recorded so far, and
+// closes the bind tables that hold it.
+func (b *Buffer) Close() { b.object.Close() }
 
 // base is nil for a nil buffer, which usable refuses.
 func (b *Buffer) base() *object {
@@ -108,35 +132,27 @@ func (o *object) checkRange(offset, size int) error {
 	}
 }
 
-// PingPong is two buffers of one size, for steps that each read what the last
-// one wrote.
-type PingPong struct{ front, back *Buffer }
-
-// NewPingPong makes two buffers as the config describes.
-func (d *Device) NewPingPong(config BufferConfig) (*PingPong, error) {
-	front, err := d.NewBuffer(config)
-	if err != nil {
-		return nil, err
+// fit makes sure that a buffer has the size asked for, and not four times that.
+// One that has to grow loses its contents. It gets a quarter more, unless that
+// would come out of a budget.
+func (d *Device) fit(buffer **Buffer, config BufferConfig) (err error) {
+	if old := *buffer; old != nil {
+		if old.Size() >= config.Size && old.Size()/4 < config.Size+4096 {
+			return nil
+		}
+		old.Close()
+		if d.owner.budget == 0 && d.config.BudgetBytes == 0 {
+			config.Size = max(config.Size, min(config.Size+config.Size/4, d.Limits().BufferBytes))
+		}
 	}
-	back, err := d.NewBuffer(config)
-	if err != nil {
-		front.Close()
-		return nil, err
-	}
-	return &PingPong{front, back}, nil
+	*buffer, err = d.NewBuffer(config)
+	return err
 }
 
-// Front returns the buffer with the latest values, which the next step reads.
-func (p *PingPong) Front() *Buffer { return p.front }
-
-// Back returns the buffer that the next step writes.
-func (p *PingPong) Back() *Buffer { return p.back }
-
-// Swap exchanges the two. Call it after recording a step.
-func (p *PingPong) Swap() { p.front, p.back = p.back, p.front }
-
-// Close closes both buffers.
-func (p *PingPong) Close() {
-	p.front.Close()
-	p.back.Close()
+func closeBuffers(buffers ...*Buffer) {
+	for _, b := range buffers {
+		if b != nil {
+			b.Close()
+		}
+	}
 }

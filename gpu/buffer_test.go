@@ -17,7 +17,7 @@ func TestBufferSizes(t *testing.T) {
 	}
 	wantError(t, errorOf(d.NewBuffer(BufferConfig{Label: "b", Size: -1})), CodeMisuse, `"b"`, "negative")
 	wantError(t, errorOf(d.NewBuffer(BufferConfig{Size: d.Limits().BufferBytes + 1})), CodeLimit, "limit")
-	wantError(t, errorOf(d.NewBuffer(BufferConfig{Usage: 1 << 40})), CodeMisuse, "usages")
+	wantError(t, errorOf(d.NewBuffer(BufferConfig{Usage: 1 << 30})), CodeMisuse, "usages")
 }
 
 func TestBadSpansChangeNothing(t *testing.T) {
@@ -75,7 +75,7 @@ func TestTransfersMatchAModel(t *testing.T) {
 				}
 			}
 		}
-		if got, most := d.Stats().StagingBytes, 2*stagingDepth*d.config.StagingBytes; got > most {
+		if got, most := countsOf(d).StagingBytes, 2*stagingDepth*d.config.StagingBytes; got > most {
 			t.Errorf("staging takes %d bytes, more than %d", got, most)
 		}
 	}
@@ -86,8 +86,8 @@ func TestWritesKeepTheirPlaceAmongSubmissions(t *testing.T) {
 	in := newIncrementer(d)
 	for _, words := range []int{1, maxQueuedBytes} { // Through the queue, and through the ring.
 		b := storageOf(d, "words", make([]uint32, words))
-		noError(t, in.run(b.Range(0, 4)))
-		in.record(b.Range(0, 4))
+		noError(t, in.run(b.Part(0, 4)))
+		in.record(b.Part(0, 4))
 		noError(t, b.Write(0, Bytes(slices.Repeat([]uint32{10}, words))))
 		noError(t, in.encoder.Submit())
 		if got := wordsOf(t, b)[0]; got != 11 {
@@ -102,7 +102,7 @@ func TestWritesDoNotPileUp(t *testing.T) {
 	for i := range uint32(3 * maxUnflushed) {
 		noError(t, b.Write(0, Bytes([]uint32{i})))
 	}
-	if got := d.Stats().Submissions; got != 3 || wordsOf(t, b)[0] != 3*maxUnflushed-1 {
+	if got := countsOf(d).Submissions; got != 3 || wordsOf(t, b)[0] != 3*maxUnflushed-1 {
 		t.Errorf("%d submissions left %v", got, wordsOf(t, b))
 	}
 }
@@ -133,8 +133,8 @@ func TestPool(t *testing.T) {
 	for _, b := range []*Buffer{first, second, third} {
 		noError(t, pool.Put(b))
 	}
-	if third.Raw() != 0 || d.Stats().Bytes != 2048 {
-		t.Errorf("the pool keeps %d bytes", d.Stats().Bytes)
+	if third.Raw() != 0 || countsOf(d).Bytes != 2048 {
+		t.Errorf("the pool keeps %d bytes", countsOf(d).Bytes)
 	}
 	wantError(t, pool.Put(first), CodeMisuse, "back already")
 	wantError(t, pool.Put(storageOf(d, "stranger", []byte{})), CodeMisuse, `"stranger"`)
@@ -142,11 +142,11 @@ func TestPool(t *testing.T) {
 	if must(pool.Get(513)) != second {
 		t.Error("an idle buffer was not reused")
 	}
-	if pool.Trim(); d.Stats().Bytes != 1024 {
-		t.Errorf("after a trim: %d bytes", d.Stats().Bytes)
+	if pool.Trim(); countsOf(d).Bytes != 1024 {
+		t.Errorf("after a trim: %d bytes", countsOf(d).Bytes)
 	}
-	if pool.Close(); d.Stats().Bytes != 0 {
-		t.Errorf("after closing: %d bytes", d.Stats().Bytes)
+	if pool.Close(); countsOf(d).Bytes != 0 {
+		t.Errorf("after closing: %d bytes", countsOf(d).Bytes)
 	}
 	wantError(t, errorOf(pool.Get(1)), CodeClosed, `pool "scratch"`)
 }

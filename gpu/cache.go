@@ -8,8 +8,8 @@ import (
 	"github.com/zeebo/xxh3"
 )
 
-// CacheStats counts the entries and look-ups of a cache.
-type CacheStats struct {
+// cacheStats counts the entries and look-ups of a cache.
+type cacheStats struct {
 	Entries, Hits, Misses int
 }
 
@@ -40,7 +40,7 @@ type cache[V any] struct {
 	recent  list.List // Of *cacheEntry[V], the last used in front.
 	// ignoredBits are left out of each hash. Tests set them to cause collisions.
 	ignoredBits uint64
-	stats       CacheStats
+	stats       cacheStats
 }
 
 type cacheEntry[V any] struct {

@@ -50,7 +50,6 @@ type Client struct {
 	link     *actors.Link[Work]
 	linkID   uint64
 	sent     atomic.Int64
-	losses   atomic.Int64
 	outcomes outcomes
 	released chan struct{} // Closed when the client's objects are.
 
@@ -113,13 +112,6 @@ func (c *Client) Flush(ctx context.Context) error {
 	err := c.Do(ctx, (*Device).Wait)
 	return cmp.Or(c.outcomes.takeFirstFailure(), err)
 }
-
-// Err returns the failure that Flush would, of the work done so far. It does not
-// wait, and does not forget the failure.
-func (c *Client) Err() error { return c.outcomes.firstFailure() }
-
-// Losses counts the devices that were lost since the client connected.
-func (c *Client) Losses() int { return int(c.losses.Load()) }
 
 // Close refuses new work, and waits until the queued work is done and the
 // client's objects are closed. If ctx ends first, that still happens.

@@ -12,7 +12,7 @@ import (
 const (
 	// CodeNoLibrary reports that wgpu-native is missing, or does not load.
 	CodeNoLibrary diagnostics.Code = "gpu.no_library"
-	// CodeVersion refuses a library that is not wgpu-native 27.
+	// CodeVersion refuses a version of wgpu-native that this release cannot use.
 	CodeVersion diagnostics.Code = "gpu.version"
 	// CodeNoAdapter reports that no adapter fits the [Config], or that the one
 	// that does gives no device.
@@ -32,6 +32,11 @@ const (
 	CodeRestored diagnostics.Code = "gpu.restored"
 	// CodeWorkFailed reports that a client's work returned an error or panicked.
 	CodeWorkFailed diagnostics.Code = "gpu.work_failed"
+	// CodeNoFrame reports that a window takes no frame now, as when it is
+	// minimized or being resized. Skip the frame, and try the next.
+	CodeNoFrame diagnostics.Code = "gpu.no_frame"
+	// CodeSurface reports that the device cannot draw to a window.
+	CodeSurface diagnostics.Code = "gpu.surface"
 	// CodeClosed refuses the use of something that was closed.
 	CodeClosed diagnostics.Code = "gpu.closed"
 	// CodeLimit refuses what is past a limit of the device or of this package.

@@ -8,14 +8,14 @@ import (
 
 // The limits of a device, beside those in [Limits].
 const (
-	// MaxObjects is the most open objects on a device.
-	MaxObjects = 1 << 18
-	// MaxCachedTables is the most bind tables in a device's cache.
-	MaxCachedTables = 1 << 14
-	// MaxStagingBytes is the largest staging buffer.
-	MaxStagingBytes = 1 << 28
-	// MaxInFlight is the largest [Config.InFlight].
-	MaxInFlight = 1 << 12
+	// maxObjects is the most open objects on a device.
+	maxObjects = 1 << 18
+	// maxCachedTables is the most bind tables in a device's cache.
+	maxCachedTables = 1 << 14
+	// maxStagingBytes is the largest staging buffer.
+	maxStagingBytes = 1 << 28
+	// maxInFlight is the largest [Config.InFlight].
+	maxInFlight = 1 << 12
 )
 
 // Config sets up a [Device]. The zero value works.
@@ -57,11 +57,11 @@ func (c Config) Validate() error {
 	switch {
 	case c.BudgetBytes < 0:
 		return diagnostics.BadSetting("budget_bytes", fmt.Sprintf("must not be negative, as %d is", c.BudgetBytes))
-	case c.StagingBytes < 0 || c.StagingBytes > MaxStagingBytes || c.StagingBytes%4 != 0:
+	case c.StagingBytes < 0 || c.StagingBytes > maxStagingBytes || c.StagingBytes%4 != 0:
 		return diagnostics.BadSetting("staging_bytes",
-			fmt.Sprintf("must be a multiple of 4 between 0 and %d, not %d", MaxStagingBytes, c.StagingBytes))
-	case c.InFlight < 0 || c.InFlight > MaxInFlight:
-		return diagnostics.BadSetting("in_flight", fmt.Sprintf("must be between 0 and %d, not %d", MaxInFlight, c.InFlight))
+			fmt.Sprintf("must be a multiple of 4 between 0 and %d, not %d", maxStagingBytes, c.StagingBytes))
+	case c.InFlight < 0 || c.InFlight > maxInFlight:
+		return diagnostics.BadSetting("in_flight", fmt.Sprintf("must be between 0 and %d, not %d", maxInFlight, c.InFlight))
 	default:
 		return nil
 	}

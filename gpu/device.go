@@ -35,6 +35,7 @@ type Device struct {
 	emptyTable *BindTable    // For the slots that a pipeline leaves out.
 
 	transfers transfers
+	mipmapper mipmapper
 	recording []*Encoder
 	// inFlight is a ring of the indices of the latest submissions.
 	inFlight    []uint64
@@ -250,36 +251,17 @@ func (d *Device) closeObjects(match func(*object) bool, reason string) {
 type Stats struct {
 	// Objects counts the open objects, cached ones included.
 	Objects int
-	// NativeObjects is the library's own count of the handles it has given
-	// out for this device. It also shows a leak through raw calls.
-	NativeObjects int
 	// Bytes is the memory in buffers and textures, apart from StagingBytes.
 	Bytes, StagingBytes int
 	Submissions         int
 	// UploadedBytes and ReadBytes count what has crossed to and from buffers.
 	UploadedBytes, ReadBytes int
-	Tables, Pipelines        CacheStats
 }
 
 // Stats returns the device's counters.
 func (d *Device) Stats() Stats {
-	stats := Stats{
+	return Stats{
 		Objects: len(d.objects), Bytes: d.bytes, StagingBytes: d.shared.bytes, Submissions: d.submissions,
 		UploadedBytes: d.transfers.uploaded, ReadBytes: d.transfers.read,
-		Tables: d.tables.stats, Pipelines: d.pipelines.stats,
 	}
-	if d.closed {
-		return stats
-	}
-	var report wgpu.GlobalReport
-	wgpu.GenerateReport.Call(wgpu.N(d.instance.raw), wgpu.P(&report))
-	hub := &report.Hub
-	for _, registry := range []wgpu.RegistryReport{
-		report.Surfaces, hub.PipelineLayouts, hub.ShaderModules, hub.BindGroupLayouts, hub.BindGroups, hub.CommandBuffers,
-		hub.RenderBundles, hub.RenderPipelines, hub.ComputePipelines, hub.QuerySets, hub.Buffers, hub.Textures,
-		hub.TextureViews, hub.Samplers,
-	} {
-		stats.NativeObjects += int(registry.NumKeptFromUser)
-	}
-	return stats
 }

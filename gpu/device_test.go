@@ -14,7 +14,7 @@ func TestBadSettings(t *testing.T) {
 		"features":      {Features: []Feature{"rays"}},
 		"budget_bytes":  {BudgetBytes: -1},
 		"staging_bytes": {StagingBytes: 6},
-		"in_flight":     {InFlight: MaxInFlight + 1},
+		"in_flight":     {InFlight: maxInFlight + 1},
 	} {
 		wantError(t, errorOf(Open(config)), diagnostics.CodeBadSetting, key)
 	}
@@ -50,7 +50,7 @@ func TestEveryCallSurvivesALoss(t *testing.T) {
 		"buffer": func(in *incrementer, _ *Buffer) error { return errorOf(in.device.NewBuffer(BufferConfig{Size: 4})) },
 		"shader": func(in *incrementer, _ *Buffer) error { return errorOf(in.device.NewShader("", incrementSource)) },
 		"pipeline": func(in *incrementer, _ *Buffer) error {
-			return must(in.device.PrepareCompute(in.config(Constant{"step", 2}))).Wait()
+			return must(prepareCompute(in.device, in.config(Constant{"step", 2}))).Wait()
 		},
 		"read":   func(_ *incrementer, b *Buffer) error { return b.Read(0, large) },
 		"upload": func(_ *incrementer, b *Buffer) error { return b.Write(0, large) },
@@ -99,7 +99,7 @@ func TestUseAfterCloseIsAnError(t *testing.T) {
 	} {
 		wantError(t, err, CodeClosed)
 	}
-	if stats := d.Stats(); stats.Objects != 0 || stats.Bytes != 0 || stats.StagingBytes != 0 || d.Raw() != 0 || b.Raw() != 0 {
+	if stats := countsOf(d); stats.Objects != 0 || stats.Bytes != 0 || stats.StagingBytes != 0 || d.Raw() != 0 || b.Raw() != 0 {
 		t.Errorf("left: %+v", stats)
 	}
 }
@@ -115,7 +115,7 @@ func TestObjectsOfAnotherDeviceAreRefused(t *testing.T) {
 type steadyFrame struct {
 	*incrementer
 	pool         *Pool
-	state        *PingPong
+	state        PingPong[*Buffer]
 	layouts      []*BindLayout
 	input, count []uint32
 }
@@ -125,7 +125,7 @@ func newSteadyFrame(t *testing.T, d *Device) *steadyFrame {
 	f := &steadyFrame{
 		incrementer: newIncrementer(d),
 		pool:        must(d.NewPool(PoolConfig{Usage: UsageStorage})),
-		state:       must(d.NewPingPong(BufferConfig{Size: 256, Usage: UsageStorage})),
+		state:       PingPong[*Buffer]{storageOf(d, "even", make([]uint32, 64)), storageOf(d, "odd", make([]uint32, 64))},
 		input:       make([]uint32, 64),
 		count:       make([]uint32, 1),
 	}
@@ -141,8 +141,8 @@ func (f *steadyFrame) draw(t *testing.T) {
 	noError(t, scratch.Write(0, Bytes(f.input)))
 	f.pipeline = must(f.device.ComputePipeline(ComputeConfig{Shader: f.shader, Layouts: f.layouts}))
 	f.record(scratch.Whole())
-	f.encoder.Copy(f.state.Back(), 0, f.state.Front(), 0, 256)
-	f.record(f.state.Back().Whole())
+	f.encoder.Copy(f.state.Back, 0, f.state.Front, 0, 256)
+	f.record(f.state.Back.Whole())
 	f.state.Swap()
 	noError(t, f.encoder.Submit())
 	noError(t, f.pool.Put(scratch))
@@ -151,7 +151,7 @@ func (f *steadyFrame) draw(t *testing.T) {
 func TestTenThousandFramesLeakNothing(t *testing.T) {
 	d := openDevice(t)
 	f := newSteadyFrame(t, d)
-	run := func(frames int) Stats {
+	run := func(frames int) counts {
 		for i := range frames {
 			f.draw(t)
 			if i%50 == 0 { // Objects that come and go, and a frame that fails.
@@ -164,7 +164,7 @@ func TestTenThousandFramesLeakNothing(t *testing.T) {
 			}
 		}
 		noError(t, d.Wait())
-		return d.Stats()
+		return countsOf(d)
 	}
 	frames := 10_000
 	if debug.Enabled {
@@ -175,11 +175,11 @@ func TestTenThousandFramesLeakNothing(t *testing.T) {
 		after.Bytes != before.Bytes || after.StagingBytes != before.StagingBytes {
 		t.Errorf("before: %+v\nafter:  %+v", before, after)
 	}
-	if got := wordsOf(t, f.state.Front()); !slices.Equal(got, slices.Repeat([]uint32{uint32(200 + frames)}, 64)) {
+	if got := wordsOf(t, f.state.Front); !slices.Equal(got, slices.Repeat([]uint32{uint32(200 + frames)}, 64)) {
 		t.Errorf("the frames counted to %v", got)
 	}
 	storageOf(d, "leaked", f.input)
-	if got := d.Stats().NativeObjects; got != after.NativeObjects+1 {
+	if got := countsOf(d).NativeObjects; got != after.NativeObjects+1 {
 		t.Errorf("a leak would not show: %d objects, then %d", after.NativeObjects, got)
 	}
 }
@@ -192,7 +192,7 @@ func TestSteadyFrameAllocatesNothing(t *testing.T) {
 	wantNoAllocations(t, func() {
 		noError(t, staged.Write(0, host))
 		f.draw(t)
-		noError(t, f.state.Front().Read(0, Bytes(f.count)))
+		noError(t, f.state.Front.Read(0, Bytes(f.count)))
 		noError(t, staged.Read(0, host))
 		if d.Has(FeatureTimestamps) {
 			must(f.encoder.Timings())

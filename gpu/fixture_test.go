@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/gpu/internal/wgpu"
 	"github.com/atoll/atoll/internal/debug"
 )
 
@@ -151,4 +153,46 @@ func (in *incrementer) record(words Binding) {
 func (in *incrementer) run(words Binding) error {
 	in.record(words)
 	return in.encoder.Submit()
+}
+
+// counts is what a device holds, also inside its caches and the library.
+type counts struct {
+	Stats
+	Tables, Pipelines cacheStats
+	// NativeObjects is the library's own count of the handles it has given out.
+	NativeObjects int
+}
+
+func countsOf(d *Device) counts {
+	stats := counts{Stats: d.Stats(), Tables: d.tables.stats, Pipelines: d.pipelines.stats}
+	if d.closed {
+		return stats
+	}
+	var report wgpu.GlobalReport
+	wgpu.GenerateReport.Call(wgpu.N(d.instance.raw), wgpu.P(&report))
+	hub := &report.Hub
+	for _, registry := range []wgpu.RegistryReport{
+		report.Surfaces, hub.PipelineLayouts, hub.ShaderModules, hub.BindGroupLayouts, hub.BindGroups, hub.CommandBuffers,
+		hub.RenderBundles, hub.RenderPipelines, hub.ComputePipelines, hub.QuerySets, hub.Buffers, hub.Textures,
+		hub.TextureViews, hub.Samplers,
+	} {
+		stats.NativeObjects += int(registry.NumKeptFromUser)
+	}
+	return stats
+}
+
+func countsOn(t *testing.T, actor *Actor) counts {
+	return must(actors.Ask(t.Context(), actor.ref, func(o *deviceOwner, _ *actors.Context, _ struct{}) (counts, error) {
+		return countsOf(o.device), nil
+	}, struct{}{}))
+}
+
+func prepareCompute(d *Device, config ComputeConfig) (*ComputePipeline, error) {
+	config.Background = true
+	return d.ComputePipeline(config)
+}
+
+func prepareRaster(d *Device, config RasterConfig) (*RasterPipeline, error) {
+	config.Background = true
+	return d.RasterPipeline(config)
 }

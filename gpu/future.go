@@ -10,8 +10,8 @@ import (
 	"github.com/atoll/atoll/actors"
 )
 
-// MaxFailures is how many of a client's latest failures its futures remember.
-const MaxFailures = 4096
+// maxFailures is how many of a client's latest failures its futures remember.
+const maxFailures = 4096
 
 // Future is the outcome of a piece of [Work]. It is settled when the work has
 // returned; the GPU may still be busy, unless the work read back or called
@@ -66,6 +66,7 @@ type outcomes struct {
 	forgotten int64        // The newest failure that has left the list.
 	first     error        // Since the last Flush.
 	waiters   []waiter
+	spare     []chan struct{} // Of earlier waiters. A collection would empty a pool.
 }
 
 type failedWork struct {
@@ -78,15 +79,13 @@ type waiter struct {
 	wake   chan struct{}
 }
 
-var wakeChannels = sync.Pool{New: func() any { return make(chan struct{}, 1) }}
-
 // settle ends the next piece of work.
 func (o *outcomes) settle(err error) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	number := o.done.Load() + 1
 	if err != nil {
-		if len(o.failures) == MaxFailures {
+		if len(o.failures) == maxFailures {
 			o.forgotten, o.failures = o.failures[0].number, o.failures[1:]
 		}
 		o.failures = append(o.failures, failedWork{number, err})
@@ -109,24 +108,27 @@ func (o *outcomes) note(err error) {
 
 // wait returns when the work has run, or the actor or ctx has ended.
 func (o *outcomes) wait(ctx context.Context, number int64) {
-	self := waiter{number, wakeChannels.Get().(chan struct{})}
 	o.mutex.Lock()
-	if o.done.Load() < number {
-		o.waiters = append(o.waiters, self)
-		o.mutex.Unlock()
-		select {
-		case <-self.wake:
-		case <-o.actor.Done():
-		case <-ctx.Done():
-		}
-		o.mutex.Lock()
-		o.waiters = slices.DeleteFunc(o.waiters, func(w waiter) bool { return w == self })
+	defer o.mutex.Unlock()
+	if o.done.Load() >= number {
+		return
 	}
+	if len(o.spare) == 0 {
+		o.spare = append(o.spare, make(chan struct{}, 1))
+	}
+	self := waiter{number, o.spare[len(o.spare)-1]}
+	o.waiters, o.spare = append(o.waiters, self), o.spare[:len(o.spare)-1]
 	o.mutex.Unlock()
+	select {
+	case <-self.wake:
+	case <-o.actor.Done():
+	case <-ctx.Done():
+	}
+	o.mutex.Lock()
 	if len(self.wake) > 0 {
 		<-self.wake
 	}
-	wakeChannels.Put(self.wake)
+	o.waiters, o.spare = slices.DeleteFunc(o.waiters, func(w waiter) bool { return w == self }), append(o.spare, self.wake)
 }
 
 // of returns the error of work that has run.
@@ -134,19 +136,13 @@ func (o *outcomes) of(number int64) error {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if number <= o.forgotten {
-		return failure(CodeLimit, "the work's outcome is forgotten, as %d later pieces have failed", MaxFailures)
+		return failure(CodeLimit, "the work's outcome is forgotten, as %d later pieces have failed", maxFailures)
 	}
 	i, failed := slices.BinarySearchFunc(o.failures, number, func(f failedWork, n int64) int { return cmp.Compare(f.number, n) })
 	if !failed {
 		return nil
 	}
 	return o.failures[i].err
-}
-
-func (o *outcomes) firstFailure() error {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	return o.first
 }
 
 func (o *outcomes) takeFirstFailure() (err error) {

@@ -4,8 +4,8 @@ import (
 	"slices"
 )
 
-// MaxGraphPasses is the most passes in a graph.
-const MaxGraphPasses = 1 << 10
+// maxGraphPasses is the most passes in a graph.
+const maxGraphPasses = 1 << 10
 
 // Graph orders passes by what they read and write, and leaves out those that no
 // output needs. The zero value is empty. One goroutine uses it at a time.
@@ -75,8 +75,8 @@ func (g *Graph) Insert(before string, passes ...Pass) error {
 }
 
 func (g *Graph) insert(at int, passes []Pass) error {
-	if count := len(g.nodes) + len(passes); count > MaxGraphPasses {
-		return failure(CodeLimit, "a graph of %d passes is past the limit of %d", count, MaxGraphPasses)
+	if count := len(g.nodes) + len(passes); count > maxGraphPasses {
+		return failure(CodeLimit, "a graph of %d passes is past the limit of %d", count, maxGraphPasses)
 	}
 	var added []graphNode
 	for _, pass := range passes {

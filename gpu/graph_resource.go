@@ -6,7 +6,7 @@ import (
 )
 
 // PassResource is what passes of a [Graph] share: a *Buffer, *Texture, *TextureView,
-// *Target, *PingPong, *TexturePingPong or [NamedResource]. A texture overlaps
+// *Target, *[PingPong] or [NamedResource]. A texture overlaps
 // its views, and a target those that it draws to.
 type PassResource interface {
 	// appendParts appends nothing for a nil pointer.
@@ -34,14 +34,7 @@ func (b *Buffer) appendParts(parts []resourcePart) []resourcePart {
 	if b == nil {
 		return parts
 	}
-	return append(parts, resourcePart{whole: b})
-}
-
-func (p *PingPong) appendParts(parts []resourcePart) []resourcePart {
-	if p == nil {
-		return parts
-	}
-	return p.back.appendParts(p.front.appendParts(parts))
+	return append(parts, resourcePart{whole: &b.object})
 }
 
 func (t *Texture) appendParts(parts []resourcePart) []resourcePart {
@@ -50,7 +43,7 @@ func (t *Texture) appendParts(parts []resourcePart) []resourcePart {
 	}
 	for layer := range t.config.Layers {
 		for mip := range t.config.Mips {
-			parts = append(parts, resourcePart{t, texturePlace{mip, layer}})
+			parts = append(parts, resourcePart{&t.object, texturePlace{mip, layer}})
 		}
 	}
 	return parts
@@ -60,14 +53,7 @@ func (v *TextureView) appendParts(parts []resourcePart) []resourcePart {
 	if v == nil {
 		return parts
 	}
-	return append(parts, resourcePart{v.texture, v.place})
-}
-
-func (p *TexturePingPong) appendParts(parts []resourcePart) []resourcePart {
-	if p == nil {
-		return parts
-	}
-	return p.Back().appendParts(p.Front().appendParts(parts))
+	return append(parts, resourcePart{&v.texture.object, v.place})
 }
 
 func (t *Target) appendParts(parts []resourcePart) []resourcePart {
@@ -94,7 +80,7 @@ func (t *Target) colorResources() (colors []PassResource) {
 type surfaceFrame struct{ surface *Surface }
 
 func (f surfaceFrame) appendParts(parts []resourcePart) []resourcePart {
-	return append(parts, resourcePart{whole: f.surface})
+	return append(parts, resourcePart{whole: &f.surface.object})
 }
 
 // partsOf returns the parts of resources, and whether none of them is nil.

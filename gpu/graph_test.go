@@ -75,7 +75,7 @@ func TestGraphPlansOncePerChange(t *testing.T) {
 	wantError(t, g.Add(namedPass("new: >out"), namedPass("scene:")), CodeMisuse, `two passes named "scene"`)
 	wantError(t, g.Add(Pass{Name: "idle"}), CodeMisuse, "Record")
 	wantError(t, g.Add(namedPass("nil:").Reading((*Buffer)(nil))), CodeMisuse, "nil")
-	wantError(t, g.Add(make([]Pass, MaxGraphPasses)...), CodeLimit)
+	wantError(t, g.Add(make([]Pass, maxGraphPasses)...), CodeLimit)
 	wantError(t, g.Insert("absent"), CodeMisuse, `"absent"`)
 	wantError(t, g.SetOutputs(nil), CodeMisuse, "nil")
 	if g.currentPlan() != plan {

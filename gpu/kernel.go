@@ -16,12 +16,12 @@ type Kernel struct {
 	program *boundProgram
 
 	// These are nil until the kernel is built on the current device.
-	shader   *Shader
-	pipeline *ComputePipeline
-	layout   *BindLayout
-	tick     *Buffer // the tick's uniform
-	places   *Buffer // the uniform of each dispatch
-	prepasses
+	shader    *Shader
+	pipeline  *ComputePipeline
+	layout    *BindLayout
+	tick      *Buffer // the tick's uniform
+	places    *Buffer // the uniform of each dispatch
+	prepasses prepasses
 
 	call    *layout.Call
 	rows    int // of all its runs
@@ -235,7 +235,7 @@ func (k *Kernel) addDispatch(run layout.Run, from, rows, earlier, size int) int 
 	binary.LittleEndian.PutUint32(k.placeBytes[start+4:], uint32(earlier))
 	binary.LittleEndian.PutUint32(k.placeBytes[start+8:], uint32(k.rows))
 	for i, s := range k.program.Scratch {
-		k.bindings = append(k.bindings, k.scratch[i].Range(0, s.bytes(k.rows)))
+		k.bindings = append(k.bindings, k.prepasses.scratch[i].Part(0, s.bytes(k.rows)))
 	}
 	k.dispatches = append(k.dispatches, dispatch{rows, bindings})
 	return rows
@@ -245,7 +245,7 @@ func (k *Kernel) record(d *Device, e *Encoder) error {
 	if err := k.recordPrepasses(d, e); err != nil {
 		return err
 	}
-	return k.recordPass(d, e, k.program.Name, k.pipeline, k.program.rowsPerGroup(), 0, k.sweeps[0])
+	return k.recordPass(d, e, k.program.Name, k.pipeline, k.program.rowsPerGroup(), 0, k.prepasses.sweeps[0])
 }
 
 // recordPass runs a pipeline in some of the dispatches.
@@ -256,8 +256,8 @@ func (k *Kernel) recordPass(d *Device, e *Encoder, label string, pipeline *Compu
 	size := k.placeSize(d)
 	for i := from; i < to; i++ {
 		part := k.dispatches[i]
-		bindings := k.bindings[part.bindings:][:2+len(k.columns)+len(k.scratch)]
-		bindings[0], bindings[1] = k.tick.Whole(), k.places.Range(0, size)
+		bindings := k.bindings[part.bindings:][:2+len(k.columns)+len(k.prepasses.scratch)]
+		bindings[0], bindings[1] = k.tick.Whole(), k.places.Part(0, size)
 		table, err := d.BindTable(k.layout, bindings...)
 		if err != nil {
 			return err

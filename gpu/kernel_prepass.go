@@ -118,20 +118,20 @@ func (b *boundProgram) writePrepasses(line func(string, ...any)) {
 type prepasses struct {
 	pipelines []*ComputePipeline // by pass
 	scratch   []*Buffer
-	summers   []*Summer // by scratch
+	summers   []*summer // by scratch
 	// sweeps has, for each scratch and one more, its first dispatch.
 	sweeps []int
 }
 
 func (k *Kernel) buildPrepasses(d *Device) (err error) {
 	p := k.program
-	k.pipelines, k.scratch = make([]*ComputePipeline, len(p.Before)), make([]*Buffer, len(p.Scratch))
-	k.summers = make([]*Summer, len(p.Scratch))
+	k.prepasses.pipelines, k.prepasses.scratch = make([]*ComputePipeline, len(p.Before)), make([]*Buffer, len(p.Scratch))
+	k.prepasses.summers = make([]*summer, len(p.Scratch))
 	for i, pass := range p.Before {
 		if pass.kind <= eachElement {
-			k.pipelines[i], err = d.ComputePipeline(ComputeConfig{Label: pass.function, Shader: k.shader, Entry: pass.entry(), Layouts: []*BindLayout{k.layout}})
-		} else if pass.kind == prefixSumming && k.summers[pass.target] == nil {
-			k.summers[pass.target], err = NewSummer[uint32](d, 1)
+			k.prepasses.pipelines[i], err = d.ComputePipeline(ComputeConfig{Label: pass.function, Shader: k.shader, Entry: pass.entry(), Layouts: []*BindLayout{k.layout}})
+		} else if pass.kind == prefixSumming && k.prepasses.summers[pass.target] == nil {
+			k.prepasses.summers[pass.target], err = newSummer[uint32](d, 1)
 		}
 		if err != nil {
 			return err
@@ -156,7 +156,7 @@ func (k *Kernel) fitScratch(d *Device) error {
 		if size > most {
 			return failure(CodeLimit, "the scratch %q needs %d bytes for %d rows, and one binding of this device holds %d", s.Name, size, k.rows, most)
 		}
-		if err := d.fit(&k.scratch[i], BufferConfig{Label: s.Name, Size: size, Usage: UsageStorage}); err != nil {
+		if err := d.fit(&k.prepasses.scratch[i], BufferConfig{Label: s.Name, Size: size, Usage: UsageStorage}); err != nil {
 			return err
 		}
 	}
@@ -167,7 +167,7 @@ func (k *Kernel) fitScratch(d *Device) error {
 // They have the bindings and lookups of the first.
 func (k *Kernel) addSweeps(d *Device) {
 	size, most := k.placeSize(d), d.Limits().Workgroups*k.program.Lanes
-	k.sweeps = append(k.sweeps[:0], len(k.dispatches))
+	k.prepasses.sweeps = append(k.prepasses.sweeps[:0], len(k.dispatches))
 	for _, s := range k.program.Scratch {
 		for done, n := 0, s.length(k.rows); done < n; done += most {
 			start, count := len(k.placeBytes), min(most, n-done)
@@ -176,7 +176,7 @@ func (k *Kernel) addSweeps(d *Device) {
 			binary.LittleEndian.PutUint32(k.placeBytes[start+4:], uint32(done))
 			k.dispatches = append(k.dispatches, dispatch{rows: count})
 		}
-		k.sweeps = append(k.sweeps, len(k.dispatches))
+		k.prepasses.sweeps = append(k.prepasses.sweeps, len(k.dispatches))
 	}
 }
 
@@ -185,13 +185,13 @@ func (k *Kernel) recordPrepasses(d *Device, e *Encoder) (err error) {
 	for i, pass := range p.Before {
 		switch pass.kind {
 		case eachRow:
-			err = k.recordPass(d, e, pass.function, k.pipelines[i], p.Lanes, 0, k.sweeps[0])
+			err = k.recordPass(d, e, pass.function, k.prepasses.pipelines[i], p.Lanes, 0, k.prepasses.sweeps[0])
 		case eachElement:
-			err = k.recordPass(d, e, pass.function, k.pipelines[i], p.Lanes, k.sweeps[pass.target], k.sweeps[pass.target+1])
+			err = k.recordPass(d, e, pass.function, k.prepasses.pipelines[i], p.Lanes, k.prepasses.sweeps[pass.target], k.prepasses.sweeps[pass.target+1])
 		case clearing:
-			e.Clear(k.scratch[pass.target], 0, p.Scratch[pass.target].bytes(k.rows))
+			e.Clear(k.prepasses.scratch[pass.target], 0, p.Scratch[pass.target].bytes(k.rows))
 		case prefixSumming:
-			err = k.summers[pass.target].PrefixSum(e, k.scratch[pass.target], p.Scratch[pass.target].length(k.rows))
+			err = k.prepasses.summers[pass.target].PrefixSum(e, k.prepasses.scratch[pass.target], p.Scratch[pass.target].length(k.rows))
 		}
 		if err != nil {
 			return err

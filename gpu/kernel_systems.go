@@ -78,7 +78,7 @@ func (s *Systems) do(work Work) error { return s.client.Do(context.Background(),
 // work returns work that first forgets all that was on an earlier device.
 func (s *Systems) work(run Work) Work {
 	return func(d *Device) (err error) {
-		if s.encoder == nil || s.encoder.device != d {
+		if s.encoder == nil || s.encoder.object.device != d {
 			for _, k := range s.kernels {
 				k.release()
 			}
@@ -102,8 +102,8 @@ func (s *Systems) mirrorOf(stock *layout.Stock, twin *layout.WGSLLayout) *mirror
 	return m
 }
 
-// Sum adds up the column behind a port of a kernel, on the device and in the
-// fixed order of a [Summer]. T is the port's type, and holds floats alone. The
+// Sum adds up the column behind a port of a kernel, on the device and in an
+// order that depends on the count alone. T is the port's type, and holds floats alone. The
 // sum is over all entities that have the component, as the kernel last left it.
 // It waits for the GPU, so call it between ticks or in a serial system.
 func Sum[T any](k *Kernel, port string) (total T, err error) {

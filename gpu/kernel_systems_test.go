@@ -29,7 +29,7 @@ func TestATickThatFindsALossGoesOn(t *testing.T) {
 	s.step(1)
 	ecs.Get[Place](s.World, e)
 	// The driver reports the loss while the actor is idle.
-	s.systems.encoder.device.sink.Lose("test")
+	s.systems.encoder.object.device.sink.Lose("test")
 	s.step(2)
 	if place, _ := ecs.Get[Place](s.World, e); place.X != 3 {
 		t.Errorf("got %v", place)

@@ -11,11 +11,11 @@ import (
 	"github.com/atoll/atoll/gpu/internal/wgpu"
 )
 
-// LibraryVariable is the environment variable that names the library, unless
+// libraryVariable is the environment variable that names the library, unless
 // [Config.Library] does.
-const LibraryVariable = "ATOLL_WGPU_LIBRARY"
+const libraryVariable = "ATOLL_WGPU_LIBRARY"
 
-const libraryAdvice = "run tools/install-wgpu.sh from Atoll's source, or set " + LibraryVariable +
+const libraryAdvice = "run tools/install-wgpu.sh from Atoll's source, or set " + libraryVariable +
 	" to the library from conda-forge's package wgpu-native=27 or from the makers' release 27"
 
 // loadLibrary loads the named library, else the first good one in the usual
@@ -33,7 +33,7 @@ func loadLibrary(named string) (wgpu.Library, error) {
 	return loadFirst(libraryPlaces(), libraryFile())
 }
 
-func namedLibrary(byConfig string) string { return cmp.Or(byConfig, os.Getenv(LibraryVariable)) }
+func namedLibrary(byConfig string) string { return cmp.Or(byConfig, os.Getenv(libraryVariable)) }
 
 // loadFirst tries the files that exist, and then leaves the search for a name
 // to the system's loader. Its error is that of the first file that is unfit.

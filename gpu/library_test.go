@@ -47,7 +47,7 @@ func TestUnfitLibrariesAreRefused(t *testing.T) {
 
 func TestConfigOutranksTheVariableAndBothTheUsualPlaces(t *testing.T) {
 	byVariable, byConfig := filepath.Join(t.TempDir(), "variable.so"), filepath.Join(t.TempDir(), "config.so")
-	t.Setenv(LibraryVariable, byVariable)
+	t.Setenv(libraryVariable, byVariable)
 	wantError(t, errorOf(Open(Config{})), CodeNoLibrary, byVariable)
 	wantError(t, errorOf(Open(Config{Library: byConfig})), CodeNoLibrary, byConfig)
 }
@@ -60,7 +60,7 @@ func TestSearchPassesOverUnfitLibraries(t *testing.T) {
 		t.Errorf("got %v, %v", library, err)
 	}
 	wantError(t, errorOf(loadFirst([]string{missing, old}, missing)), CodeVersion, "22.1.0.5")
-	wantError(t, errorOf(loadFirst([]string{missing}, missing)), CodeNoLibrary, "found no", LibraryVariable)
+	wantError(t, errorOf(loadFirst([]string{missing}, missing)), CodeNoLibrary, "found no", libraryVariable)
 }
 
 func TestAdapterChoice(t *testing.T) {

@@ -23,7 +23,7 @@ func TestOutOfMemoryIsAnError(t *testing.T) {
 	noError(t, syscall.Setrlimit(syscall.RLIMIT_AS, &usual))
 
 	wantError(t, err, CodeOutOfMemory, `buffer "huge"`)
-	if stats := d.Stats(); stats.Bytes != 0 || stats.NativeObjects != 0 {
+	if stats := countsOf(d); stats.Bytes != 0 || stats.NativeObjects != 0 {
 		t.Errorf("the failed buffer left %+v", stats)
 	}
 	noError(t, selfTest(d))

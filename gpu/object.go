@@ -73,8 +73,8 @@ func (d *Device) admit(o *object) error {
 	switch owner, budget := o.owner, d.config.BudgetBytes; {
 	case d.end() != nil:
 		return d.end()
-	case len(d.objects) >= MaxObjects:
-		return failure(CodeLimit, "%s: the limit of %d open objects is reached", o, MaxObjects)
+	case len(d.objects) >= maxObjects:
+		return failure(CodeLimit, "%s: the limit of %d open objects is reached", o, maxObjects)
 	case owner.budget > 0 && o.bytes > owner.budget-owner.bytes:
 		return failure(CodeBudget, "%s needs %d bytes, but client %q has %d left of its budget of %d",
 			o, o.bytes, owner.name, owner.budget-owner.bytes, owner.budget)

@@ -20,8 +20,8 @@ type passState struct {
 	label    string
 	raw      wgpu.Handle // 0 unless the pass is open.
 	pipeline *pipeline
-	tables   [MaxSlots]*BindTable
-	offsets  [MaxSlots][]uint32
+	tables   [maxSlots]*BindTable
+	offsets  [maxSlots][]uint32
 }
 
 // beginPass resets p. If it returns true, the caller sets p.raw.
@@ -30,7 +30,7 @@ func (e *Encoder) beginPass(p *passState, procs *passProcs, label string) bool {
 	if !e.begin() {
 		return false
 	}
-	p.procs, p.label, p.pipeline, p.tables = procs, label, nil, [MaxSlots]*BindTable{}
+	p.procs, p.label, p.pipeline, p.tables = procs, label, nil, [maxSlots]*BindTable{}
 	e.pass = p
 	return true
 }
@@ -56,21 +56,19 @@ func (p *passState) setPipeline(next *pipeline) {
 		p.pipeline = next
 		p.procs.setPipeline.Call(wgpu.N(p.raw), wgpu.N(next.raw))
 		for _, slot := range next.gaps {
-			if p.tables[slot] != e.device.emptyTable {
-				p.SetTable(slot, e.device.emptyTable)
+			if p.tables[slot] != e.object.device.emptyTable {
+				p.setTable(slot, e.object.device.emptyTable)
 			}
 		}
 	}
 }
 
-// SetTable puts a bind table in a slot, with a further offset in bytes for each
-// of its dynamic buffers, in the order of their binding numbers.
-func (p *passState) SetTable(slot Slot, table *BindTable, offsets ...int) {
+func (p *passState) setTable(slot Slot, table *BindTable, offsets ...int) {
 	e := p.encoder
 	if !p.open() || !e.use(table.base()) {
 		return
 	}
-	if slots := e.device.adapter.Limits.Slots; slot < 0 || int(slot) >= slots {
+	if slots := e.object.device.adapter.Limits.Slots; slot < 0 || int(slot) >= slots {
 		e.fail(failure(CodeLimit, "pass %q: slot %d is not between 0 and %d", p.label, slot, slots-1))
 		return
 	}
@@ -87,11 +85,11 @@ func (p *passState) SetTable(slot Slot, table *BindTable, offsets ...int) {
 		words = append(words, uint32(offset))
 	}
 	p.tables[slot], p.offsets[slot] = table, words
-	p.procs.setBindGroup.Call(wgpu.N(p.raw), wgpu.N(slot), wgpu.N(table.raw), wgpu.N(len(words)), wgpu.P(wgpu.First(words)))
+	p.procs.setBindGroup.Call(wgpu.N(p.raw), wgpu.N(slot), wgpu.N(table.object.raw), wgpu.N(len(words)), wgpu.P(wgpu.First(words)))
 }
 
-// End ends the pass. Its encoder takes no other command until then.
-func (p *passState) End() {
+// finish is end for the user, who may do it only once.
+func (p *passState) finish() {
 	if p.open(); p.raw != 0 {
 		p.end()
 	}
@@ -105,61 +103,8 @@ func (p *passState) end() {
 	p.raw, p.encoder.pass = 0, nil
 }
 
-// Raw returns the WebGPU pass encoder, or 0 unless the pass is open. As raw
-// calls may change its state, the pass forgets what is set.
-func (p *passState) Raw() uintptr {
-	p.pipeline, p.tables = nil, [MaxSlots]*BindTable{}
+// lend returns the handle, and forgets what is set.
+func (p *passState) lend() uintptr {
+	p.pipeline, p.tables = nil, [maxSlots]*BindTable{}
 	return uintptr(p.raw)
-}
-
-// ComputePass records dispatches. Each sees the writes of those before it.
-type ComputePass struct {
-	passState
-	descriptor wgpu.ComputePassDescriptor
-}
-
-var computePassProcs = &passProcs{
-	setPipeline: wgpu.ComputePassEncoderSetPipeline, setBindGroup: wgpu.ComputePassEncoderSetBindGroup,
-	end: wgpu.ComputePassEncoderEnd, release: wgpu.ComputePassEncoderRelease,
-}
-
-// BeginCompute begins a compute pass, which is valid until its End.
-func (e *Encoder) BeginCompute(label string) *ComputePass {
-	p := &e.compute
-	if e.beginPass(&p.passState, computePassProcs, label) {
-		p.descriptor = wgpu.ComputePassDescriptor{Label: wgpu.String(label), TimestampWrites: e.timer.next(label)}
-		p.raw = wgpu.CommandEncoderBeginComputePass.Call(wgpu.N(e.raw), wgpu.P(&p.descriptor))
-	}
-	return p
-}
-
-// SetPipeline sets what the next dispatches run. It waits for a pipeline that
-// is still being built.
-func (p *ComputePass) SetPipeline(pipeline *ComputePipeline) {
-	if pipeline == nil {
-		p.setPipeline(nil)
-		return
-	}
-	p.setPipeline(&pipeline.pipeline)
-}
-
-// Dispatch runs x by y by z workgroups, up to [Limits.Workgroups] in each
-// dimension. With 0 in one, nothing runs.
-func (p *ComputePass) Dispatch(x, y, z int) {
-	switch limit := p.encoder.device.adapter.Limits.Workgroups; {
-	case !p.open():
-	case min(x, y, z) < 0 || max(x, y, z) > limit:
-		p.encoder.fail(failure(CodeLimit, "pass %q: a dispatch of %d by %d by %d workgroups is not between 0 and %d in each dimension",
-			p.label, x, y, z, limit))
-	default:
-		wgpu.ComputePassEncoderDispatchWorkgroups.Call(wgpu.N(p.raw), wgpu.N(x), wgpu.N(y), wgpu.N(z))
-	}
-}
-
-// DispatchIndirect is Dispatch with three uint32 counts that the GPU reads from
-// a buffer with [UsageIndirect].
-func (p *ComputePass) DispatchIndirect(counts *Buffer, offset int) {
-	if p.open() && p.encoder.useRange(counts, offset, 12) {
-		wgpu.ComputePassEncoderDispatchWorkgroupsIndirect.Call(wgpu.N(p.raw), wgpu.N(counts.raw), wgpu.N(offset))
-	}
 }

@@ -35,7 +35,7 @@ func TestABadFrameIsAnErrorAndTheNextWorks(t *testing.T) {
 		{CodeValidation, "offset -1", inPass(func(p *ComputePass) { p.SetTable(0, table, -1) })},
 		{CodeValidation, "INDIRECT", inPass(func(p *ComputePass) { p.SetTable(0, table); p.DispatchIndirect(b, 0) })},
 		{CodeClosed, `buffer "gone" was closed`, inPass(func(p *ComputePass) { p.SetTable(0, goneTable) })},
-		{CodeLimit, "slot 8", inPass(func(p *ComputePass) { p.SetTable(MaxSlots, table) })},
+		{CodeLimit, "slot 8", inPass(func(p *ComputePass) { p.SetTable(maxSlots, table) })},
 		{CodeLimit, "workgroups", inPass(func(p *ComputePass) { p.Dispatch(d.Limits().Workgroups+1, 1, 1) })},
 		{CodeMisuse, "nil", inPass(func(p *ComputePass) { p.SetTable(0, nil) })},
 		{CodeMisuse, "nil", inPass(func(p *ComputePass) { p.SetPipeline(nil) })},
@@ -81,7 +81,7 @@ func TestRedundantStateIsDropped(t *testing.T) {
 	step := d.Limits().StorageAlignment
 	in, b := newIncrementer(d), storageOf(d, "words", make([]byte, 2*step))
 	in.layout = must(d.BindLayout(NewLayout(StageCompute).Storage(0).Dynamic()))
-	pipeline, table := must(d.ComputePipeline(in.config())), must(d.BindTable(in.layout, b.Range(0, 4)))
+	pipeline, table := must(d.ComputePipeline(in.config())), must(d.BindTable(in.layout, b.Part(0, 4)))
 	for range 2 { // A new pass starts with nothing set.
 		pass := in.encoder.BeginCompute("dynamic")
 		for _, offset := range []int{0, 0, step, step, step, 0} {
@@ -93,8 +93,8 @@ func TestRedundantStateIsDropped(t *testing.T) {
 		pass.End()
 	}
 	noError(t, in.encoder.Submit())
-	if got := wordsOf(t, b); got[0] != 6 || got[step/4] != 6 || in.encoder.Dropped() != 2*(5+3) {
-		t.Errorf("got %v, and dropped %d", got, in.encoder.Dropped())
+	if got := wordsOf(t, b); got[0] != 6 || got[step/4] != 6 || in.encoder.dropped != 2*(5+3) {
+		t.Errorf("got %v, and dropped %d", got, in.encoder.dropped)
 	}
 }
 
@@ -135,11 +135,11 @@ func TestPassesAreTimed(t *testing.T) {
 	if got := must(e.Timings()); len(got) != 2 || got[0].Label != "empty" || got[1].Label != "increment" || got[1].Duration <= 0 {
 		t.Errorf("got %v", got)
 	}
-	for range MaxTimedPasses + 1 {
-		in.record(b.Range(0, 4))
+	for range maxTimedPasses + 1 {
+		in.record(b.Part(0, 4))
 	}
 	noError(t, e.Submit())
-	if got, word := len(must(e.Timings())), wordsOf(t, b)[0]; got != MaxTimedPasses || word != MaxTimedPasses+2 {
+	if got, word := len(must(e.Timings())), wordsOf(t, b)[0]; got != maxTimedPasses || word != maxTimedPasses+2 {
 		t.Errorf("timed %d passes, and counted to %d", got, word)
 	}
 }

@@ -54,7 +54,7 @@ func (d *Device) pipelineKey(plan pipelinePlan) (*cacheKey, error) {
 		if err := shader.base().usable(d); err != nil {
 			return nil, fmt.Errorf("the shader of a pipeline: %w", err)
 		}
-		key.add(shader.id)
+		key.add(shader.object.id)
 	}
 	for slot, layout := range plan.layouts {
 		if layout == nil {
@@ -181,69 +181,4 @@ func (p *pipeline) Wait() error {
 		return p.err
 	}
 	return p.usable(p.device)
-}
-
-// ComputeConfig describes a [ComputePipeline].
-type ComputeConfig struct {
-	// Label names the pipeline in errors. It is no part of the cache's key.
-	Label  string
-	Shader *Shader
-	// Entry is the function to run. Default: the shader's only @compute one.
-	Entry string
-	// Layouts has a layout for each slot, and nil for one that is not used.
-	Layouts   []*BindLayout
-	Constants []Constant
-}
-
-// ComputePipeline is a compute shader in the device's own code. It stays in the
-// device's cache until it or its shader is closed.
-type ComputePipeline struct{ pipeline }
-
-var computePipelineKind = &objectKind{name: "compute pipeline", release: wgpu.ComputePipelineRelease}
-
-// ComputePipeline returns the pipeline from the cache, without allocating, or
-// builds it.
-func (d *Device) ComputePipeline(config ComputeConfig) (*ComputePipeline, error) {
-	return d.computePipeline(config, false)
-}
-
-// PrepareCompute is like ComputePipeline, but builds in the background and
-// returns at once. The pipeline's Wait returns the error of the build.
-func (d *Device) PrepareCompute(config ComputeConfig) (*ComputePipeline, error) {
-	return d.computePipeline(config, true)
-}
-
-func (d *Device) computePipeline(config ComputeConfig, background bool) (*ComputePipeline, error) {
-	key, err := d.pipelineKey(pipelinePlan{kind: computePipelineKind, shaders: []*Shader{config.Shader}, layouts: config.Layouts})
-	if err != nil {
-		return nil, err
-	}
-	key.addString(config.Entry)
-	key.addConstants(config.Constants)
-	p, found := d.pipelines.get(*key)
-	switch {
-	case !found:
-		p, err = d.startCompute(config, background)
-	case !background:
-		err = p.Wait()
-	}
-	if err != nil {
-		return nil, err
-	}
-	return p.outer.(*ComputePipeline), nil
-}
-
-func (d *Device) startCompute(config ComputeConfig, background bool) (*pipeline, error) {
-	label, entry := config.Label, config.Entry
-	constants := constantEntries(config.Constants)
-	device, descriptor := d.raw, &wgpu.ComputePipelineDescriptor{Label: wgpu.String(label), Compute: wgpu.ProgrammableStageDescriptor{
-		Module: config.Shader.raw, EntryPoint: wgpu.Optional(entry), ConstantCount: uintptr(len(constants)), Constants: wgpu.First(constants),
-	}}
-	p := new(ComputePipeline)
-	p.outer = p
-	plan := pipelinePlan{kind: computePipelineKind, label: label, shaders: []*Shader{config.Shader}, layouts: config.Layouts}
-	return &p.pipeline, d.startPipeline(&p.pipeline, plan, background, func(layout wgpu.Handle) wgpu.Handle {
-		descriptor.Layout = layout
-		return wgpu.DeviceCreateComputePipeline.Call(wgpu.N(device), wgpu.P(descriptor))
-	})
 }

@@ -33,9 +33,9 @@ func TestShaderErrorsHaveAPlace(t *testing.T) {
 			t.Errorf("%q: got %v, want line %d, column %d", c.source, err, c.line, c.column)
 		}
 	}
-	wantError(t, errorOf(d.NewShader("", strings.Repeat(" ", MaxShaderBytes+1))), CodeLimit)
+	wantError(t, errorOf(d.NewShader("", strings.Repeat(" ", maxShaderBytes+1))), CodeLimit)
 	must(d.NewShader("\xff\x00", "")).Close()
-	if stats := d.Stats(); stats.Objects+stats.NativeObjects != 0 {
+	if stats := countsOf(d); stats.Objects+stats.NativeObjects != 0 {
 		t.Errorf("bad shaders left %+v", stats)
 	}
 	noError(t, selfTest(d))
@@ -58,7 +58,7 @@ func TestPipelineCacheIsRightWhenHashesCollide(t *testing.T) {
 			t.Errorf("step %v added %d", step, got)
 		}
 	}
-	if got := d.Stats().Pipelines; got != (CacheStats{Entries: 4, Hits: 3, Misses: 4}) || len(d.pipelines.buckets) != 1 {
+	if got := countsOf(d).Pipelines; got != (cacheStats{Entries: 4, Hits: 3, Misses: 4}) || len(d.pipelines.buckets) != 1 {
 		t.Errorf("got %+v in %d buckets", got, len(d.pipelines.buckets))
 	}
 	pipelines[3].Close()
@@ -68,7 +68,7 @@ func TestPipelineCacheIsRightWhenHashesCollide(t *testing.T) {
 	}
 	in.shader.Close()
 	wantError(t, pipelines[2].Wait(), CodeClosed, `shader "increment" was closed`)
-	if got := d.Stats().Pipelines.Entries; got != 0 {
+	if got := countsOf(d).Pipelines.Entries; got != 0 {
 		t.Errorf("%d pipelines outlive their shader", got)
 	}
 }
@@ -76,7 +76,7 @@ func TestPipelineCacheIsRightWhenHashesCollide(t *testing.T) {
 func TestBadPipelinesAreErrors(t *testing.T) {
 	d := openDevice(t)
 	in := newIncrementer(d)
-	before := d.Stats().NativeObjects
+	before := countsOf(d).NativeObjects
 	with := func(change func(*ComputeConfig)) error {
 		config := in.config()
 		change(&config)
@@ -86,8 +86,8 @@ func TestBadPipelinesAreErrors(t *testing.T) {
 	wantError(t, with(func(c *ComputeConfig) { c.Layouts = nil }), CodeValidation, "binding: 0")
 	wantError(t, with(func(c *ComputeConfig) { c.Constants = []Constant{{"step", -1}} }), CodeValidation)
 	wantError(t, with(func(c *ComputeConfig) { c.Shader = nil }), CodeMisuse, "shader")
-	wantError(t, with(func(c *ComputeConfig) { c.Layouts = make([]*BindLayout, MaxSlots+1) }), CodeLimit, "9 bind layouts")
-	if got := d.Stats().NativeObjects; got != before {
+	wantError(t, with(func(c *ComputeConfig) { c.Layouts = make([]*BindLayout, maxSlots+1) }), CodeLimit, "9 bind layouts")
+	if got := countsOf(d).NativeObjects; got != before {
 		t.Errorf("%d objects, then %d", before, got)
 	}
 }
@@ -98,9 +98,9 @@ func TestBackgroundBuildsKeepTheirErrorsToThemselves(t *testing.T) {
 	var good, bad []*ComputePipeline
 	for step := range 2 * maxBuilders {
 		config := in.config(Constant{"step", float64(step)})
-		good = append(good, must(d.PrepareCompute(config)))
+		good = append(good, must(prepareCompute(d, config)))
 		config.Entry = "absent"
-		bad = append(bad, must(d.PrepareCompute(config)))
+		bad = append(bad, must(prepareCompute(d, config)))
 	}
 	frames := uint32(0)
 	for ; slices.ContainsFunc(bad, func(p *ComputePipeline) bool { return !p.Ready() }); frames++ {
@@ -116,9 +116,9 @@ func TestBackgroundBuildsKeepTheirErrorsToThemselves(t *testing.T) {
 	if got := wordsOf(t, b)[0]; got != frames+28 {
 		t.Errorf("got %d, want %d", got, frames+28)
 	}
-	must(d.PrepareCompute(in.config(Constant{"step", 99})))
+	must(prepareCompute(d, in.config(Constant{"step", 99})))
 	in.shader.Close() // It waits for the build.
-	if got := d.Stats().Pipelines.Entries; got != 0 {
+	if got := countsOf(d).Pipelines.Entries; got != 0 {
 		t.Errorf("%d pipelines are left", got)
 	}
 }

@@ -20,7 +20,7 @@ type PoolConfig struct {
 
 // Pool lends transient buffers, whose sizes are powers of two.
 type Pool struct {
-	object
+	object    object
 	config    PoolConfig
 	idle      [bits.UintSize][]*Buffer // By the logarithm of their size.
 	idleBytes int
@@ -28,7 +28,7 @@ type Pool struct {
 
 var poolKind = &objectKind{name: "pool"}
 
-// NewPool makes an empty pool. Closing it closes its buffers, lent ones too.
+// NewPool makes an empty pool.
 func (d *Device) NewPool(config PoolConfig) (*Pool, error) {
 	if config.IdleBytes < 0 {
 		return nil, failure(CodeMisuse, "pool %q: IdleBytes of %d is negative", config.Label, config.IdleBytes)
@@ -43,29 +43,29 @@ func (d *Device) NewPool(config PoolConfig) (*Pool, error) {
 
 // Get lends a buffer of at least size bytes. It holds what its last user left.
 func (p *Pool) Get(size int) (*Buffer, error) {
-	if err := p.usable(p.device); err != nil {
+	if err := p.object.usable(p.object.device); err != nil {
 		return nil, err
 	}
-	if limit := p.device.adapter.Limits.BufferBytes; size < 0 || size > limit {
-		return nil, failure(CodeLimit, "%s: a size must be between 0 and %d bytes, not %d", p, limit, size)
+	if limit := p.object.device.adapter.Limits.BufferBytes; size < 0 || size > limit {
+		return nil, failure(CodeLimit, "%s: a size must be between 0 and %d bytes, not %d", &p.object, limit, size)
 	}
 	class := poolClass(size)
 	for idle := &p.idle[class]; len(*idle) > 0; {
 		b := (*idle)[len(*idle)-1]
 		*idle = (*idle)[:len(*idle)-1]
-		p.idleBytes -= b.bytes
-		if b.closedFor == "" {
+		p.idleBytes -= b.object.bytes
+		if b.object.closedFor == "" {
 			b.lender = p
 			return b, nil
 		}
 	}
 	// The device's limit need not be a power of two.
-	size = min(1<<class, p.device.adapter.Limits.BufferBytes&^3)
-	b, err := p.device.NewBuffer(BufferConfig{Label: p.label, Size: size, Usage: p.config.Usage})
+	size = min(1<<class, p.object.device.adapter.Limits.BufferBytes&^3)
+	b, err := p.object.device.NewBuffer(BufferConfig{Label: p.object.label, Size: size, Usage: p.config.Usage})
 	if err != nil {
 		return nil, err
 	}
-	b.dependOn(&p.object)
+	b.object.dependOn(&p.object)
 	b.lender = p
 	return b, nil
 }
@@ -75,20 +75,20 @@ func poolClass(size int) int { return max(minPoolClass, bits.Len(uint(max(size, 
 // Put takes back a buffer from Get. Call it once the commands that use the
 // buffer are submitted: they need not be done, as the queue keeps its order.
 func (p *Pool) Put(b *Buffer) error {
-	if err := b.base().usable(p.device); err != nil {
+	if err := b.base().usable(p.object.device); err != nil {
 		return err
 	}
 	if b.lender != p {
-		return failure(CodeMisuse, "%s has not lent %s, or has it back already", p, b)
+		return failure(CodeMisuse, "%s has not lent %s, or has it back already", &p.object, &b.object)
 	}
 	b.lender = nil
-	if b.bytes > p.config.IdleBytes-p.idleBytes {
+	if b.object.bytes > p.config.IdleBytes-p.idleBytes {
 		b.Close()
 		return nil
 	}
-	class := poolClass(b.bytes)
+	class := poolClass(b.object.bytes)
 	p.idle[class] = append(p.idle[class], b)
-	p.idleBytes += b.bytes
+	p.idleBytes += b.object.bytes
 	return nil
 }
 
@@ -102,3 +102,6 @@ func (p *Pool) Trim() {
 	}
 	p.idleBytes = 0
 }
+
+// Close closes the pool's buffers, lent ones too.
+func (p *Pool) Close() { p.object.Close() }

@@ -2,7 +2,10 @@ package gpu
 
 import _ "embed"
 
-// RandomWGSL is the streams of package random, bit for bit. Put it after your own
+//go:embed random.wgsl
+var randomSource string
+
+// RandomWGSL returns the streams of package random, bit for bit. Put it after your own
 // source, so that errors keep their line numbers:
 //
 //	random_stream(purpose, entity, tick) -> RandomStream
@@ -10,6 +13,4 @@ import _ "embed"
 //
 // A purpose is an array<u32, 4>, as a port gives a random.Purpose. The entity and
 // the tick are each a vec2<u32>, with the low word first.
-//
-//go:embed random.wgsl
-var RandomWGSL string
+func RandomWGSL() string { return randomSource }

@@ -29,7 +29,7 @@ var roll = Program{
 			r.Units[i] = random_f32(&stream);
 		}
 		set_roll(row, r);
-	}` + RandomWGSL,
+	}` + RandomWGSL(),
 	Ports: []Port{Write[Roll]("roll"), Resource[Luck]("luck")},
 }
 

@@ -108,27 +108,35 @@ type RasterConfig struct {
 	// Blends has a blend for each color. Default: BlendReplace.
 	Blends []Blend
 	Depth  DepthTest
+
+	// Background builds on another goroutine, and returns at once. The pipeline's
+	// Wait has the error of the build. It is no part of the cache's key.
+	Background bool
 }
 
 // RasterPipeline is shaders and drawing state in the device's own code. It stays
 // in the device's cache until it or one of its shaders is closed.
-type RasterPipeline struct{ pipeline }
+type RasterPipeline struct{ pipeline pipeline }
 
 var rasterPipelineKind = &objectKind{name: "raster pipeline", release: wgpu.RenderPipelineRelease}
+
+// Ready reports whether the build has ended, so that neither Wait nor a pass blocks.
+func (p *RasterPipeline) Ready() bool { return p.pipeline.Ready() }
+
+// Wait blocks until the pipeline is built, and returns why it cannot be used.
+// One that failed is closed.
+func (p *RasterPipeline) Wait() error { return p.pipeline.Wait() }
+
+// Raw waits for the build, and returns the WGPURenderPipeline, or 0 if there is none.
+func (p *RasterPipeline) Raw() uintptr { return p.pipeline.Raw() }
+
+// Close frees the pipeline, and takes it out of the cache.
+func (p *RasterPipeline) Close() { p.pipeline.Close() }
 
 // RasterPipeline returns the pipeline from the cache, without allocating, or
 // builds it.
 func (d *Device) RasterPipeline(config RasterConfig) (*RasterPipeline, error) {
-	return d.rasterPipeline(&config, false)
-}
-
-// PrepareRaster is like RasterPipeline, but builds in the background and returns
-// at once. The pipeline's Wait returns the error of the build.
-func (d *Device) PrepareRaster(config RasterConfig) (*RasterPipeline, error) {
-	return d.rasterPipeline(&config, true)
-}
-
-func (d *Device) rasterPipeline(c *RasterConfig, background bool) (*RasterPipeline, error) {
+	c := &config
 	if problem := c.problem(); problem != "" {
 		return nil, failure(CodeMisuse, "raster pipeline %q: %s", c.Label, problem)
 	}
@@ -142,8 +150,8 @@ func (d *Device) rasterPipeline(c *RasterConfig, background bool) (*RasterPipeli
 	p, found := d.pipelines.get(*key)
 	switch {
 	case !found:
-		p, err = d.startRaster(c, background)
-	case !background:
+		p, err = d.startRaster(c)
+	case !c.Background:
 		err = p.Wait()
 	}
 	if err != nil {
@@ -197,12 +205,12 @@ func (k *cacheKey) addRaster(c *RasterConfig) {
 	}
 }
 
-func (d *Device) startRaster(c *RasterConfig, background bool) (*pipeline, error) {
+func (d *Device) startRaster(c *RasterConfig) (*pipeline, error) {
 	device, descriptor := d.raw, c.descriptor()
 	p := new(RasterPipeline)
-	p.outer = p
+	p.pipeline.outer = p
 	plan := pipelinePlan{kind: rasterPipelineKind, label: c.Label, shaders: []*Shader{c.Shader, c.FragmentShader}, layouts: c.Layouts}
-	return &p.pipeline, d.startPipeline(&p.pipeline, plan, background, func(layout wgpu.Handle) wgpu.Handle {
+	return &p.pipeline, d.startPipeline(&p.pipeline, plan, c.Background, func(layout wgpu.Handle) wgpu.Handle {
 		descriptor.Layout = layout
 		return wgpu.DeviceCreateRenderPipeline.Call(wgpu.N(device), wgpu.P(descriptor))
 	})
@@ -214,12 +222,12 @@ func (c *RasterConfig) descriptor() *wgpu.RenderPipelineDescriptor {
 	descriptor := &wgpu.RenderPipelineDescriptor{
 		Label: wgpu.String(c.Label),
 		Vertex: wgpu.VertexState{
-			Module: c.Shader.raw, EntryPoint: wgpu.Optional(c.VertexEntry),
+			Module: c.Shader.object.raw, EntryPoint: wgpu.Optional(c.VertexEntry),
 			ConstantCount: uintptr(len(constants)), Constants: wgpu.First(constants),
 			BufferCount: uintptr(len(buffers)), Buffers: wgpu.First(buffers),
 		},
 		Primitive: wgpu.PrimitiveState{
-			Topology: topologies[c.Topology], StripIndexFormat: uint32(c.StripIndices), FrontFace: wgpu.FrontFaceCCW, CullMode: cullModes[c.Cull],
+			Topology: topologies[c.Topology], StripIndexFormat: indexFormats[c.StripIndices], FrontFace: wgpu.FrontFaceCCW, CullMode: cullModes[c.Cull],
 		},
 		Multisample: wgpu.MultisampleState{Count: uint32(c.Target.Samples), Mask: math.MaxUint32},
 	}
@@ -227,17 +235,17 @@ func (c *RasterConfig) descriptor() *wgpu.RenderPipelineDescriptor {
 		const keep = wgpu.StencilOperationKeep
 		noStencil := wgpu.StencilFaceState{Compare: wgpu.CompareFunctionAlways, FailOp: keep, DepthFailOp: keep, PassOp: keep}
 		descriptor.DepthStencil = &wgpu.DepthStencilState{
-			Format: uint32(c.Target.Depth), DepthWriteEnabled: wgpu.Bool(!c.Depth.ReadOnly), DepthCompare: uint32(c.Depth.Compare),
+			Format: c.Target.Depth.native(), DepthWriteEnabled: wgpu.Bool(!c.Depth.ReadOnly), DepthCompare: compareFunctions[c.Depth.Compare],
 			StencilFront: noStencil, StencilBack: noStencil, DepthBias: c.Depth.Bias, DepthBiasSlopeScale: c.Depth.SlopeBias,
 		}
 	}
 	colors := make([]wgpu.ColorTargetState, c.Target.colors())
 	for i := range colors {
-		colors[i] = wgpu.ColorTargetState{Format: uint32(c.Target.Colors[i]), Blend: blendStates[c.blend(i)], WriteMask: wgpu.ColorWriteMaskAll}
+		colors[i] = wgpu.ColorTargetState{Format: c.Target.Colors[i].native(), Blend: blendStates[c.blend(i)], WriteMask: wgpu.ColorWriteMaskAll}
 	}
 	if len(colors) > 0 || c.FragmentEntry != "" {
 		descriptor.Fragment = &wgpu.FragmentState{
-			Module: c.FragmentShader.raw, EntryPoint: wgpu.Optional(c.FragmentEntry),
+			Module: c.FragmentShader.object.raw, EntryPoint: wgpu.Optional(c.FragmentEntry),
 			ConstantCount: uintptr(len(constants)), Constants: wgpu.First(constants),
 			TargetCount: uintptr(len(colors)), Targets: wgpu.First(colors),
 		}

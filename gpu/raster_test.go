@@ -90,7 +90,7 @@ func TestRasterCacheTellsConfigsApart(t *testing.T) {
 	for i, change := range changes {
 		config := p.config
 		change(&config)
-		pipeline := must(d.PrepareRaster(config))
+		pipeline := must(prepareRaster(d, config))
 		if same := slices.Index(built, pipeline); same >= 0 {
 			t.Errorf("configs %d and %d share a pipeline", same, i)
 		}
@@ -130,7 +130,7 @@ func TestBadRasterPipelines(t *testing.T) {
 	config := p.config
 	config.FragmentEntry = "absent"
 	pass := p.encoder.BeginRender("late", p.target, Load{})
-	pass.SetPipeline(must(d.PrepareRaster(config)))
+	pass.SetPipeline(must(prepareRaster(d, config)))
 	pass.End()
 	wantError(t, p.encoder.Submit(), CodeValidation, "absent")
 	noError(t, p.paint(Load{}, band(-1, 1, 0, pixelRed)))

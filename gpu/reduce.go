@@ -8,13 +8,13 @@ import (
 // sumBlock is the number of values that one workgroup folds.
 const sumBlock = 1024
 
-// Summer adds up the numbers in a buffer, in an order that depends on their
+// summer adds up the numbers in a buffer, in an order that depends on their
 // count alone: pairwise within blocks of 1,024, and then the blocks likewise. So
 // a sum of floats has the same bits each time on one device. Integers wrap.
 //
 // A buffer holds values of width numbers each, and each of those has a sum of
 // its own: for vectors of three floats, the width is 3.
-type Summer struct {
+type summer struct {
 	device     *Device
 	width      int
 	layout     *BindLayout
@@ -72,12 +72,12 @@ fn scan(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) la
 	}
 }`
 
-// NewSummer returns a summer for values of width numbers of type N.
-func NewSummer[N float32 | int32 | uint32](d *Device, width int) (_ *Summer, err error) {
+// newSummer returns a summer for values of width numbers of type N.
+func newSummer[N float32 | int32 | uint32](d *Device, width int) (_ *summer, err error) {
 	if width < 1 || width > 256 {
 		return nil, failure(CodeLimit, "a summer's values have 1 to 256 numbers, not %d", width)
 	}
-	s := &Summer{device: d, width: width}
+	s := &summer{device: d, width: width}
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -102,7 +102,7 @@ func NewSummer[N float32 | int32 | uint32](d *Device, width int) (_ *Summer, err
 
 // Sum records commands that add up the first n values of a storage buffer, and
 // put the result, one value, into total at an offset.
-func (s *Summer) Sum(e *Encoder, total *Buffer, offset int, values *Buffer, n int) (err error) {
+func (s *summer) Sum(e *Encoder, total *Buffer, offset int, values *Buffer, n int) (err error) {
 	if n == 0 {
 		values = s.zero
 	}
@@ -117,11 +117,11 @@ func (s *Summer) Sum(e *Encoder, total *Buffer, offset int, values *Buffer, n in
 
 // PrefixSum records commands that replace each of the first n values of a
 // storage buffer with the sum of those before it.
-func (s *Summer) PrefixSum(e *Encoder, values *Buffer, n int) error {
+func (s *summer) PrefixSum(e *Encoder, values *Buffer, n int) error {
 	return s.prefixSum(e, 0, values, n)
 }
 
-func (s *Summer) prefixSum(e *Encoder, level int, values *Buffer, n int) (err error) {
+func (s *summer) prefixSum(e *Encoder, level int, values *Buffer, n int) (err error) {
 	starts := s.zero
 	if n > sumBlock {
 		if starts, err = s.foldLevel(e, level, values, n); err == nil {
@@ -137,7 +137,7 @@ func (s *Summer) prefixSum(e *Encoder, level int, values *Buffer, n int) (err er
 func blocksIn(n int) int { return (n + sumBlock - 1) / sumBlock }
 
 // foldLevel returns the buffer that will hold the sum of each block.
-func (s *Summer) foldLevel(e *Encoder, level int, values *Buffer, n int) (*Buffer, error) {
+func (s *summer) foldLevel(e *Encoder, level int, values *Buffer, n int) (*Buffer, error) {
 	if level == len(s.levels) {
 		s.levels = append(s.levels, nil)
 	}
@@ -149,10 +149,10 @@ func (s *Summer) foldLevel(e *Encoder, level int, values *Buffer, n int) (*Buffe
 }
 
 // run dispatches over n values, in parts that fit a binding and a dispatch.
-func (s *Summer) run(e *Encoder, pipeline *ComputePipeline, values, blocks *Buffer, n int) error {
+func (s *summer) run(e *Encoder, pipeline *ComputePipeline, values, blocks *Buffer, n int) error {
 	limits, size := s.device.Limits(), 4*s.width
 	if n < 0 || n > values.Size()/size {
-		return failure(CodeMisuse, "%s does not hold %d values of %d bytes", values, n, size)
+		return failure(CodeMisuse, "%s does not hold %d values of %d bytes", &values.object, n, size)
 	}
 	aligned := limits.StorageAlignment / 4
 	most := min(limits.Workgroups, limits.StorageBindingBytes/(sumBlock*size)) / aligned * aligned * sumBlock
@@ -161,7 +161,7 @@ func (s *Summer) run(e *Encoder, pipeline *ComputePipeline, values, blocks *Buff
 	pass.SetPipeline(pipeline)
 	for first := 0; first < n; first += most {
 		count := min(most, n-first)
-		table, err := s.device.BindTable(s.layout, values.Range(first*size, count*size), blocks.Range(first/sumBlock*size, blocksIn(count)*size))
+		table, err := s.device.BindTable(s.layout, values.Part(first*size, count*size), blocks.Part(first/sumBlock*size, blocksIn(count)*size))
 		if err != nil {
 			return err
 		}
@@ -172,34 +172,9 @@ func (s *Summer) run(e *Encoder, pipeline *ComputePipeline, values, blocks *Buff
 }
 
 // Close frees the summer's shader and buffers.
-func (s *Summer) Close() {
+func (s *summer) Close() {
 	if s.shader != nil {
 		s.shader.Close()
 	}
 	closeBuffers(append(s.levels, s.zero)...)
-}
-
-// fit makes sure that a buffer has the size asked for, and not four times that.
-// One that has to grow loses its contents. It gets a quarter more, unless that
-// would come out of a budget.
-func (d *Device) fit(buffer **Buffer, config BufferConfig) (err error) {
-	if old := *buffer; old != nil {
-		if old.Size() >= config.Size && old.Size()/4 < config.Size+4096 {
-			return nil
-		}
-		old.Close()
-		if d.owner.budget == 0 && d.config.BudgetBytes == 0 {
-			config.Size = max(config.Size, min(config.Size+config.Size/4, d.Limits().BufferBytes))
-		}
-	}
-	*buffer, err = d.NewBuffer(config)
-	return err
-}
-
-func closeBuffers(buffers ...*Buffer) {
-	for _, b := range buffers {
-		if b != nil {
-			b.Close()
-		}
-	}
 }

@@ -9,7 +9,7 @@ import (
 
 func sumOf[N float32 | int32 | uint32](t *testing.T, d *Device, values []N, width int) (total, prefixes []N) {
 	t.Helper()
-	summer, e := must(NewSummer[N](d, width)), must(d.NewEncoder("sum"))
+	summer, e := must(newSummer[N](d, width)), must(d.NewEncoder("sum"))
 	defer summer.Close()
 	// The values behind those counted must be left out, and alone.
 	total, prefixes = make([]N, width), append(slices.Clone(values), 7)
@@ -61,6 +61,6 @@ func TestAFloatSumRepeats(t *testing.T) {
 	if first[0] != second[0] || math.Abs(float64(first[0])-exact) > 1e-6*exact {
 		t.Errorf("got %v and %v, want %v", first, second, exact)
 	}
-	summer, small := must(NewSummer[float32](d, 1)), storageOf(d, "small", values[:3])
+	summer, small := must(newSummer[float32](d, 1)), storageOf(d, "small", values[:3])
 	wantError(t, summer.PrefixSum(must(d.NewEncoder("sum")), small, 4), CodeMisuse, "small")
 }

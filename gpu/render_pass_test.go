@@ -50,7 +50,7 @@ func TestRenderPassDropsRedundantState(t *testing.T) {
 	slots := d.Limits().Slots
 	draw := func(pass *RenderPass, stream *Stream[paintedVertex], wantDropped int) {
 		t.Helper()
-		before := p.encoder.Dropped()
+		before := p.encoder.dropped
 		pass.SetPipeline(pipeline)
 		pass.SetVertices(stream.Whole())
 		pass.SetIndices(indices)
@@ -59,7 +59,7 @@ func TestRenderPassDropsRedundantState(t *testing.T) {
 			pass.SetTable(Slot(slot), table)
 		}
 		pass.DrawIndexed(6, 1)
-		if got := p.encoder.Dropped() - before; got != wantDropped {
+		if got := p.encoder.dropped - before; got != wantDropped {
 			t.Errorf("%d changes were dropped, want %d", got, wantDropped)
 		}
 	}
@@ -91,11 +91,11 @@ func TestBadFrameThenGoodFrame(t *testing.T) {
 	}{
 		"closed stream":     {CodeClosed, func(r *RenderPass) { r.SetVertices(closed.Whole()) }},
 		"no stream":         {CodeMisuse, func(r *RenderPass) { r.SetVertices(Binding{}) }},
-		"empty stream":      {CodeValidation, func(r *RenderPass) { r.SetVertices(storage.Range(0, 0)) }},
-		"stream past end":   {CodeValidation, func(r *RenderPass) { r.SetVertices(storage.Range(252, 8)) }},
+		"empty stream":      {CodeValidation, func(r *RenderPass) { r.SetVertices(storage.Part(0, 0)) }},
+		"stream past end":   {CodeValidation, func(r *RenderPass) { r.SetVertices(storage.Part(252, 8)) }},
 		"texture as stream": {CodeValidation, func(r *RenderPass) { r.SetVertices(p.target.Depth().Whole()) }},
 		"wrong usage":       {CodeValidation, func(r *RenderPass) { r.SetVertices(storage.Whole()) }},
-		"many streams":      {CodeLimit, func(r *RenderPass) { r.SetVertices(make([]Binding, MaxStreams+1)...) }},
+		"many streams":      {CodeLimit, func(r *RenderPass) { r.SetVertices(make([]Binding, maxStreams+1)...) }},
 		"no indices":        {CodeValidation, func(r *RenderPass) { r.DrawIndexed(3, 1) }},
 		"no index format":   {CodeMisuse, func(r *RenderPass) { r.SetIndices(Indices{Buffer: storage}) }},
 		"indices past end":  {CodeValidation, func(r *RenderPass) { r.SetIndices(Indices{storage, Index32, 65}) }},

@@ -10,7 +10,7 @@ func TestRenderedFramesLeakNothing(t *testing.T) {
 	d := openDevice(t)
 	p := newPainter(d, FormatDepth16, 1)
 	vertices := band(-1, 0, 0, pixelRed)
-	frames := func(count int) Stats {
+	frames := func(count int) counts {
 		for i := range count {
 			if i%500 == 0 {
 				noError(t, p.target.Resize(2+i%1000/250, 2))
@@ -20,7 +20,7 @@ func TestRenderedFramesLeakNothing(t *testing.T) {
 		for range stagingDepth {
 			wantBands(t, p.target.Color(0), pixelRed, pixelClear)
 		}
-		return d.Stats()
+		return countsOf(d)
 	}
 	before, after := frames(501), frames(10_000)
 	if after.Objects != before.Objects || after.NativeObjects != before.NativeObjects || after.Bytes != before.Bytes {
@@ -40,11 +40,11 @@ func TestSteadyRenderedFrameAllocatesNothing(t *testing.T) {
 	for range stagingDepth {
 		whole()
 	}
-	before := d.Stats()
+	before := countsOf(d)
 	if allocations := testing.AllocsPerRun(100, whole); allocations != 0 {
 		t.Errorf("a frame allocates %v times", allocations)
 	}
-	if after := d.Stats(); after.NativeObjects != before.NativeObjects {
+	if after := countsOf(d); after.NativeObjects != before.NativeObjects {
 		t.Errorf("the objects went from %d to %d", before.NativeObjects, after.NativeObjects)
 	}
 }

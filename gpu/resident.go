@@ -24,7 +24,7 @@ type mirror struct {
 	pieces [][]byte // the host's memory, while the column crosses
 	parts  []Span   // of one page, with the host's bytes
 	packed []byte   // of one page, if the bytes must be converted
-	summer *Summer
+	summer *summer
 
 	// These are made once, so that a crossing allocates nothing.
 	fetch Work
@@ -75,7 +75,7 @@ func (m *mirror) update(d *Device) error {
 func (m *mirror) rowsIn(page int) int  { return min(m.pageRows, m.rows-page*m.pageRows) }
 func (m *mirror) bytesIn(page int) int { return max(1, m.rowsIn(page)) * m.twin.Stride() }
 
-func (m *mirror) binding(page int) Binding { return m.pages[page].Range(0, m.bytesIn(page)) }
+func (m *mirror) binding(page int) Binding { return m.pages[page].Part(0, m.bytesIn(page)) }
 
 // written notes that a kernel has changed the device's copy.
 func (m *mirror) written() {
@@ -83,7 +83,7 @@ func (m *mirror) written() {
 	m.version, m.ahead = m.stock.Version(), true
 }
 
-// Fetch implements [layout.Holder].
+// Fetch implements [layout.Fetcher].
 func (m *mirror) Fetch(context.Context) error { return m.systems.do(m.fetch) }
 
 func (m *mirror) fetchOn(*Device) error {
@@ -172,7 +172,7 @@ func (m *mirror) sum(d *Device) (_ []float32, err error) {
 		return nil, err
 	}
 	if m.summer == nil {
-		if m.summer, err = NewSummer[float32](d, width); err != nil {
+		if m.summer, err = newSummer[float32](d, width); err != nil {
 			return nil, err
 		}
 	}

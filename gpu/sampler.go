@@ -5,19 +5,30 @@ import (
 )
 
 // Compare is a test of a new depth against a stored one.
-type Compare uint32
+type Compare uint8
 
 // The tests of depth. Each passes if the new value is so to the stored one.
 const (
-	CompareNever        Compare = wgpu.CompareFunctionNever
-	CompareLess         Compare = wgpu.CompareFunctionLess
-	CompareEqual        Compare = wgpu.CompareFunctionEqual
-	CompareLessEqual    Compare = wgpu.CompareFunctionLessEqual
-	CompareGreater      Compare = wgpu.CompareFunctionGreater
-	CompareNotEqual     Compare = wgpu.CompareFunctionNotEqual
-	CompareGreaterEqual Compare = wgpu.CompareFunctionGreaterEqual
-	CompareAlways       Compare = wgpu.CompareFunctionAlways
+	CompareNever Compare = iota + 1
+	CompareLess
+	CompareEqual
+	CompareLessEqual
+	CompareGreater
+	CompareNotEqual
+	CompareGreaterEqual
+	CompareAlways
 )
+
+var compareFunctions = [...]uint32{
+	CompareNever:        wgpu.CompareFunctionNever,
+	CompareLess:         wgpu.CompareFunctionLess,
+	CompareEqual:        wgpu.CompareFunctionEqual,
+	CompareLessEqual:    wgpu.CompareFunctionLessEqual,
+	CompareGreater:      wgpu.CompareFunctionGreater,
+	CompareNotEqual:     wgpu.CompareFunctionNotEqual,
+	CompareGreaterEqual: wgpu.CompareFunctionGreaterEqual,
+	CompareAlways:       wgpu.CompareFunctionAlways,
+}
 
 // Wrap says what lies beyond the edge of a texture.
 type Wrap uint8
@@ -48,7 +59,7 @@ type SamplerConfig struct {
 }
 
 // Sampler says how a shader reads a texture between and beyond its pixels.
-type Sampler struct{ object }
+type Sampler struct{ object object }
 
 var samplerKind = &objectKind{
 	name: "sampler", release: wgpu.SamplerRelease,
@@ -67,7 +78,7 @@ func (d *Device) NewSampler(config SamplerConfig) (*Sampler, error) {
 		Label:        wgpu.String(config.Label),
 		AddressModeU: addressModes[config.WrapU], AddressModeV: addressModes[config.WrapV], AddressModeW: wgpu.AddressModeClampToEdge,
 		MagFilter: wgpu.FilterModeLinear, MinFilter: wgpu.FilterModeLinear, MipmapFilter: wgpu.MipmapFilterModeLinear,
-		LodMaxClamp: 32, Compare: uint32(config.Compare), MaxAnisotropy: uint16(max(1, config.Anisotropy)),
+		LodMaxClamp: 32, Compare: compareFunctions[config.Compare], MaxAnisotropy: uint16(max(1, config.Anisotropy)),
 	}
 	if config.Nearest {
 		descriptor.MagFilter, descriptor.MinFilter = wgpu.FilterModeNearest, wgpu.FilterModeNearest
@@ -90,3 +101,9 @@ func (s *Sampler) Whole() Binding {
 	}
 	return Binding{resource: &s.object}
 }
+
+// Raw returns the WGPUSampler, or 0 after Close.
+func (s *Sampler) Raw() uintptr { return s.object.Raw() }
+
+// Close frees the sampler, and closes the bind tables that hold it.
+func (s *Sampler) Close() { s.object.Close() }

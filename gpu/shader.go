@@ -9,18 +9,18 @@ import (
 	"github.com/atoll/atoll/gpu/internal/wgpu"
 )
 
-// MaxShaderBytes is the longest WGSL source.
-const MaxShaderBytes = 4 << 20
+// maxShaderBytes is the longest WGSL source.
+const maxShaderBytes = 4 << 20
 
-// Shader is checked WGSL source. Closing it closes its pipelines.
-type Shader struct{ object }
+// Shader is checked WGSL source.
+type Shader struct{ object object }
 
 var shaderKind = &objectKind{name: "shader", release: wgpu.ShaderModuleRelease}
 
 // NewShader compiles WGSL. An error in the source has [CodeShader].
 func (d *Device) NewShader(label, source string) (*Shader, error) {
-	if len(source) > MaxShaderBytes {
-		return nil, failure(CodeLimit, "shader %q has %d bytes, past the limit of %d", label, len(source), MaxShaderBytes)
+	if len(source) > maxShaderBytes {
+		return nil, failure(CodeLimit, "shader %q has %d bytes, past the limit of %d", label, len(source), maxShaderBytes)
 	}
 	// Editors write a byte order mark, which WGSL does not allow, and the
 	// library takes no empty text.
@@ -44,6 +44,12 @@ func (d *Device) NewShader(label, source string) (*Shader, error) {
 	return s, nil
 }
 
+// Raw returns the WGPUShaderModule, or 0 after Close.
+func (s *Shader) Raw() uintptr { return s.object.Raw() }
+
+// Close frees the shader, and closes its pipelines.
+func (s *Shader) Close() { s.object.Close() }
+
 // The compiler reports in text only: a headline, the place, the source line
 // with marks and remarks under it, and notes.
 var (
@@ -55,7 +61,7 @@ var (
 func shaderRecord(s *Shader, fault *wgpu.Fault) *diagnostics.Record {
 	general := faultRecord(fault)
 	if general.Code != CodeValidation {
-		return blame(s, general)
+		return blame(&s.object, general)
 	}
 	problem := general.Message()
 	if headline := shaderHeadline.FindStringSubmatch(fault.Message); headline != nil {
@@ -66,7 +72,7 @@ func shaderRecord(s *Shader, fault *wgpu.Fault) *diagnostics.Record {
 	}
 	template := "$shader$: $problem$"
 	data := []diagnostics.Field{
-		diagnostics.With("shader", s.String()), diagnostics.With("problem", problem), diagnostics.With("report", fault.Message),
+		diagnostics.With("shader", s.object.String()), diagnostics.With("problem", problem), diagnostics.With("report", fault.Message),
 	}
 	if place := shaderPlace.FindStringSubmatch(fault.Message); place != nil {
 		line, _ := strconv.Atoi(place[1]) // The pattern matched digits.

@@ -2,9 +2,6 @@ package gpu
 
 import (
 	"math/bits"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"github.com/atoll/atoll/gpu/internal/wgpu"
 )
@@ -48,19 +45,19 @@ func (r *stagingRing) next(d *Device, mode uint64, size int) (s *staging, err er
 		}
 	}
 	size = min(d.config.StagingBytes, max(minStagingBytes, 1<<bits.Len(uint(size-1))))
-	if s.buffer != nil && s.buffer.bytes >= size {
+	if s.buffer != nil && s.buffer.object.bytes >= size {
 		return s, nil
 	}
 	if s.buffer != nil {
 		s.unmap()
 		s.buffer.Close()
 	}
-	usage := BufferUsage(wgpu.BufferUsageMapRead | wgpu.BufferUsageCopyDst)
+	usage := uint64(wgpu.BufferUsageMapRead | wgpu.BufferUsageCopyDst)
 	if s.mode = mode; mode == wgpu.MapModeWrite {
 		usage = wgpu.BufferUsageMapWrite | wgpu.BufferUsageCopySrc
 	}
 	s.after = 0
-	s.buffer, err = d.newBuffer("staging", size, usage)
+	s.buffer, err = d.newBuffer("staging", size, 0, usage)
 	return s, err
 }
 
@@ -75,23 +72,23 @@ func (r *stagingRing) close() {
 	*r = stagingRing{}
 }
 
-func (s *staging) take(rest *spanCursor) { s.pieces = rest.take(s.pieces[:0], s.buffer.bytes) }
+func (s *staging) take(rest *spanCursor) { s.pieces = rest.take(s.pieces[:0], s.buffer.object.bytes) }
 
 func (s *staging) beginMap() {
-	s.mapper.Map(s.buffer.raw, s.mode, s.buffer.bytes)
+	s.mapper.Map(s.buffer.object.raw, s.mode, s.buffer.object.bytes)
 	s.mapped = true
 }
 
 // memory maps the buffer, which waits until the GPU has done with it.
 func (s *staging) memory() ([]byte, error) {
-	d := s.buffer.device
+	d := s.buffer.object.device
 	if !s.mapped {
 		s.beginMap()
 	}
 	if s.mapper.Status() == 0 && d.end() == nil {
 		d.await(s.after)
 	}
-	if err := d.check(s.buffer); err != nil {
+	if err := d.check(&s.buffer.object); err != nil {
 		return nil, err
 	}
 	// Asking for the range of a buffer that is not mapped would abort. As the
@@ -100,17 +97,17 @@ func (s *staging) memory() ([]byte, error) {
 		d.sink.Lose("a staging buffer cannot be mapped")
 		return nil, d.Err()
 	}
-	return wgpu.MappedRange(s.buffer.raw, s.buffer.bytes), nil
+	return wgpu.MappedRange(s.buffer.object.raw, s.buffer.object.bytes), nil
 }
 
 func (s *staging) unmap() {
 	if !s.mapped {
 		return
 	}
-	if d := s.buffer.device; s.mapper.Status() == 0 && d.end() == nil {
+	if d := s.buffer.object.device; s.mapper.Status() == 0 && d.end() == nil {
 		d.await(s.after)
 	}
-	wgpu.BufferUnmap.Call(wgpu.N(s.buffer.raw))
+	wgpu.BufferUnmap.Call(wgpu.N(s.buffer.object.raw))
 	s.mapped = false
 }
 
@@ -136,65 +133,4 @@ func (s *staging) cross(e *Encoder, b *Buffer) error {
 	s.after = e.submitted
 	s.beginMap()
 	return nil
-}
-
-const (
-	// One core copies slower than PCIe does, so up to maxCopiers share a copy,
-	// a block at a time.
-	maxCopiers     = 4
-	copyBlockBytes = 1 << 20
-)
-
-// A copier copies between pieces and the staging memory where they lie end to end.
-type copier struct {
-	memory    []byte
-	pieces    []Span
-	toStaging bool
-	taken     atomic.Int64 // Blocks.
-	helpers   sync.WaitGroup
-	help      func() // Made once, so that a go statement allocates nothing.
-}
-
-func (c *copier) run(memory []byte, pieces []Span, toStaging bool) {
-	size := 0
-	for _, piece := range pieces {
-		size += len(piece.Data)
-	}
-	c.memory, c.pieces, c.toStaging = memory[:size], pieces, toStaging
-	c.taken.Store(0)
-	if c.help == nil {
-		c.help = func() {
-			defer c.helpers.Done()
-			c.copyBlocks()
-		}
-	}
-	if size >= 2*copyBlockBytes {
-		for range min(maxCopiers, runtime.GOMAXPROCS(0), size/copyBlockBytes) - 1 {
-			c.helpers.Add(1)
-			go c.help()
-		}
-	}
-	c.copyBlocks()
-	c.helpers.Wait()
-	c.memory, c.pieces = nil, nil
-}
-
-func (c *copier) copyBlocks() {
-	pieces, start := c.pieces, 0 // The first piece begins at start in memory.
-	for {
-		from := int(c.taken.Add(1)-1) * copyBlockBytes
-		if from >= len(c.memory) {
-			return
-		}
-		for to := min(from+copyBlockBytes, len(c.memory)); from < to; {
-			for start+len(pieces[0].Data) <= from {
-				start, pieces = start+len(pieces[0].Data), pieces[1:]
-			}
-			if host, staged := pieces[0].Data[from-start:], c.memory[from:to]; c.toStaging {
-				from += copy(staged, host)
-			} else {
-				from += copy(host, staged)
-			}
-		}
-	}
 }

@@ -4,16 +4,7 @@ import (
 	"runtime"
 	"slices"
 
-	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/gpu/internal/wgpu"
-)
-
-const (
-	// CodeNoFrame reports that a window takes no frame now, as when it is
-	// minimized or being resized. Skip the frame, and try the next.
-	CodeNoFrame diagnostics.Code = "gpu.no_frame"
-	// CodeSurface reports that the device cannot draw to a window.
-	CodeSurface diagnostics.Code = "gpu.surface"
 )
 
 // SurfaceConfig describes a [Surface].
@@ -39,7 +30,7 @@ type SurfaceConfig struct {
 // The library aborts on nearly every wrong use of a surface, so each step is
 // checked here first.
 type Surface struct {
-	object
+	object        object
 	target        *Target
 	configuration wgpu.SurfaceConfiguration
 	stale         bool // The configuration has yet to be applied.
@@ -67,7 +58,7 @@ func (d *Device) NewSurface(config SurfaceConfig) (*Surface, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.onClose = s.dropFrame
+	s.object.onClose = s.dropFrame
 	if err := s.setUp(config); err != nil {
 		s.Close()
 		return nil, err
@@ -76,25 +67,25 @@ func (d *Device) NewSurface(config SurfaceConfig) (*Surface, error) {
 }
 
 func (s *Surface) setUp(config SurfaceConfig) (err error) {
-	d := s.device
-	offered, modes := wgpu.Capabilities(s.raw, d.adapter.raw)
+	d := s.object.device
+	offered, modes := wgpu.Capabilities(s.object.raw, d.adapter.raw)
 	var formats []TextureFormat
-	for _, format := range offered {
-		if TextureFormat(format).isColor() {
-			formats = append(formats, TextureFormat(format))
+	for _, native := range offered {
+		if format := formatOf(native); format.isColor() {
+			formats = append(formats, format)
 		}
 	}
 	switch {
 	case len(formats) == 0:
-		return failure(CodeSurface, "%s: %s cannot draw to this window", s, d.adapter)
+		return failure(CodeSurface, "%s: %s cannot draw to this window", &s.object, d.adapter)
 	case config.Format == 0:
 		srgb := slices.IndexFunc(formats, func(f TextureFormat) bool { return f == FormatBGRA8SRGB || f == FormatRGBA8SRGB })
 		config.Format = formats[max(0, srgb)]
 	case !slices.Contains(formats, config.Format):
-		return failure(CodeSurface, "%s: the window takes %s, not %s", s, formats, config.Format)
+		return failure(CodeSurface, "%s: the window takes %s, not %s", &s.object, formats, config.Format)
 	}
 	s.configuration = wgpu.SurfaceConfiguration{
-		Device: d.raw, Format: uint32(config.Format), Usage: wgpu.TextureUsageRenderAttachment,
+		Device: d.raw, Format: config.Format.native(), Usage: wgpu.TextureUsageRenderAttachment,
 		AlphaMode: wgpu.CompositeAlphaModeAuto, PresentMode: wgpu.PresentModeFifo,
 	}
 	for _, mode := range []uint32{wgpu.PresentModeImmediate, wgpu.PresentModeMailbox} { // The better one last.
@@ -108,28 +99,27 @@ func (s *Surface) setUp(config SurfaceConfig) (err error) {
 	if err != nil {
 		return err
 	}
-	s.target.dependOn(&s.object)
+	s.target.object.dependOn(&s.object)
 	return s.Resize(config.Width, config.Height)
 }
 
 // Target returns the target of every frame.
 func (s *Surface) Target() *Target { return s.target }
 
-// Size returns the surface's size in pixels.
-func (s *Surface) Size() (width, height int) {
+func (s *Surface) size() (width, height int) {
 	return int(s.configuration.Width), int(s.configuration.Height)
 }
 
 // Resize follows the window to a new size, and gives up a frame that was not
 // presented. A side of 0 stands for a minimized window.
 func (s *Surface) Resize(width, height int) error {
-	if err := s.usable(s.device); err != nil {
+	if err := s.object.usable(s.object.device); err != nil {
 		return err
 	}
-	if limit := s.device.adapter.Limits.TextureSize; min(width, height) < 0 || max(width, height) > limit {
-		return failure(CodeLimit, "%s: %d by %d pixels is not between 0 and %d on each side", s, width, height, limit)
+	if limit := s.object.device.adapter.Limits.TextureSize; min(width, height) < 0 || max(width, height) > limit {
+		return failure(CodeLimit, "%s: %d by %d pixels is not between 0 and %d on each side", &s.object, width, height, limit)
 	}
-	if oldWidth, oldHeight := s.Size(); width == oldWidth && height == oldHeight {
+	if oldWidth, oldHeight := s.size(); width == oldWidth && height == oldHeight {
 		return nil
 	}
 	if err := resizeTextures(s.target.owned, max(1, width), max(1, height)); err != nil {
@@ -143,58 +133,64 @@ func (s *Surface) Resize(width, height int) error {
 // Acquire waits until the window takes another frame, and lets passes draw to
 // the Target. Until Present, calling it again does nothing.
 func (s *Surface) Acquire() error {
-	if err := s.usable(s.device); err != nil || s.view != 0 {
+	if err := s.object.usable(s.object.device); err != nil || s.view != 0 {
 		return err
 	}
 	if s.configuration.Width == 0 || s.configuration.Height == 0 {
-		return failure(CodeNoFrame, "%s has no pixels", s)
+		return failure(CodeNoFrame, "%s has no pixels", &s.object)
 	}
 	if s.stale {
-		if formats, _ := wgpu.Capabilities(s.raw, s.device.adapter.raw); !slices.Contains(formats, s.configuration.Format) {
-			return failure(CodeSurface, "%s: the window is gone, or no longer takes %s", s, TextureFormat(s.configuration.Format))
+		if formats, _ := wgpu.Capabilities(s.object.raw, s.object.device.adapter.raw); !slices.Contains(formats, s.configuration.Format) {
+			return failure(CodeSurface, "%s: the window is gone, or no longer takes %s", &s.object, formatOf(s.configuration.Format))
 		}
-		wgpu.SurfaceConfigure.Call(wgpu.N(s.raw), wgpu.P(&s.configuration))
+		wgpu.SurfaceConfigure.Call(wgpu.N(s.object.raw), wgpu.P(&s.configuration))
 		s.stale = false
 	}
-	wgpu.SurfaceGetCurrentTexture.Call(wgpu.N(s.raw), wgpu.P(&s.frame))
+	wgpu.SurfaceGetCurrentTexture.Call(wgpu.N(s.object.raw), wgpu.P(&s.frame))
 	switch s.frame.Status {
 	case wgpu.SurfaceGetCurrentTextureStatusSuccessOptimal, wgpu.SurfaceGetCurrentTextureStatusSuccessSuboptimal:
 		s.view = wgpu.TextureCreateView.Call(wgpu.N(s.frame.Texture), wgpu.N(0))
-		return s.device.check(s)
+		return s.object.device.check(&s.object)
 	case wgpu.SurfaceGetCurrentTextureStatusTimeout:
-		return failure(CodeNoFrame, "%s: the window took no frame in time", s)
+		return failure(CodeNoFrame, "%s: the window took no frame in time", &s.object)
 	case wgpu.SurfaceGetCurrentTextureStatusOutdated:
 		s.stale = true
-		return failure(CodeNoFrame, "%s: the window has changed; call Resize with its size", s)
+		return failure(CodeNoFrame, "%s: the window has changed; call Resize with its size", &s.object)
 	default:
 		s.stale = true
-		return failure(CodeSurface, "%s: the window is lost", s)
+		return failure(CodeSurface, "%s: the window is lost", &s.object)
 	}
 }
 
 // Present shows the frame. All passes on it must be submitted, and there must
 // be one. Otherwise it is an error, and the frame stays acquired.
 func (s *Surface) Present() error {
-	if err := s.usable(s.device); err != nil {
+	if err := s.object.usable(s.object.device); err != nil {
 		return err
 	}
-	for _, e := range s.device.recording {
+	for _, e := range s.object.device.recording {
 		if slices.Contains(e.render.surfaces, s) {
-			return failure(CodeMisuse, "%s cannot be presented: %s has a pass on it that is not submitted", s, e)
+			return failure(CodeMisuse, "%s cannot be presented: %s has a pass on it that is not submitted", &s.object, &e.object)
 		}
 	}
 	if !s.drawn {
-		return failure(CodeMisuse, "%s cannot be presented: no pass on it was submitted since Acquire", s)
+		return failure(CodeMisuse, "%s cannot be presented: no pass on it was submitted since Acquire", &s.object)
 	}
 	// A window that has changed shows in the next Acquire. Only a device that
 	// has failed refuses here.
-	if uint32(wgpu.SurfacePresent.Call(wgpu.N(s.raw))) != wgpu.StatusSuccess {
-		s.device.sink.Lose("a frame cannot be presented")
-		return s.device.Err()
+	if uint32(wgpu.SurfacePresent.Call(wgpu.N(s.object.raw))) != wgpu.StatusSuccess {
+		s.object.device.sink.Lose("a frame cannot be presented")
+		return s.object.device.Err()
 	}
 	s.dropFrame()
-	return s.device.check(s)
+	return s.object.device.check(&s.object)
 }
+
+// Raw returns the WGPUSurface, or 0 after Close.
+func (s *Surface) Raw() uintptr { return s.object.Raw() }
+
+// Close gives the window back. Call it before the window goes away.
+func (s *Surface) Close() { s.object.Close() }
 
 // dropFrame releases the frame. That destroys it, so the commands that use it
 // must never be submitted.
@@ -202,18 +198,18 @@ func (s *Surface) dropFrame() {
 	if s.view == 0 {
 		return
 	}
-	for _, e := range s.device.recording {
+	for _, e := range s.object.device.recording {
 		if slices.Contains(e.render.surfaces, s) {
-			e.fail(failure(CodeNoFrame, "%s was resized or closed during the frame", s))
+			e.fail(failure(CodeNoFrame, "%s was resized or closed during the frame", &s.object))
 		}
 	}
 	wgpu.TextureViewRelease.Call(wgpu.N(s.view))
-	if s.device.sink.Loss() == nil {
+	if s.object.device.sink.Loss() == nil {
 		wgpu.TextureRelease.Call(wgpu.N(s.frame.Texture))
 	} else {
 		// Releasing the frame of a lost device aborts, and so does releasing
 		// a surface whose frame is out. Both are left.
-		s.raw = 0
+		s.object.raw = 0
 	}
 	s.view, s.frame.Texture, s.drawn = 0, 0, false
 }

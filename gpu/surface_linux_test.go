@@ -13,7 +13,7 @@ func showFrame(t *testing.T, s *Surface, p *painter, vertices []paintedVertex) {
 
 func TestSurfaceShowsFrames(t *testing.T) {
 	window, d := openWindow(t)
-	before := d.Stats().NativeObjects
+	before := countsOf(d).NativeObjects
 	for _, c := range []struct {
 		config SurfaceConfig
 		band   color.NRGBA
@@ -35,7 +35,7 @@ func TestSurfaceShowsFrames(t *testing.T) {
 		p.config.Shader.Close()
 		s.Close()
 	}
-	if after := d.Stats().NativeObjects; after != before {
+	if after := countsOf(d).NativeObjects; after != before {
 		t.Errorf("the objects went from %d to %d", before, after)
 	}
 }

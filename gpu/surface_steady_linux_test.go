@@ -10,11 +10,11 @@ func TestSteadySurfaceFrameAllocatesNothing(t *testing.T) {
 	p, vertices := painterOn(d, s.Target()), band(-1, 0, 0, pixelRed)
 	frame := func() { showFrame(t, s, p, vertices) }
 	frame()
-	before := d.Stats()
+	before := countsOf(d)
 	if allocations := testing.AllocsPerRun(100, frame); allocations != 0 {
 		t.Errorf("a frame allocates %v times", allocations)
 	}
-	if after := d.Stats(); after.NativeObjects != before.NativeObjects {
+	if after := countsOf(d); after.NativeObjects != before.NativeObjects {
 		t.Errorf("the objects went from %d to %d", before.NativeObjects, after.NativeObjects)
 	}
 }

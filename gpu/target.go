@@ -7,14 +7,14 @@ import (
 	"github.com/atoll/atoll/gpu/internal/wgpu"
 )
 
-// MaxColors is the most color textures of a target. See also [Limits.ColorTargets].
-const MaxColors = 8
+// maxColors is the most color textures of a target. See also [Limits.ColorTargets].
+const maxColors = len(TargetFormat{}.Colors)
 
 // TargetFormat is what a pipeline must know of the targets that it draws to.
 type TargetFormat struct {
 	// Colors has a format for each @location of the fragment shader, up to the
 	// first zero.
-	Colors [MaxColors]TextureFormat
+	Colors [8]TextureFormat
 	// Depth is zero if there is no depth test.
 	Depth TextureFormat
 	// Samples is 1, the default, or 4.
@@ -28,7 +28,7 @@ func (f *TargetFormat) colors() int {
 			return i
 		}
 	}
-	return MaxColors
+	return maxColors
 }
 
 // problem says what is wrong with the format, or nothing.
@@ -67,7 +67,7 @@ type TargetConfig struct {
 
 // Target is what a render pass draws to. It keeps the pass's descriptor.
 type Target struct {
-	object
+	object object
 	format TargetFormat
 	// colors are the results, and multisampled, if any, what is drawn to. The
 	// color of a surface's target is nil.
@@ -77,7 +77,7 @@ type Target struct {
 	surface              *Surface
 
 	descriptor       wgpu.RenderPassDescriptor
-	colorAttachments [MaxColors]wgpu.RenderPassColorAttachment
+	colorAttachments [maxColors]wgpu.RenderPassColorAttachment
 	depthAttachment  wgpu.RenderPassDepthStencilAttachment
 }
 
@@ -142,7 +142,7 @@ func (d *Device) NewTargetOn(label string, depth *TextureView, colors ...*Textur
 		}
 		config := view.texture.config
 		if config.Usage&TextureTarget == 0 {
-			return nil, failure(CodeMisuse, "target %q: %s lacks the usage TextureTarget", label, view.texture)
+			return nil, failure(CodeMisuse, "target %q: %s lacks the usage TextureTarget", label, &view.texture.object)
 		}
 		formats, t.format.Samples = append(formats, config.Format), config.Samples
 	}
@@ -157,7 +157,7 @@ func (d *Device) NewTargetOn(label string, depth *TextureView, colors ...*Textur
 
 // open completes the format, and fills in what is the same for every pass.
 func (t *Target) open(d *Device, label string, colors []TextureFormat) error {
-	if limit := min(MaxColors, d.adapter.Limits.ColorTargets); len(colors) > limit {
+	if limit := min(maxColors, d.adapter.Limits.ColorTargets); len(colors) > limit {
 		return failure(CodeLimit, "target %q has %d colors, past the limit of %d", label, len(colors), limit)
 	}
 	copy(t.format.Colors[:], colors)
@@ -170,7 +170,7 @@ func (t *Target) open(d *Device, label string, colors []TextureFormat) error {
 	if err := d.create(&t.object, targetKind, label, 0, nil); err != nil {
 		return err
 	}
-	t.onClose = func() {
+	t.object.onClose = func() {
 		for _, texture := range t.owned {
 			texture.Close()
 		}
@@ -192,7 +192,7 @@ func (t *Target) Format() TargetFormat { return t.format }
 func (t *Target) Size() (width, height int) {
 	switch {
 	case t.surface != nil:
-		return t.surface.Size()
+		return t.surface.size()
 	case t.depth != nil:
 		return t.depth.Size()
 	default:
@@ -225,10 +225,13 @@ func (t *Target) Depth() *TextureView { return t.depth }
 // [Texture.Resize].
 func (t *Target) Resize(width, height int) error {
 	if t.surface != nil || len(t.owned) == 0 {
-		return failure(CodeMisuse, "%s does not own what it draws to; resize its surface or its textures", t)
+		return failure(CodeMisuse, "%s does not own what it draws to; resize its surface or its textures", &t.object)
 	}
 	return resizeTextures(t.owned, width, height)
 }
+
+// Close frees the target, and the textures of one from NewTarget.
+func (t *Target) Close() { t.object.Close() }
 
 func resizeTextures(textures []*Texture, width, height int) error {
 	if len(textures) == 0 {

@@ -71,7 +71,7 @@ func TestResizeKeepsViews(t *testing.T) {
 func TestBadTargets(t *testing.T) {
 	d := openDevice(t)
 	sampled := must(d.NewTexture(TextureConfig{Width: 1, Height: 1}))
-	before := d.Stats()
+	before := countsOf(d)
 	bad := func(depth TextureFormat, samples int, colors ...TextureFormat) error {
 		return errorOf(d.NewTarget(TargetConfig{Label: "bad", Width: 4, Height: 4, Colors: colors, Depth: depth, Samples: samples}))
 	}
@@ -84,7 +84,7 @@ func TestBadTargets(t *testing.T) {
 	wantError(t, bad(0, 4, FormatR8, FormatRGBA32Float), CodeValidation, "samples 1")
 	wantError(t, errorOf(d.NewTargetOn("bad", nil, nil)), CodeMisuse, "nil")
 	wantError(t, errorOf(d.NewTargetOn("bad", nil, sampled.Top())), CodeMisuse, "TextureTarget")
-	if after := d.Stats(); after.Objects != before.Objects || after.NativeObjects != before.NativeObjects {
+	if after := countsOf(d); after.Objects != before.Objects || after.NativeObjects != before.NativeObjects {
 		t.Errorf("the failures left objects: %+v, then %+v", before, after)
 	}
 }

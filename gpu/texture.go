@@ -10,16 +10,18 @@ import (
 
 // TextureUsage is a set of the ways to use a texture. One with a single sample
 // can also be written, read and copied.
-type TextureUsage uint64
+type TextureUsage uint32
 
 // The usages of a texture.
 const (
-	TextureSampled TextureUsage = wgpu.TextureUsageTextureBinding
-	TextureStorage TextureUsage = wgpu.TextureUsageStorageBinding
-	TextureTarget  TextureUsage = wgpu.TextureUsageRenderAttachment
+	TextureSampled TextureUsage = 1 << iota
+	TextureStorage
+	TextureTarget
 
 	allTextureUsages = TextureSampled | TextureStorage | TextureTarget
 )
+
+var textureUsages = []uint64{wgpu.TextureUsageTextureBinding, wgpu.TextureUsageStorageBinding, wgpu.TextureUsageRenderAttachment}
 
 // TextureShape says how a shader sees the layers of a texture.
 type TextureShape uint8
@@ -108,7 +110,7 @@ func (c TextureConfig) bytes() int {
 
 // Texture is pixels on the device. It starts as zeros.
 type Texture struct {
-	object
+	object object
 	config TextureConfig
 	whole  object // The view of all mips and layers.
 	views  map[texturePlace]*TextureView
@@ -143,9 +145,9 @@ func (t *Texture) open(d *Device, c TextureConfig) error {
 	t.config = c
 	err := d.create(&t.object, textureKind, c.Label, c.bytes(), func() wgpu.Handle {
 		descriptor := wgpu.TextureDescriptor{
-			Label: wgpu.String(c.Label), Usage: uint64(c.Usage) | wgpu.TextureUsageCopySrc | wgpu.TextureUsageCopyDst,
+			Label: wgpu.String(c.Label), Usage: nativeFlags(c.Usage, textureUsages) | wgpu.TextureUsageCopySrc | wgpu.TextureUsageCopyDst,
 			Dimension: wgpu.TextureDimension2D, Size: textureExtent(c.Width, c.Height, c.Layers),
-			Format: uint32(c.Format), MipLevelCount: uint32(c.Mips), SampleCount: uint32(c.Samples),
+			Format: c.Format.native(), MipLevelCount: uint32(c.Mips), SampleCount: uint32(c.Samples),
 		}
 		return wgpu.DeviceCreateTexture.Call(wgpu.N(d.raw), wgpu.P(&descriptor))
 	})
@@ -158,21 +160,21 @@ func (t *Texture) open(d *Device, c TextureConfig) error {
 		}
 	}
 	if err != nil {
-		t.closeFor("it could not be made")
+		t.object.closeFor("it could not be made")
 	}
 	return err
 }
 
 func (t *Texture) openView(view *object, shape TextureShape, first texturePlace, mips, layers int) error {
-	d := t.device
-	defer d.ownAs(d.ownAs(t.owner))
-	err := d.create(view, textureViewKind, t.label, 0, func() wgpu.Handle {
+	d := t.object.device
+	defer d.ownAs(d.ownAs(t.object.owner))
+	err := d.create(view, textureViewKind, t.object.label, 0, func() wgpu.Handle {
 		descriptor := wgpu.TextureViewDescriptor{
-			Label: wgpu.String(t.label), Dimension: viewDimensions[shape], Aspect: wgpu.TextureAspectAll,
+			Label: wgpu.String(t.object.label), Dimension: viewDimensions[shape], Aspect: wgpu.TextureAspectAll,
 			BaseMipLevel: uint32(first.mip), MipLevelCount: uint32(mips),
 			BaseArrayLayer: uint32(first.layer), ArrayLayerCount: uint32(layers),
 		}
-		return wgpu.TextureCreateView.Call(wgpu.N(t.raw), wgpu.P(&descriptor))
+		return wgpu.TextureCreateView.Call(wgpu.N(t.object.raw), wgpu.P(&descriptor))
 	})
 	if err == nil {
 		view.dependOn(&t.object)
@@ -191,16 +193,16 @@ func (t *Texture) Config() TextureConfig { return t.config }
 // and the targets on them stay valid, but bind tables with the texture close.
 // If it fails, the texture keeps its size.
 func (t *Texture) Resize(width, height int) error {
-	d, before, after := t.device, t.config, t.config
+	d, before, after := t.object.device, t.config, t.config
 	after.Width, after.Height = width, height
-	if err := t.usable(d); err != nil || after == before {
+	if err := t.object.usable(d); err != nil || after == before {
 		return err
 	}
 	if err := after.check(&d.adapter.Limits); err != nil {
 		return err
 	}
-	defer d.ownAs(d.ownAs(t.owner))
-	t.closeFor("it was resized")
+	defer d.ownAs(d.ownAs(t.object.owner))
+	t.object.closeFor("it was resized")
 	err := t.open(d, after)
 	if err != nil {
 		_ = t.open(d, before) // If this fails too, the next use says so.
@@ -221,12 +223,12 @@ func (t *Texture) Top() *TextureView { return t.views[texturePlace{}] }
 
 // View returns one mip of one layer. Asking again allocates nothing.
 func (t *Texture) View(mip, layer int) (*TextureView, error) {
-	if err := t.usable(t.device); err != nil {
+	if err := t.object.usable(t.object.device); err != nil {
 		return nil, err
 	}
 	if mip < 0 || mip >= t.config.Mips || layer < 0 || layer >= t.config.Layers {
 		return nil, failure(CodeValidation, "%s has %d mips and %d layers, so mip %d of layer %d is out of range",
-			t, t.config.Mips, t.config.Layers, mip, layer)
+			&t.object, t.config.Mips, t.config.Layers, mip, layer)
 	}
 	place := texturePlace{mip, layer}
 	if t.views[place] == nil {
@@ -237,6 +239,19 @@ func (t *Texture) View(mip, layer int) (*TextureView, error) {
 		t.views[place] = view
 	}
 	return t.views[place], nil
+}
+
+// Raw returns the WGPUTexture, or 0 after Close.
+func (t *Texture) Raw() uintptr { return t.object.Raw() }
+
+// Close frees the texture and its views, and closes the bind tables that hold them.
+func (t *Texture) Close() { t.object.Close() }
+
+func (t *Texture) base() *object {
+	if t == nil {
+		return nil
+	}
+	return &t.object
 }
 
 // TextureView is one mip of one layer of a texture, and closes with it.

@@ -27,7 +27,7 @@ func (v *TextureView) imageFormat() (TextureFormat, error) {
 	}
 	f := v.texture.config.Format
 	if f != FormatR8 && f != FormatRGBA8 && f != FormatRGBA8SRGB && !f.isBGRA8() {
-		return 0, failure(CodeMisuse, "%s holds %s, but an image needs R8, RGBA8 or BGRA8; use Read and Write", v.texture, f)
+		return 0, failure(CodeMisuse, "%s holds %s, but an image needs R8, RGBA8 or BGRA8; use Read and Write", &v.texture.object, f)
 	}
 	return f, nil
 }
@@ -41,7 +41,7 @@ func (v *TextureView) WriteImage(source image.Image) error {
 	}
 	bounds := source.Bounds()
 	if width, height := v.Size(); bounds.Dx() != width || bounds.Dy() != height {
-		return failure(CodeValidation, "%s takes an image of %d by %d pixels, not %d by %d", v.texture, width, height, bounds.Dx(), bounds.Dy())
+		return failure(CodeValidation, "%s takes an image of %d by %d pixels, not %d by %d", &v.texture.object, width, height, bounds.Dx(), bounds.Dy())
 	}
 	if format == FormatR8 {
 		gray := image.NewGray(bounds)

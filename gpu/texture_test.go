@@ -136,7 +136,7 @@ func TestCubeFacesAndMips(t *testing.T) {
 		cube.Whole(), must(d.NewSampler(SamplerConfig{Nearest: true})).Whole())
 	wantBands(t, target.Color(0), faces...)
 	wantBands(t, cube.Top(), pixelClear)
-	if got, want := d.Stats().Bytes, 6*(4+1)*4+6*4; got != want {
+	if got, want := countsOf(d).Bytes, 6*(4+1)*4+6*4; got != want {
 		t.Errorf("the textures count as %d bytes, want %d", got, want)
 	}
 }
@@ -165,24 +165,31 @@ func TestStorageTextureAndCopy(t *testing.T) {
 
 func TestTexturePingPong(t *testing.T) {
 	d := openDevice(t)
-	pair := must(d.NewTexturePingPong(TextureConfig{Width: 1, Height: 1, Usage: TextureSampled | TextureTarget}))
-	noError(t, pair.Resize(3, 2))
+	pair := PingPong[*Target]{colorTarget(d, 1, 1), colorTarget(d, 1, 1)}
+	noError(t, pair.Front.Resize(3, 2))
+	noError(t, pair.Back.Resize(3, 2))
+	var graph Graph
+	noError(t, graph.SetOutputs(&pair))
+	if graph.Uses(pair.Front) != 1 || graph.Uses(pair.Back.Color(0)) != 1 {
+		t.Error("in a graph, the pair does not stand for both")
+	}
 	for range 5 {
-		cover(t, d, pair.Target(), `@group(0) @binding(0) var last: texture_2d<f32>;
+		cover(t, d, pair.Back, `@group(0) @binding(0) var last: texture_2d<f32>;
 			@fragment fn f(in: Varying) -> @location(0) vec4f { return textureLoad(last, vec2i(in.position.xy), 0) + 10.0 / 255; }`,
-			NewLayout(StageFragment).Texture(0), pair.Front().Whole())
+			NewLayout(StageFragment).Texture(0), pair.Front.Color(0).Whole())
 		pair.Swap()
 	}
-	wantBands(t, pair.Front().Top(), color.NRGBA{50, 50, 50, 50})
-	wantBands(t, pair.Back().Top(), color.NRGBA{40, 40, 40, 40})
-	if pair.Close(); d.Stats().Bytes != 0 {
-		t.Errorf("%d bytes are left after Close", d.Stats().Bytes)
+	wantBands(t, pair.Front.Color(0), color.NRGBA{50, 50, 50, 50})
+	wantBands(t, pair.Back.Color(0), color.NRGBA{40, 40, 40, 40})
+	pair.Front.Close()
+	if pair.Back.Close(); countsOf(d).Bytes != 0 {
+		t.Errorf("%d bytes are left after Close", countsOf(d).Bytes)
 	}
 }
 
 func TestBadTextures(t *testing.T) {
 	d := openDevice(t)
-	before := d.Stats()
+	before := countsOf(d)
 	bad := func(config TextureConfig) error {
 		config.Label, config.Height = "bad", 4
 		return errorOf(d.NewTexture(config))
@@ -209,7 +216,7 @@ func TestBadTextures(t *testing.T) {
 	} {
 		wantError(t, errorOf(d.BindLayout(b)), CodeMisuse)
 	}
-	if after := d.Stats(); after.Objects != before.Objects || after.NativeObjects != before.NativeObjects {
+	if after := countsOf(d); after.Objects != before.Objects || after.NativeObjects != before.NativeObjects {
 		t.Errorf("the failures left objects: %+v, then %+v", before, after)
 	}
 

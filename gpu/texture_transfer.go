@@ -28,7 +28,7 @@ type textureTransfers struct {
 
 func (v *TextureView) fromRow(row int) wgpu.TexelCopyTextureInfo {
 	return wgpu.TexelCopyTextureInfo{
-		Texture: v.texture.raw, MipLevel: uint32(v.place.mip), Aspect: wgpu.TextureAspectAll,
+		Texture: v.texture.object.raw, MipLevel: uint32(v.place.mip), Aspect: wgpu.TextureAspectAll,
 		Origin: wgpu.Origin3D{Y: uint32(row), Z: uint32(v.place.layer)},
 	}
 }
@@ -41,14 +41,14 @@ func (v *TextureView) rowBytes(pixels []byte) (int, error) {
 		return 0, errNoView
 	}
 	t := v.texture
-	if err := t.usable(t.device); err != nil {
+	if err := t.object.usable(t.object.device); err != nil {
 		return 0, err
 	}
 	width, height := v.Size()
 	row := width * t.config.Format.PixelBytes()
 	if len(pixels) != row*height {
 		return 0, failure(CodeValidation, "%s: %d by %d pixels of %s take %d bytes, not %d",
-			t, width, height, t.config.Format, row*height, len(pixels))
+			&t.object, width, height, t.config.Format, row*height, len(pixels))
 	}
 	return row, nil
 }
@@ -60,13 +60,13 @@ func (v *TextureView) Write(pixels []byte) error {
 	if err != nil {
 		return err
 	}
-	d := v.texture.device
+	d := v.texture.object.device
 	t := &d.transfers.textures
 	width, height := v.Size()
 	t.to, t.size = v.fromRow(0), textureExtent(width, height, 1)
 	t.buffer.Layout = wgpu.TexelCopyBufferLayout{BytesPerRow: uint32(row), RowsPerImage: uint32(height)}
 	wgpu.QueueWriteTexture.Call(wgpu.N(d.queue), wgpu.P(&t.to), wgpu.P(&pixels[0]), wgpu.N(len(pixels)), wgpu.P(&t.buffer.Layout), wgpu.P(&t.size))
-	if err := d.check(v.texture); err != nil {
+	if err := d.check(&v.texture.object); err != nil {
 		return err
 	}
 	// The queue holds a copy until the next submission, so a large one goes now.
@@ -83,7 +83,7 @@ func (v *TextureView) Read(into []byte) error {
 	if err != nil {
 		return err
 	}
-	d := v.texture.device
+	d := v.texture.object.device
 	t := &d.transfers.textures
 	_, height := v.Size()
 	pitch := (row + rowAlignment - 1) &^ (rowAlignment - 1)
@@ -140,12 +140,12 @@ func (t *textureTransfers) readBand(v *TextureView, top, rows, pitch int) error 
 		width, _ := v.Size()
 		t.from, t.size = v.fromRow(top), textureExtent(width, rows, 1)
 		t.buffer = wgpu.TexelCopyBufferInfo{
-			Buffer: t.band.raw, Layout: wgpu.TexelCopyBufferLayout{BytesPerRow: uint32(pitch), RowsPerImage: uint32(rows)},
+			Buffer: t.band.object.raw, Layout: wgpu.TexelCopyBufferLayout{BytesPerRow: uint32(pitch), RowsPerImage: uint32(rows)},
 		}
-		wgpu.CommandEncoderCopyTextureToBuffer.Call(wgpu.N(e.raw), wgpu.P(&t.from), wgpu.P(&t.buffer), wgpu.P(&t.size))
+		wgpu.CommandEncoderCopyTextureToBuffer.Call(wgpu.N(e.object.raw), wgpu.P(&t.from), wgpu.P(&t.buffer), wgpu.P(&t.size))
 	}
 	if err := t.encoder.Submit(); err != nil {
-		return fmt.Errorf("%s: %w", v.texture, err)
+		return fmt.Errorf("%s: %w", &v.texture.object, err)
 	}
 	return t.band.Read(0, t.padded[:rows*pitch])
 }
@@ -158,10 +158,10 @@ func (e *Encoder) CopyTexture(to, from *TextureView) {
 	width, height := from.Size()
 	if toWidth, toHeight := to.Size(); toWidth != width || toHeight != height {
 		e.fail(failure(CodeValidation, "%d by %d pixels of %s cannot be copied to %d by %d of %s",
-			width, height, from.texture, toWidth, toHeight, to.texture))
+			width, height, &from.texture.object, toWidth, toHeight, &to.texture.object))
 		return
 	}
-	t := &e.device.transfers.textures
+	t := &e.object.device.transfers.textures
 	t.from, t.to, t.size = from.fromRow(0), to.fromRow(0), textureExtent(width, height, 1)
-	wgpu.CommandEncoderCopyTextureToTexture.Call(wgpu.N(e.raw), wgpu.P(&t.from), wgpu.P(&t.to), wgpu.P(&t.size))
+	wgpu.CommandEncoderCopyTextureToTexture.Call(wgpu.N(e.object.raw), wgpu.P(&t.from), wgpu.P(&t.to), wgpu.P(&t.size))
 }

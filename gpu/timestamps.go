@@ -6,9 +6,9 @@ import (
 	"github.com/atoll/atoll/gpu/internal/wgpu"
 )
 
-// MaxTimedPasses is how many passes of one submission are timed. Later ones run
+// maxTimedPasses is how many passes of one submission are timed. Later ones run
 // all the same.
-const MaxTimedPasses = 256
+const maxTimedPasses = 256
 
 // PassTiming is how long the GPU took for a pass.
 type PassTiming struct {
@@ -24,7 +24,7 @@ type passTimer struct {
 	nanosPerStep    float64
 	writes          wgpu.ComputePassTimestampWrites
 	recording, sent []string // The labels of passes.
-	stamps          [2 * MaxTimedPasses]uint64
+	stamps          [2 * maxTimedPasses]uint64
 	timings         []PassTiming
 }
 
@@ -33,27 +33,27 @@ var querySetKind = &objectKind{name: "query set", release: wgpu.QuerySetRelease}
 // TimePasses makes the encoder time each pass from now on. The device needs
 // [FeatureTimestamps].
 func (e *Encoder) TimePasses() error {
-	d := e.device
-	if err := e.usable(d); err != nil || e.timer != nil {
+	d := e.object.device
+	if err := e.object.usable(d); err != nil || e.timer != nil {
 		return err
 	}
 	if !d.Has(FeatureTimestamps) {
-		return failure(CodeMisuse, "%s cannot time passes: %s lacks the feature %q", e, d.adapter, FeatureTimestamps)
+		return failure(CodeMisuse, "%s cannot time passes: %s lacks the feature %q", &e.object, d.adapter, FeatureTimestamps)
 	}
 	t := &passTimer{nanosPerStep: float64(wgpu.TimestampPeriod(d.queue))}
-	err := d.create(&t.queries, querySetKind, e.label, 0, func() wgpu.Handle {
+	err := d.create(&t.queries, querySetKind, e.object.label, 0, func() wgpu.Handle {
 		descriptor := wgpu.QuerySetDescriptor{Type: wgpu.QueryTypeTimestamp, Count: uint32(len(t.stamps))}
 		return wgpu.DeviceCreateQuerySet.Call(wgpu.N(d.raw), wgpu.P(&descriptor))
 	})
 	if err != nil {
 		return err
 	}
-	if t.results, err = d.newBuffer("timestamps", 8*len(t.stamps), wgpu.BufferUsageQueryResolve|copyUsages); err != nil {
+	if t.results, err = d.newBuffer("timestamps", 8*len(t.stamps), 0, wgpu.BufferUsageQueryResolve|copyUsages); err != nil {
 		t.queries.Close()
 		return err
 	}
 	t.queries.dependOn(&e.object)
-	t.results.dependOn(&e.object)
+	t.results.object.dependOn(&e.object)
 	e.timer = t
 	return nil
 }
@@ -63,7 +63,7 @@ func (e *Encoder) TimePasses() error {
 func (e *Encoder) Timings() ([]PassTiming, error) {
 	t := e.timer
 	if t == nil {
-		return nil, failure(CodeMisuse, "%s has no timings: call TimePasses first", e)
+		return nil, failure(CodeMisuse, "%s has no timings: call TimePasses first", &e.object)
 	}
 	if err := t.results.Read(0, Bytes(t.stamps[:2*len(t.sent)])); err != nil {
 		return nil, err
@@ -80,7 +80,7 @@ func (e *Encoder) Timings() ([]PassTiming, error) {
 // next returns where a pass that begins now writes its timestamps, or nil.
 // A render pass takes a struct of the same layout.
 func (t *passTimer) next(label string) *wgpu.ComputePassTimestampWrites {
-	if t == nil || len(t.recording) == MaxTimedPasses {
+	if t == nil || len(t.recording) == maxTimedPasses {
 		return nil
 	}
 	first := uint32(2 * len(t.recording))
@@ -91,8 +91,8 @@ func (t *passTimer) next(label string) *wgpu.ComputePassTimestampWrites {
 
 func (t *passTimer) resolve(e *Encoder) {
 	if t != nil && len(t.recording) > 0 {
-		wgpu.CommandEncoderResolveQuerySet.Call(wgpu.N(e.raw),
-			wgpu.N(t.queries.raw), wgpu.N(0), wgpu.N(2*len(t.recording)), wgpu.N(t.results.raw), wgpu.N(0))
+		wgpu.CommandEncoderResolveQuerySet.Call(wgpu.N(e.object.raw),
+			wgpu.N(t.queries.raw), wgpu.N(0), wgpu.N(2*len(t.recording)), wgpu.N(t.results.object.raw), wgpu.N(0))
 	}
 }
 

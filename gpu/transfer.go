@@ -33,11 +33,12 @@ type transfers struct {
 func (t *transfers) close() {
 	t.up.close()
 	t.down.close()
+	t.copier.close()
 }
 
 // Write is Upload for one span.
 func (b *Buffer) Write(offset int, data []byte) error {
-	t := &b.device.transfers
+	t := &b.object.device.transfers
 	t.single[0] = Span{offset, data}
 	defer clear(t.single[:])
 	return b.Upload(t.single[:])
@@ -45,7 +46,7 @@ func (b *Buffer) Write(offset int, data []byte) error {
 
 // Read is Readback for one span.
 func (b *Buffer) Read(offset int, into []byte) error {
-	t := &b.device.transfers
+	t := &b.object.device.transfers
 	t.single[0] = Span{offset, into}
 	defer clear(t.single[:])
 	return b.Readback(t.single[:])
@@ -63,7 +64,7 @@ func (b *Buffer) Upload(spans []Span) error {
 	if err != nil || total == 0 {
 		return err
 	}
-	d := b.device
+	d := b.object.device
 	t := &d.transfers
 	t.uploaded += total
 	if total <= maxQueuedBytes && len(spans) <= maxQueuedSpans {
@@ -90,14 +91,14 @@ func (b *Buffer) Upload(spans []Span) error {
 }
 
 func (b *Buffer) writeQueued(spans []Span) error {
-	d := b.device
+	d := b.object.device
 	for _, span := range spans {
 		if len(span.Data) > 0 {
-			wgpu.QueueWriteBuffer.Call(wgpu.N(d.queue), wgpu.N(b.raw), wgpu.N(span.Offset), wgpu.P(&span.Data[0]), wgpu.N(len(span.Data)))
+			wgpu.QueueWriteBuffer.Call(wgpu.N(d.queue), wgpu.N(b.object.raw), wgpu.N(span.Offset), wgpu.P(&span.Data[0]), wgpu.N(len(span.Data)))
 			d.unflushed++
 		}
 	}
-	if err := d.check(b); err != nil {
+	if err := d.check(&b.object); err != nil {
 		return err
 	}
 	if d.unflushed >= maxUnflushed {
@@ -114,7 +115,7 @@ func (b *Buffer) Readback(spans []Span) error {
 	if err != nil {
 		return err
 	}
-	d := b.device
+	d := b.object.device
 	t := &d.transfers
 	t.read += total
 	var inFlight [stagingDepth]*staging
@@ -149,11 +150,11 @@ func (b *Buffer) Readback(spans []Span) error {
 
 // checkSpans returns the bytes in all spans, or why one is bad.
 func (b *Buffer) checkSpans(spans []Span) (total int, err error) {
-	if err := b.usable(b.device); err != nil {
+	if err := b.object.usable(b.object.device); err != nil {
 		return 0, err
 	}
 	for _, span := range spans {
-		if err := b.checkRange(span.Offset, len(span.Data)); err != nil {
+		if err := b.object.checkRange(span.Offset, len(span.Data)); err != nil {
 			return 0, err
 		}
 		total += len(span.Data)

@@ -45,9 +45,6 @@ func (l VertexLayout) PerInstance() VertexLayout {
 	return l
 }
 
-// Locations returns how many values of @location the layout takes.
-func (l VertexLayout) Locations() int { return len(l.attributes) }
-
 // maxAttributes is past the limit of every device.
 const maxAttributes = 64
 

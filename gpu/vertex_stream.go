@@ -43,15 +43,15 @@ func (d *Device) newFilledBuffer(config BufferConfig, data []byte) (*Buffer, err
 // Set replaces the values. Call it before recording the draws that use them. It
 // allocates only to grow, and keeps the old values if it cannot.
 func (s *Stream[V]) Set(values []V) error {
-	data, old, d := Bytes(values), s.buffer, s.buffer.device
-	if len(data) <= old.bytes || old.closedFor != "" {
+	data, old, d := Bytes(values), s.buffer, s.buffer.object.device
+	if len(data) <= old.object.bytes || old.object.closedFor != "" {
 		if err := old.Write(0, data); err != nil {
 			return err
 		}
 	} else {
-		defer d.ownAs(d.ownAs(old.owner))
-		size := max(len(data), min(2*old.bytes, d.adapter.Limits.BufferBytes&^3))
-		grown, err := d.newFilledBuffer(BufferConfig{Label: old.label, Size: size, Usage: UsageVertex}, data)
+		defer d.ownAs(d.ownAs(old.object.owner))
+		size := max(len(data), min(2*old.object.bytes, d.adapter.Limits.BufferBytes&^3))
+		grown, err := d.newFilledBuffer(BufferConfig{Label: old.object.label, Size: size, Usage: UsageVertex}, data)
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func (s *Stream[V]) Layout() VertexLayout { return s.layout }
 
 // Whole returns the values for [RenderPass.SetVertices], until the next Set.
 func (s *Stream[V]) Whole() Binding {
-	return s.buffer.Range(0, max(4, s.count*s.layout.stride)) // No binding may be empty.
+	return s.buffer.Part(0, max(4, s.count*s.layout.stride)) // No binding may be empty.
 }
 
 // Raw returns the WGPUBuffer, until the next Set.
@@ -80,13 +80,15 @@ func (s *Stream[V]) Raw() uintptr { return s.buffer.Raw() }
 func (s *Stream[V]) Close() { s.buffer.Close() }
 
 // IndexFormat is the type of a mesh's indices.
-type IndexFormat uint32
+type IndexFormat uint8
 
 // The formats of indices.
 const (
-	Index16 IndexFormat = wgpu.IndexFormatUint16
-	Index32 IndexFormat = wgpu.IndexFormatUint32
+	Index16 IndexFormat = iota + 1
+	Index32
 )
+
+var indexFormats = [...]uint32{Index16: wgpu.IndexFormatUint16, Index32: wgpu.IndexFormatUint32}
 
 // Indices is the first Count numbers in a buffer with [UsageIndex].
 type Indices struct {

@@ -43,7 +43,7 @@ func TestPlanarStreamsInstancesAndIndices(t *testing.T) {
 		{narrow, func(p *RenderPass) { p.DrawIndexed(9, instances.Len()) }, []color.NRGBA{pixelRed, pixelClear, pixelGreen, pixelBlue}},
 		{narrow, func(p *RenderPass) { p.DrawIndexedIndirect(arguments, 0) }, []color.NRGBA{pixelRed, pixelClear, pixelGreen, pixelClear}},
 		{wide, func(p *RenderPass) {
-			p.DrawRange(DrawRange{Indexed: true, Count: 6, BaseVertex: -1, FirstInstance: 2, Instances: 1})
+			p.DrawPart(DrawPart{Indexed: true, Count: 6, BaseVertex: -1, FirstInstance: 2, Instances: 1})
 		}, []color.NRGBA{pixelClear, pixelClear, pixelClear, pixelBlue}},
 		{must(NewIndices[uint16](d, "none", nil)), func(p *RenderPass) { p.DrawIndexed(0, 1) }, []color.NRGBA{pixelClear}},
 	} {

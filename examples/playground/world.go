@@ -17,7 +17,7 @@ import (
 // the world is the same whether or not it is heard.
 func Setup(w *ecs.World, p Params, player *audio.Player) error {
 	return errors.Join(
-		declareLooks(w),
+		render.Declare(w),
 		physics.Add(w, physics.Config{}),
 		cloth.Add(w, cloth.Config{}),
 		fluid.Add(w, p.water()),
@@ -30,18 +30,6 @@ func Setup(w *ecs.World, p Params, player *audio.Player) error {
 // Generate spawns all that there is at the start.
 func Generate(w *ecs.World, p Params, seed random.Seed) error {
 	return errors.Join(spawnStage(w), spawnIsland(w), spawnLamp(w), spawnToys(w), spawnFlag(w), spawnFountain(w, p, seed))
-}
-
-// declareLooks makes known what only a renderer reads, so that it can be loaded.
-func declareLooks(w *ecs.World) error {
-	return errors.Join(
-		ecs.Declare(w, ecs.Component[render.Transform]{}),
-		ecs.Declare(w, ecs.Component[render.Model]{}),
-		ecs.Declare(w, ecs.Component[render.Camera]{}),
-		ecs.Declare(w, ecs.Component[render.DirectionalLight]{}),
-		ecs.Declare(w, ecs.Component[render.PointLight]{}),
-		ecs.DeclareResource[render.Sky](w),
-	)
 }
 
 // spawn is for entities whose handles nobody needs.

@@ -18,7 +18,7 @@ func (v *verdict) Skip(...any)  { v.ending = "skipped" }
 func (v *verdict) Fatal(...any) { v.ending = "failed" }
 
 func TestAMissingLibraryFailsOnlyInCI(t *testing.T) {
-	t.Setenv(gpu.LibraryVariable, filepath.Join(t.TempDir(), "none"))
+	t.Setenv("ATOLL_WGPU_LIBRARY", filepath.Join(t.TempDir(), "none"))
 	for ci, want := range map[string]string{"": "skipped", "true": "failed"} {
 		t.Setenv("CI", ci)
 		v := &verdict{TB: t}

@@ -51,7 +51,7 @@ func newShelf(t *testing.T, config assets.Config, pathsAndTexts ...string) *shel
 		t.Fatal(err)
 	}
 	s.Kind = assets.Register(s.Library, "text", assets.Loader[string]{
-		Load: s.load, Placeholder: "?", Release: func(text string) { note(s, &s.released, text) },
+		Load: s.load, Placeholder: "?", Close: func(text string) { note(s, &s.released, text) },
 	})
 	t.Cleanup(func() {
 		if err := s.Close(context.WithoutCancel(t.Context())); err != nil {
@@ -125,14 +125,14 @@ func TestHandlesShareAndCount(t *testing.T) {
 		equal(t, "while loading", first.Value(), "?")
 		equal(t, "stats", s.Stats(), assets.Stats{Assets: 1, Loading: 1})
 		close(s.gate)
-		third := s.expect(second, "slow", nil).Clone()
-		first.Release()
-		first.Release()
-		second.Release()
+		third := s.Get(s.expect(second, "slow", nil).Path())
+		first.Close()
+		first.Close()
+		second.Close()
 		s.expect(first, "?", assets.CodeClosed)
 		s.expect(third, "slow", nil)
 		equal(t, "loads and releases", []int{len(s.loaded), len(s.released)}, []int{1, 0})
-		third.Release()
+		third.Close()
 		equal(t, "released", s.released, []string{"slow"})
 		equal(t, "stats", s.Stats(), assets.Stats{})
 	})
@@ -140,13 +140,13 @@ func TestHandlesShareAndCount(t *testing.T) {
 
 func TestUnwantedResultIsReleased(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newShelf(t, assets.Config{Workers: 2, Cache: 100}, "a", "slow", "b", "patient", "c", "queued")
+		s := newShelf(t, assets.Config{Workers: 2, CacheBytes: 100}, "a", "slow", "b", "patient", "c", "queued")
 		handles := []*assets.Handle[string]{s.Get("c"), s.Get("a"), s.Get("b")}
 		synctest.Wait()
 		s.write("d", "never")
-		s.Get("d").Release()
-		handles[1].Release()
-		handles[2].Release()
+		s.Get("d").Close()
+		handles[1].Close()
+		handles[2].Close()
 		synctest.Wait()
 		equal(t, "released after a cancel", s.released, []string{"patient"})
 		close(s.gate)
@@ -163,7 +163,7 @@ func TestFailureIsReportedOnceAndMended(t *testing.T) {
 		"panic": diagnostics.CodePanic, "exit": assets.CodeFailed, "far too long a text": assets.CodeLimit,
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			s := newShelf(t, assets.Config{Workers: 1, FileLimit: 10, Watch: time.Second}, "a", text)
+			s := newShelf(t, assets.Config{Workers: 1, MaxFileBytes: 10, Watch: time.Second}, "a", text)
 			h := s.expect(s.Get("a"), "?", cause)
 			time.Sleep(5500 * time.Millisecond)
 			synctest.Wait()
@@ -200,19 +200,19 @@ func TestReloadKeepsWhatIsInUse(t *testing.T) {
 
 func TestBudgetEvictsThenRefusesThenRetries(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		s := newShelf(t, assets.Config{Budget: 10, Cache: 8}, "a", "aaaa", "b", "bbbb", "c", "cccc", "d", "ddddddd")
-		s.expect(s.Get("a"), "aaaa", nil).Release()
-		s.expect(s.Get("b"), "bbbb", nil).Release()
+		s := newShelf(t, assets.Config{BudgetBytes: 10, CacheBytes: 8}, "a", "aaaa", "b", "bbbb", "c", "cccc", "d", "ddddddd")
+		s.expect(s.Get("a"), "aaaa", nil).Close()
+		s.expect(s.Get("b"), "bbbb", nil).Close()
 		a := s.Get("a")
 		equal(t, "from the cache", a.Value(), "aaaa")
-		a.Release()
+		a.Close()
 		c := s.expect(s.Get("c"), "cccc", nil)
 		equal(t, "evicted", s.released, []string{"bbbb"})
 		d := s.expect(s.Get("d"), "?", assets.CodeOverBudget)
-		equal(t, "stats", s.Stats(), assets.Stats{Assets: 3, Bytes: 8, Cached: 4})
-		c.Release()
-		s.expect(d, "ddddddd", nil).Release()
-		equal(t, "stats", s.Stats(), assets.Stats{Assets: 1, Bytes: 7, Cached: 7})
+		equal(t, "stats", s.Stats(), assets.Stats{Assets: 3, Bytes: 8, CachedBytes: 4})
+		c.Close()
+		s.expect(d, "ddddddd", nil).Close()
+		equal(t, "stats", s.Stats(), assets.Stats{Assets: 1, Bytes: 7, CachedBytes: 7})
 		s.write("d", "new")
 		s.Refresh()
 		s.expect(s.Get("d"), "new", nil)
@@ -232,7 +232,7 @@ func TestCloseReturnsAtItsDeadline(t *testing.T) {
 			t.Errorf("Close gave %v", err)
 		}
 		for _, h := range append(handles, s.Get("a")) {
-			s.expect(h, "?", assets.CodeClosed).Release()
+			s.expect(h, "?", assets.CodeClosed).Close()
 		}
 		close(s.gate)
 	})
@@ -244,7 +244,7 @@ func TestConcurrentUseNeverSeesAReleasedValue(t *testing.T) {
 	for _, path := range paths {
 		dir.write(path, "x")
 	}
-	library, err := assets.New(os.DirFS(dir.dir), assets.Config{Budget: 3, Cache: 1, Report: func(*diagnostics.Record) {}})
+	library, err := assets.New(os.DirFS(dir.dir), assets.Config{BudgetBytes: 3, CacheBytes: 1, Report: func(*diagnostics.Record) {}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -256,7 +256,7 @@ func TestConcurrentUseNeverSeesAReleasedValue(t *testing.T) {
 			return new(atomic.Bool), nil
 		},
 		Placeholder: new(atomic.Bool),
-		Release:     func(gone *atomic.Bool) { gone.Store(true); live.Add(-1) },
+		Close:       func(gone *atomic.Bool) { gone.Store(true); live.Add(-1) },
 	})
 	var users sync.WaitGroup
 	for seed := range uint64(4) {
@@ -272,7 +272,7 @@ func TestConcurrentUseNeverSeesAReleasedValue(t *testing.T) {
 				if gone.Load() || library.Stats().Bytes > 3 {
 					t.Errorf("released: %v, stats: %+v", gone.Load(), library.Stats())
 				}
-				h.Release()
+				h.Close()
 			}
 		})
 	}
@@ -313,9 +313,31 @@ func BenchmarkValue(b *testing.B) {
 }
 
 func TestBadSettingsAreRefused(t *testing.T) {
-	for _, config := range []assets.Config{{Budget: -1}, {Cache: -1}, {FileLimit: -1}, {Workers: 1025}, {Watch: 1}} {
+	for _, config := range []assets.Config{{BudgetBytes: -1}, {CacheBytes: -1}, {MaxFileBytes: -1}, {Workers: 1025}, {Watch: 1}} {
 		if _, err := assets.New(fstest.MapFS{}, config); !errors.Is(err, diagnostics.CodeBadSetting) {
 			t.Errorf("%+v: got %v", config, err)
 		}
 	}
+}
+
+func TestWaitWaitsForAll(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newShelf(t, assets.Config{Workers: 1}, "a", "slow", "b", "damaged", "c", "fine")
+		equal(t, "with nothing to load", s.Wait(t.Context()), nil)
+		a, missing, b, c := s.Get("a"), s.Get("z"), s.Get("b"), s.Get("c")
+		impatient, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		equal(t, "gives up in time", errors.Is(s.Wait(impatient), context.DeadlineExceeded), true)
+
+		time.AfterFunc(time.Hour, func() { close(s.gate) })
+		err := s.Wait(t.Context())
+		equal(t, "values", []string{a.Value(), c.Value()}, []string{"slow", "fine"})
+		equal(t, "failures", err, errors.Join(b.Err(), missing.Err()))
+		equal(t, "cause", errors.Is(err, errDamaged) && errors.Is(err, fs.ErrNotExist), true)
+		b.Close()
+		missing.Close()
+		equal(t, "without the failed ones", s.Wait(t.Context()), nil)
+		equal(t, "closing", s.Close(t.Context()), nil)
+		equal(t, "when closed", errors.Is(s.Wait(t.Context()), assets.CodeClosed), true)
+	})
 }

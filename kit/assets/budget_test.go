@@ -17,7 +17,7 @@ import (
 
 // ones is a kind whose values count for a byte each.
 func ones(t *testing.T, budget int64, load func(path string) error) (*assets.Library, *assets.Kind[int]) {
-	library, err := assets.New(fstest.MapFS{}, assets.Config{Budget: budget, Report: func(*diagnostics.Record) {}})
+	library, err := assets.New(fstest.MapFS{}, assets.Config{BudgetBytes: budget, Report: func(*diagnostics.Record) {}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -47,7 +47,7 @@ func TestFreedRoomIsPromisedOnce(t *testing.T) {
 			synctest.Wait()
 		}
 		for _, h := range handles[:20] {
-			h.Release()
+			h.Close()
 		}
 		broken.Store(3) // Their room goes to others.
 		close(gate)

@@ -25,7 +25,7 @@ func Example() {
 		sign := signs.Get(path)
 		text, _ := sign.Wait(ctx) // A frame calls sign.Value instead, which never waits.
 		fmt.Printf("%s\n", text)
-		sign.Release()
+		sign.Close()
 	}
 	// Output:
 	// The Drowned Rat

@@ -7,10 +7,10 @@ import (
 	"github.com/atoll/atoll/diagnostics"
 )
 
-// Handle is one user's claim on an asset. Release it when done.
+// Handle is one user's claim on an asset. Close it when done.
 //
 // A handle holds on to the value that it last gave, so a reload never releases
-// a value in the middle of a frame. Where a [Loader.Release] makes a value
+// a value in the middle of a frame. Where a [Loader.Close] makes a value
 // unusable, each goroutine therefore needs a handle of its own.
 type Handle[T any] struct {
 	kind     *Kind[T]
@@ -20,7 +20,7 @@ type Handle[T any] struct {
 }
 
 // Value returns the newest value that has loaded, or else the placeholder. It
-// is valid until the handle is next read or is released, or the library closes.
+// is valid until the handle is next read or is closed, or the library closes.
 // Unless the value has just changed, Value takes no lock.
 func (h *Handle[T]) Value() T {
 	value, _ := h.Versioned()
@@ -41,7 +41,7 @@ func (h *Handle[T]) Versioned() (value T, number uint64) {
 }
 
 func (h *Handle[T]) catchUp() *version {
-	l := h.kind.library
+	l := h.kind.untyped.library
 	l.mu.Lock()
 	defer l.unlock()
 	if h.released {
@@ -61,18 +61,18 @@ func (h *Handle[T]) Path() string { return h.asset.path }
 // Err returns why the latest load to end has failed, or nil. After a reload
 // that fails, Value goes on giving the last good value.
 func (h *Handle[T]) Err() error {
-	l := h.kind.library
+	l := h.kind.untyped.library
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if h.released {
-		return h.asset.failure(diagnostics.Error(CodeClosed, "the handle has been released"))
+		return h.asset.failure(diagnostics.Error(CodeClosed, "the handle is closed"))
 	}
 	return h.asset.err
 }
 
 // Wait waits for the load or reload under way, if any, and returns Value and Err.
 func (h *Handle[T]) Wait(ctx context.Context) (T, error) {
-	l := h.kind.library
+	l := h.kind.untyped.library
 	l.mu.Lock()
 	job := h.asset.job
 	l.mu.Unlock()
@@ -86,14 +86,11 @@ func (h *Handle[T]) Wait(ctx context.Context) (T, error) {
 	return h.Value(), h.Err()
 }
 
-// Clone returns another handle to the same asset.
-func (h *Handle[T]) Clone() *Handle[T] { return h.kind.Get(h.asset.path) }
-
-// Release ends the claim; the handle gives the placeholder from then on. If it
+// Close ends the claim; the handle gives the placeholder from then on. If it
 // was the last one, a load under way is cancelled, and the value is released
-// or cached. Releasing again does nothing.
-func (h *Handle[T]) Release() {
-	l := h.kind.library
+// or cached. Closing again does nothing.
+func (h *Handle[T]) Close() {
+	l := h.kind.untyped.library
 	l.mu.Lock()
 	defer l.unlock()
 	if !h.released {

@@ -15,13 +15,13 @@ type Loader[T any] struct {
 	// open further files: a change to any of them reloads the asset. ctx ends
 	// when nobody wants the result any more.
 	Load func(ctx context.Context, files fs.FS, path string) (T, error)
-	// Placeholder stands in while there is no value. It is never released.
+	// Placeholder stands in while there is no value. It is never closed.
 	Placeholder T
 	// Size returns the bytes that a value counts for. Default: those of its files.
 	Size func(T) int64
-	// Release, if set, is called once for each value that Load returned without
+	// Close, if set, is called once for each value that Load returned without
 	// an error, on any goroutine, when no handle can give it any more.
-	Release func(T)
+	Close func(T)
 }
 
 // Decode makes a [Loader.Load] of a function that reads one file, such as png.Decode.
@@ -48,7 +48,7 @@ func (f readerFunc) Read(into []byte) (int, error) { return f(into) }
 
 // Kind is the assets of a library that one loader makes.
 type Kind[T any] struct {
-	kind
+	untyped     kind
 	placeholder T
 }
 
@@ -67,8 +67,8 @@ func Register[T any](l *Library, name string, loader Loader[T]) *Kind[T] {
 			return err
 		}
 		into.value, into.size = &value, files.size()
-		if loader.Release != nil {
-			into.release = func() { loader.Release(value) }
+		if loader.Close != nil {
+			into.release = func() { loader.Close(value) }
 		}
 		if loader.Size != nil {
 			into.size = max(loader.Size(value), 0)
@@ -82,5 +82,5 @@ func Register[T any](l *Library, name string, loader Loader[T]) *Kind[T] {
 // it is there already. It never waits. Paths that differ only in spelling, as
 // "a/b.png", "./a/b.png" and `a\b.png` do, are one asset.
 func (k *Kind[T]) Get(name string) *Handle[T] {
-	return &Handle[T]{kind: k, asset: k.library.acquire(key{&k.kind, path.Clean(strings.ReplaceAll(name, `\`, "/"))})}
+	return &Handle[T]{kind: k, asset: k.untyped.library.acquire(key{&k.untyped, path.Clean(strings.ReplaceAll(name, `\`, "/"))})}
 }

@@ -79,8 +79,8 @@ type Stats struct {
 	// Assets counts those with a handle or in the cache, and Loading those of
 	// them that are queued or being loaded.
 	Assets, Loading int
-	// Bytes is what counts against the budget, and Cached its part without a handle.
-	Bytes, Cached int64
+	// Bytes is what counts against the budget, and CachedBytes its part without a handle.
+	Bytes, CachedBytes int64
 }
 
 // Stats returns the library's counts, as for a loading screen.
@@ -147,11 +147,11 @@ func (l *Library) acquire(k key) *asset {
 		l.uncache(a)
 	case l.closed:
 		a = &asset{key: k, err: k.failure(errClosed())}
-	case len(l.assets)-l.cache.Len() == MaxAssets:
+	case len(l.assets)-l.cache.Len() == maxAssets:
 		a = &asset{key: k}
-		l.fail(a, diagnostics.Error(CodeLimit, "the library has $limit$ assets", diagnostics.With("limit", MaxAssets)))
+		l.fail(a, diagnostics.Error(CodeLimit, "the library has $limit$ assets", diagnostics.With("limit", maxAssets)))
 	default:
-		if len(l.assets) == MaxAssets {
+		if len(l.assets) == maxAssets {
 			l.evict()
 		}
 		a = &asset{key: k}
@@ -167,13 +167,13 @@ func (l *Library) release(a *asset) {
 	if a.handles--; a.handles > 0 || l.assets[a.key] != a {
 		return
 	}
-	if v := a.current.Load(); v != nil && a.job == nil && a.err == nil && l.config.Cache >= max(v.size, 1) {
+	if v := a.current.Load(); v != nil && a.job == nil && a.err == nil && l.config.CacheBytes >= max(v.size, 1) {
 		a.cached = l.cache.PushBack(a)
 		l.cached += v.size
 	} else {
 		l.forget(a)
 	}
-	for l.cached > l.config.Cache {
+	for l.cached > l.config.CacheBytes {
 		l.evict()
 	}
 	l.feedStarved()

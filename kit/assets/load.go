@@ -55,7 +55,7 @@ func (l *Library) endJob(a *asset) {
 }
 
 func (l *Library) run(ctx context.Context, a *asset, j *job) {
-	files := &watchedFiles{files: l.files, limit: l.config.FileLimit, stamps: stamps{}}
+	files := &watchedFiles{files: l.files, limit: l.config.MaxFileBytes, stamps: stamps{}}
 	v, err := new(version), errors.New("the loader ended its goroutine")
 	defer func() {
 		if value := recover(); value != nil {
@@ -83,7 +83,7 @@ func (l *Library) settle(a *asset, v *version, err error) {
 		l.starved[a] = v.size - a.size()
 		l.least = min(l.least, l.starved[a])
 		err = diagnostics.Error(CodeOverBudget, "it takes $size$ bytes, and the budget of $budget$ has $room$ left",
-			diagnostics.With("size", v.size), diagnostics.With("budget", l.config.Budget), diagnostics.With("room", room))
+			diagnostics.With("size", v.size), diagnostics.With("budget", l.config.BudgetBytes), diagnostics.With("room", room))
 	}
 	if err != nil {
 		l.discard(v)
@@ -95,7 +95,7 @@ func (l *Library) settle(a *asset, v *version, err error) {
 	v.number, v.holders, a.err = l.loads, 1, nil
 	l.versions[v] = true
 	l.replace(a, v)
-	for l.bytes > l.config.Budget {
+	for l.bytes > l.config.BudgetBytes {
 		l.evict()
 	}
 	l.endJob(a)
@@ -108,14 +108,14 @@ func (l *Library) fail(a *asset, cause error) {
 }
 
 // room is the size of the largest value that an asset with a handle can get.
-func (l *Library) room(a *asset) int64 { return l.config.Budget - (l.bytes - l.cached - a.size()) }
+func (l *Library) room(a *asset) int64 { return l.config.BudgetBytes - (l.bytes - l.cached - a.size()) }
 
 // feedStarved loads again what the budget once refused and now has room for.
 // It runs at each release, so it looks no further than one of them could fit.
 func (l *Library) feedStarved() {
 	least := int64(math.MaxInt64)
 	for a, needs := range l.starved {
-		switch free := l.config.Budget - (l.bytes - l.cached) - l.promised; {
+		switch free := l.config.BudgetBytes - (l.bytes - l.cached) - l.promised; {
 		case free < l.least:
 			return
 		case needs <= free:

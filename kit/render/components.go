@@ -1,6 +1,23 @@
 package render
 
-import "github.com/atoll/atoll/linalg"
+import (
+	"errors"
+
+	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/linalg"
+)
+
+// Declare makes this package's components and [Sky] known to a world, so that it
+// can load a snapshot with them. [NewScene] does so too: this is for a world that
+// nobody draws, as on a server.
+func Declare(w *ecs.World) error {
+	return errors.Join(
+		declare[Transform](w), declare[Model](w), declare[ecs.ChildOf](w),
+		declare[Camera](w), declare[DirectionalLight](w), declare[PointLight](w), ecs.DeclareResource[Sky](w),
+	)
+}
+
+func declare[T any](w *ecs.World) error { return ecs.Declare(w, ecs.Component[T]{}) }
 
 // Transform places an entity: within its parent if it has an ecs.ChildOf, and
 // otherwise in the world. The zero Rotation turns nothing, and the zero Scale is

@@ -27,9 +27,9 @@ type Config struct {
 	Output *gpu.Target `toml:"-"`
 	// Library may be nil, which leaves the primitives.
 	Library *Library `toml:"-"`
-	// OnProblem is told once of each thing that is drawn as a placeholder, except
-	// files, which their own library reports. A bus's Publish fits.
-	OnProblem func(*diagnostics.Record) `toml:"-"`
+	// Report is told once of each thing that is drawn as a placeholder, except
+	// files, which their own library reports. An actor system's Report fits.
+	Report func(*diagnostics.Record) `toml:"-"`
 }
 
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.

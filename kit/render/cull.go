@@ -35,16 +35,16 @@ func (r *Renderer) addDraw(s *Scene, draw meshDraw, bounds linalg.Sphere, models
 		return
 	}
 	for part := range slices.Chunk(models, blockModels) {
-		r.blocks = append(r.blocks, block{tree: &s.tree, models: part, bounds: bounds, first: len(r.instances)})
-		r.instances = extend(r.instances, len(r.instances)+len(part))
+		r.drawing.blocks = append(r.drawing.blocks, block{tree: &s.tree, models: part, bounds: bounds, first: len(r.drawing.instances)})
+		r.drawing.instances = extend(r.drawing.instances, len(r.drawing.instances)+len(part))
 		draw.blocks++
 	}
-	r.draws = append(r.draws, draw)
+	r.drawing.draws = append(r.drawing.draws, draw)
 }
 
 func (r *Renderer) cull(index int) {
-	b := &r.blocks[index]
-	room, c := r.instances[b.first:][:len(b.models)], culled{}
+	b := &r.drawing.blocks[index]
+	room, c := r.drawing.instances[b.first:][:len(b.models)], culled{}
 	for i := range b.models {
 		next := &room[c.seen]
 		m := &next.Matrix
@@ -52,15 +52,15 @@ func (r *Renderer) cull(index int) {
 		center := linalg.Vec3{X: along(&m[0], b.bounds.Center), Y: along(&m[1], b.bounds.Center), Z: along(&m[2], b.bounds.Center)}
 		var top float32
 		var casts bool
-		if r.shadowRadius > 0 {
-			top, casts = r.shades(center, radius)
+		if r.view.shadowRadius > 0 {
+			top, casts = r.view.shades(center, radius)
 		}
 		if c.casts = c.casts || casts; casts && top > c.shadowTop {
 			c.shadowTop = top
 		}
-		if next.Tint = b.models[i].value; r.sees(center, radius) {
+		if next.Tint = b.models[i].value; r.view.sees(center, radius) {
 			c.mirrors = c.mirrors || m.mirrors()
-			c.large = c.large || !(radius < along(&r.speckRadius, center))
+			c.large = c.large || !(radius < along(&r.view.speckRadius, center))
 			c.seen++
 		} else if casts {
 			c.unseen++
@@ -68,33 +68,33 @@ func (r *Renderer) cull(index int) {
 		} else {
 			continue
 		}
-		c.castsLarge = c.castsLarge || !(radius < speckPixels*r.uniform.shadowTexel)
+		c.castsLarge = c.castsLarge || !(radius < speckPixels*r.view.uniform.shadowTexel)
 	}
 	b.culled = c
 }
 
 // uploadInstances completes the draws from their blocks.
 func (r *Renderer) uploadInstances() error {
-	r.spans, r.uploaded, r.specks.triangles = r.spans[:0], 0, 0
-	rest := r.blocks
-	for i := range r.draws {
-		d := &r.draws[i]
-		blocks, first, casts, castsLarge := rest[:d.blocks], r.uploaded, false, false
+	r.drawing.spans, r.drawing.uploaded, r.specks.triangles = r.drawing.spans[:0], 0, 0
+	rest := r.drawing.blocks
+	for i := range r.drawing.draws {
+		d := &r.drawing.draws[i]
+		blocks, first, casts, castsLarge := rest[:d.blocks], r.drawing.uploaded, false, false
 		rest = rest[d.blocks:]
 		r.addSeen(d, blocks)
 		for j := range blocks {
 			b := &blocks[j]
 			castsLarge = castsLarge || b.castsLarge
-			d.twoSided, casts, r.shadowTop = d.twoSided || b.mirrors, casts || b.casts, max(r.shadowTop, b.shadowTop)
+			d.twoSided, casts, r.view.shadowTop = d.twoSided || b.mirrors, casts || b.casts, max(r.view.shadowTop, b.shadowTop)
 			r.stats.Culled += len(b.models) - b.seen
 		}
-		d.seen, d.indices.Indexed, d.indices.FirstInstance = r.uploaded-first, true, first
+		d.seen, d.indices.Indexed, d.indices.FirstInstance = r.drawing.uploaded-first, true, first
 		for j := range blocks {
 			b := &blocks[j]
-			r.addSpan(b.first+len(b.models)-b.unseen, b.unseen)
+			r.drawing.addSpan(b.first+len(b.models)-b.unseen, b.unseen)
 		}
 		if casts {
-			d.casting = r.uploaded - first
+			d.casting = r.drawing.uploaded - first
 			d.castsSpecks = !castsLarge && r.worthSpecks(d, d.casting, r.shadowBytes())
 		}
 		r.stats.ShadowDraws += min(d.casting, 1)
@@ -102,10 +102,10 @@ func (r *Renderer) uploadInstances() error {
 		r.stats.Instances += d.seen
 		r.stats.Triangles += d.seen * d.indices.Count / 3
 	}
-	if err := r.reserve(&r.instanceBuffer, "instances", len(r.instances)*instanceBytes, gpu.UsageVertex|gpu.UsageStorage); err != nil {
+	if err := r.reserve(&r.drawing.instanceBuffer, "instances", len(r.drawing.instances)*instanceBytes, gpu.UsageVertex|gpu.UsageStorage); err != nil {
 		return err
 	}
-	return r.instanceBuffer.Upload(r.spans)
+	return r.drawing.instanceBuffer.Upload(r.drawing.spans)
 }
 
 // addSeen puts the blocks of specks first, if there are enough of those.
@@ -123,7 +123,7 @@ func (r *Renderer) addSeen(d *meshDraw, blocks []block) {
 	for _, asSpecks := range [...]bool{true, false} {
 		for j := range blocks {
 			if b := &blocks[j]; asSpecks == (d.specks > 0 && !b.large) {
-				r.addSpan(b.first, b.seen)
+				r.drawing.addSpan(b.first, b.seen)
 			}
 		}
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // Encoder lets benchmarks time the passes.
-func (r *Renderer) Encoder() *gpu.Encoder { return r.encoder }
+func (r *Renderer) Encoder() *gpu.Encoder { return r.passes.encoder }
 
 // SetSpecks draws all that can be as specks, or nothing.
 func (r *Renderer) SetSpecks(on bool) {
@@ -18,3 +18,6 @@ func (r *Renderer) SetSpecks(on bool) {
 
 // Specks counts the draws of the last frame that had specks, in view and in the shadow map.
 func (r *Renderer) Specks() (seen, casting int) { return len(r.specks.seen), len(r.specks.casting) }
+
+// The limits on lights.
+const MaxDirectionalLights, MaxPointLights = maxDirectionalLights, maxPointLights

@@ -18,15 +18,17 @@ func Prelude() string { return prelude }
 
 // Graph returns the passes, among which to put your own. [PassShadow] and the
 // constants beside it name the places.
-func (r *Renderer) Graph() *gpu.Graph { return &r.graph }
+func (r *Renderer) Graph() *gpu.Graph { return &r.passes.graph }
 
 // Canvas returns the target that holds linear light, before bloom and tone
 // mapping. Its depth is reversed, for [gpu.CompareGreater]. It is complete only
 // if a pass of yours declares it, as [gpu.Render] does, or it is an output.
-func (r *Renderer) Canvas() *gpu.Target { return r.canvas }
+func (r *Renderer) Canvas() *gpu.Target { return r.passes.canvas }
 
 // ShadowMap returns the target of [PassShadow]. A pass that calls shade reads it.
-func (r *Renderer) ShadowMap() *gpu.Target { return r.shadow }
+func (r *Renderer) ShadowMap() *gpu.Target { return r.passes.shadow }
 
 // Frame returns the layout and table of the [Prelude], for the slot [gpu.PerFrame].
-func (r *Renderer) Frame() (*gpu.BindLayout, *gpu.BindTable) { return r.frameLayout, r.frameTable }
+func (r *Renderer) Frame() (*gpu.BindLayout, *gpu.BindTable) {
+	return r.passes.frameLayout, r.passes.frameTable
+}

@@ -30,11 +30,11 @@ func (r *Renderer) AddField(name, source string, buffers ...*gpu.Buffer) error {
 	}
 	color, colorErr := r.device.RasterPipeline(gpu.RasterConfig{
 		Label: name, Shader: shader, VertexEntry: "screen_vertex", FragmentEntry: "field_fragment",
-		Layouts: []*gpu.BindLayout{r.frameLayout, layout}, Target: r.canvas.Format(), Depth: gpu.DepthTest{Compare: gpu.CompareGreater},
+		Layouts: []*gpu.BindLayout{r.passes.frameLayout, layout}, Target: r.passes.canvas.Format(), Depth: gpu.DepthTest{Compare: gpu.CompareGreater},
 	})
 	shadow, shadowErr := r.device.RasterPipeline(gpu.RasterConfig{
 		Label: name, Shader: shader, VertexEntry: "screen_vertex", FragmentEntry: "field_shadow",
-		Layouts: []*gpu.BindLayout{r.casterLayout, layout}, Target: r.shadow.Format(),
+		Layouts: []*gpu.BindLayout{r.passes.casterLayout, layout}, Target: r.passes.shadow.Format(),
 	})
 	if err = cmp.Or(colorErr, shadowErr); err == nil {
 		err = r.insertField(name, color, shadow, table, buffers)
@@ -68,11 +68,11 @@ func bindBuffers(d *gpu.Device, buffers []*gpu.Buffer) (*gpu.BindLayout, *gpu.Bi
 }
 
 func (r *Renderer) insertField(name string, color, shadow *gpu.RasterPipeline, table *gpu.BindTable, buffers []*gpu.Buffer) error {
-	draw := gpu.Render(name, r.canvas, overCanvas, func(pass *gpu.RenderPass) { r.coverScreen(pass, color, table) }).Reading(r.shadow)
-	cast := gpu.Render(name+" shadow", r.shadow, gpu.Load{Depth: gpu.DepthKeep}, func(pass *gpu.RenderPass) {
-		if r.shadowRadius > 0 {
+	draw := gpu.Render(name, r.passes.canvas, overCanvas, func(pass *gpu.RenderPass) { r.coverScreen(pass, color, table) }).Reading(r.passes.shadow)
+	cast := gpu.Render(name+" shadow", r.passes.shadow, gpu.Load{Depth: gpu.DepthKeep}, func(pass *gpu.RenderPass) {
+		if r.view.shadowRadius > 0 {
 			pass.SetPipeline(shadow)
-			pass.SetTable(gpu.PerFrame, r.casterTable)
+			pass.SetTable(gpu.PerFrame, r.passes.casterTable)
 			pass.SetTable(gpu.PerPhase, table)
 			pass.Draw(3, 1)
 		}
@@ -80,12 +80,12 @@ func (r *Renderer) insertField(name string, color, shadow *gpu.RasterPipeline, t
 	for _, buffer := range buffers {
 		draw, cast = draw.Reading(buffer), cast.Reading(buffer)
 	}
-	if err := r.graph.Insert(PassSolid, cast); err != nil {
+	if err := r.passes.graph.Insert(PassSolid, cast); err != nil {
 		return err
 	}
-	err := r.graph.Insert(PassGlow, draw)
+	err := r.passes.graph.Insert(PassGlow, draw)
 	if err != nil {
-		_ = r.graph.Remove(cast.Name) // It was just added.
+		_ = r.passes.graph.Remove(cast.Name) // It was just added.
 	}
 	return err
 }

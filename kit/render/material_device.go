@@ -40,7 +40,7 @@ func (m *materialOnDevice) close() {
 func (m *materialOnDevice) load(r *Renderer, source Material, maps [3]*gpu.Texture) (err error) {
 	m.source, m.maps = source, maps
 	if slices.Contains(maps[:], nil) {
-		source, maps = Material{Roughness: 1, Glow: Color{R: 0.05, B: 0.05}}, [3]*gpu.Texture{r.checks, r.blank, r.blank}
+		source, maps = Material{Roughness: 1, Glow: Color{R: 0.05, B: 0.05}}, [3]*gpu.Texture{r.shelves.checks, r.shelves.blank, r.shelves.blank}
 	}
 	u := &m.uniform[0]
 	*u = materialUniform{
@@ -53,19 +53,19 @@ func (m *materialOnDevice) load(r *Renderer, source Material, maps [3]*gpu.Textu
 	if err := r.upload(&m.buffer, "material", gpu.Bytes(m.uniform[:]), gpu.UsageUniform); err != nil || m.table != nil {
 		return err
 	}
-	m.table, err = r.device.NewBindTable(r.materialLayout, m.buffer.Whole(), r.tiled.Whole(), maps[0].Whole(), maps[1].Whole(), maps[2].Whole())
+	m.table, err = r.device.NewBindTable(r.passes.materialLayout, m.buffer.Whole(), r.passes.tiled.Whole(), maps[0].Whole(), maps[1].Whole(), maps[2].Whole())
 	return err
 }
 
 func (r *Renderer) materialFor(key string) (_ *materialOnDevice, err error) {
 	source, found := r.config.Library.Materials[key]
 	if !found && key == "" {
-		return r.defaultMaterial, nil
+		return r.shelves.defaultMaterial, nil
 	}
-	m := r.materials.get(key, r.frames)
+	m := r.shelves.materials.get(key, r.frames)
 	if m == nil {
 		m = new(materialOnDevice)
-		r.materials.put(key, m, r.frames)
+		r.shelves.materials.put(key, m, r.frames)
 	}
 	if m.checked != r.frames {
 		if !found {
@@ -78,7 +78,7 @@ func (r *Renderer) materialFor(key string) (_ *materialOnDevice, err error) {
 		m.checked, m.missing = r.frames, !found
 	}
 	if m.missing {
-		return r.missingMaterial, nil
+		return r.shelves.missingMaterial, nil
 	}
 	return m, nil
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/atoll/atoll/linalg"
 )
 
-// MaxVertices is the most vertices of a mesh, and also the most triangles.
-const MaxVertices = 1 << 23
+// maxVertices is the most vertices of a mesh, and also the most triangles.
+const maxVertices = 1 << 23
 
 // Vertex is a corner of triangles. UV is (0, 0) at the top left of a texture.
 // With no Normal, the triangles are shaded flat.
@@ -34,8 +34,8 @@ func (m *Mesh) Validate() error {
 }
 
 func checkTriangles(indices []uint32, vertices int) error {
-	if vertices > MaxVertices || len(indices) > 3*MaxVertices {
-		return failure(CodeLimit, "%d vertices and %d triangles are past the limit of %d each", vertices, len(indices)/3, MaxVertices)
+	if vertices > maxVertices || len(indices) > 3*maxVertices {
+		return failure(CodeLimit, "%d vertices and %d triangles are past the limit of %d each", vertices, len(indices)/3, maxVertices)
 	}
 	if len(indices)%3 != 0 {
 		return failure(CodeBadMesh, "%d indices are not three for each triangle", len(indices))

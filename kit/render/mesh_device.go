@@ -50,10 +50,10 @@ func (m *meshOnDevice) newBuffer(d *gpu.Device, data []byte, usage gpu.BufferUsa
 }
 
 func (r *Renderer) meshFor(key string) (*meshOnDevice, error) {
-	m := r.meshes.get(key, r.frames)
+	m := r.shelves.meshes.get(key, r.frames)
 	if m == nil {
 		m = &meshOnDevice{asset: asset[*Mesh]{key: key}}
-		r.meshes.put(key, m, r.frames)
+		r.shelves.meshes.put(key, m, r.frames)
 	}
 	if m.checked == r.frames {
 		return m, nil

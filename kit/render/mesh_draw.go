@@ -23,7 +23,6 @@ type meshDraws struct {
 	instances []instance
 	spans     []gpu.Span
 	uploaded  int
-	crew      crew
 	cullBlock func(int)
 	// surfaces has the vertices and triangles of all of them.
 	surfaces Mesh
@@ -35,7 +34,7 @@ type meshDraw struct {
 	mesh     *meshOnDevice // nil for a surface
 	material *gpu.BindTable
 	twoSided bool
-	indices  gpu.DrawRange
+	indices  gpu.DrawPart
 	blocks   int
 	// Of its instances, seen are in view, and casting are drawn for shadows.
 	seen, casting int
@@ -46,7 +45,7 @@ type meshDraw struct {
 }
 
 func (r *Renderer) prepareMeshes(s *Scene) error {
-	r.draws, r.blocks, r.instances = r.draws[:0], r.blocks[:0], r.instances[:0]
+	r.drawing.draws, r.drawing.blocks, r.drawing.instances = r.drawing.draws[:0], r.drawing.blocks[:0], r.drawing.instances[:0]
 	for _, b := range s.batches {
 		if b.mesh == "" {
 			continue
@@ -60,36 +59,36 @@ func (r *Renderer) prepareMeshes(s *Scene) error {
 			return err
 		}
 		if mesh.source == nil || mesh.damaged {
-			mesh, material = r.missingMesh, r.missingMaterial
+			mesh, material = r.shelves.missingMesh, r.shelves.missingMaterial
 		}
-		draw := meshDraw{mesh: mesh, material: material.table, twoSided: material.source.TwoSided, indices: gpu.DrawRange{Count: mesh.indices.Count}}
-		draw.plain = material.maps == [3]*gpu.Texture{r.blank, r.blank, r.blank}
+		draw := meshDraw{mesh: mesh, material: material.table, twoSided: material.source.TwoSided, indices: gpu.DrawPart{Count: mesh.indices.Count}}
+		draw.plain = material.maps == [3]*gpu.Texture{r.shelves.blank, r.shelves.blank, r.shelves.blank}
 		r.addDraw(s, draw, mesh.bounds, b.models)
 	}
 	if err := r.prepareSurfaces(s); err != nil {
 		return err
 	}
-	r.crew.run(len(r.blocks), len(r.instances)/(2*blockModels), r.cullBlock)
+	s.crew.run(len(r.drawing.blocks), len(r.drawing.instances)/(2*blockModels), r.drawing.cullBlock)
 	return r.uploadInstances()
 }
 
 func (r *Renderer) prepareSurfaces(s *Scene) error {
-	all := &r.surfaces
+	all := &r.drawing.surfaces
 	all.Vertices, all.Indices = all.Vertices[:0], all.Indices[:0]
 	for _, surface := range s.surfaces {
 		material, err := r.materialFor(surface.material)
 		if err != nil {
 			return err
 		}
-		indices := gpu.DrawRange{First: len(all.Indices), Count: len(surface.Triangles), BaseVertex: int32(len(all.Vertices))}
-		all.Vertices, all.Indices = surface.appendVertices(all.Vertices, s.weight), append(all.Indices, surface.Triangles...)
+		indices := gpu.DrawPart{First: len(all.Indices), Count: len(surface.Triangles), BaseVertex: int32(len(all.Vertices))}
+		all.Vertices, all.Indices = surface.appendVertices(all.Vertices, s.tree.weight), append(all.Indices, surface.Triangles...)
 		r.addDraw(s, meshDraw{material: material.table, twoSided: true, indices: indices},
 			boundsOf(all.Vertices[indices.BaseVertex:]), surface.model[:])
 	}
-	if err := r.upload(&r.vertexBuffer, "surface vertices", gpu.Bytes(all.Vertices), gpu.UsageVertex); err != nil {
+	if err := r.upload(&r.drawing.vertexBuffer, "surface vertices", gpu.Bytes(all.Vertices), gpu.UsageVertex); err != nil {
 		return err
 	}
-	return r.upload(&r.indexBuffer, "surface triangles", gpu.Bytes(all.Indices), gpu.UsageIndex)
+	return r.upload(&r.drawing.indexBuffer, "surface triangles", gpu.Bytes(all.Indices), gpu.UsageIndex)
 }
 
 func (r *Renderer) upload(buffer **gpu.Buffer, label string, data []byte, usage gpu.BufferUsage) error {
@@ -108,9 +107,9 @@ func (m *meshDraws) record(pass *gpu.RenderPass, d *meshDraw, from, to int) {
 	if d.mesh != nil {
 		vertices, indices = d.mesh.vertices.Whole(), d.mesh.indices
 	}
-	pass.SetVertices(vertices, m.instanceBuffer.Range(0, m.uploaded*instanceBytes))
+	pass.SetVertices(vertices, m.instanceBuffer.Part(0, m.uploaded*instanceBytes))
 	pass.SetIndices(indices)
 	part := d.indices
 	part.FirstInstance, part.Instances = part.FirstInstance+from, to-from
-	pass.DrawRange(part)
+	pass.DrawPart(part)
 }

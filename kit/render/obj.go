@@ -135,8 +135,8 @@ func appendVector(list *[]linalg.Vec3, keyword string, words []string, least int
 	if len(words) < least {
 		return failure(CodeBadMesh, "%s needs %d numbers, and has %d", keyword, least, len(words))
 	}
-	if len(*list) == MaxVertices {
-		return failure(CodeLimit, "there are more than %d of %s", MaxVertices, keyword)
+	if len(*list) == maxVertices {
+		return failure(CodeLimit, "there are more than %d of %s", maxVertices, keyword)
 	}
 	var v [3]float32
 	for i, word := range words[:min(3, len(words))] {
@@ -201,8 +201,8 @@ func (o *objReader) readFace(words []string) *diagnostics.Record {
 			o.smoothed[key] = o.smoothed[key].Plus(normal)
 		}
 	}
-	if o.mesh.Indices = p.appendTriangles(o.mesh.Indices, normal); len(o.mesh.Indices) > 3*MaxVertices || len(o.mesh.Vertices) > MaxVertices {
-		return failure(CodeLimit, "the mesh has more than %d triangles or vertices", MaxVertices)
+	if o.mesh.Indices = p.appendTriangles(o.mesh.Indices, normal); len(o.mesh.Indices) > 3*maxVertices || len(o.mesh.Vertices) > maxVertices {
+		return failure(CodeLimit, "the mesh has more than %d triangles or vertices", maxVertices)
 	}
 	return nil
 }

@@ -34,14 +34,14 @@ func (r *Renderer) newParticleDrawer(set *particleSet) (_ *particleDrawer, err e
 	}
 	config := gpu.RasterConfig{
 		Label: set.name, Shader: p.shader, VertexEntry: "particle_vertex", FragmentEntry: "particle_ball",
-		Layouts: []*gpu.BindLayout{r.frameLayout, r.columnLayout}, Target: r.canvas.Format(), Depth: gpu.DepthTest{Compare: gpu.CompareGreater},
+		Layouts: []*gpu.BindLayout{r.passes.frameLayout, r.passes.columnLayout}, Target: r.passes.canvas.Format(), Depth: gpu.DepthTest{Compare: gpu.CompareGreater},
 	}
 	if set.glow {
 		config.FragmentEntry, config.Blends, config.Depth.ReadOnly = "particle_glow", []gpu.Blend{gpu.BlendAdd}, true
 	}
 	if p.color, err = r.device.RasterPipeline(config); err == nil && !set.glow {
 		config.VertexEntry, config.FragmentEntry = "particle_shadow_vertex", "particle_shadow"
-		config.Layouts[0], config.Target, config.Depth = r.casterLayout, r.shadow.Format(), gpu.DepthTest{}
+		config.Layouts[0], config.Target, config.Depth = r.passes.casterLayout, r.passes.shadow.Format(), gpu.DepthTest{}
 		p.shadow, err = r.device.RasterPipeline(config)
 	}
 	if err != nil {
@@ -54,13 +54,13 @@ func (r *Renderer) newParticleDrawer(set *particleSet) (_ *particleDrawer, err e
 func (r *Renderer) prepareParticles(s *Scene) error {
 	r.balls, r.glows = r.balls[:0], r.glows[:0]
 	for _, set := range s.particles {
-		p := r.drawers.get(set, r.frames)
+		p := r.shelves.drawers.get(set, r.frames)
 		if p == nil {
 			var err error
 			if p, err = r.newParticleDrawer(set); err != nil {
 				return err
 			}
-			r.drawers.put(set, p, r.frames)
+			r.shelves.drawers.put(set, p, r.frames)
 		}
 		if err := r.addParticles(set, p); err != nil {
 			return fmt.Errorf("%s: %w", set.name, err)
@@ -92,7 +92,7 @@ func (r *Renderer) addParticles(set *particleSet, p *particleDrawer) error {
 }
 
 func (r *Renderer) addParticleDraw(p *particleDrawer, column gpu.Binding, rows int) error {
-	table, err := r.device.BindTable(r.columnLayout, column)
+	table, err := r.device.BindTable(r.passes.columnLayout, column)
 	if err != nil {
 		return err
 	}

@@ -21,10 +21,10 @@ type Renderer struct {
 	owned []interface{ Close() }
 	err   error // the first in making what is owned
 
-	passes
-	shelves
-	view
-	meshDraws
+	passes       passes
+	shelves      shelves
+	view         view
+	drawing      meshDraws
 	specks       specks
 	balls, glows []particleDraw
 }
@@ -51,7 +51,7 @@ func New(device *gpu.Device, config Config) (*Renderer, error) {
 		return nil, err
 	}
 	r := &Renderer{device: device, config: config.withDefaults()}
-	r.cullBlock, r.specks.least = r.cull, leastSpeckTriangles(device.Adapter().Kind)
+	r.drawing.cullBlock, r.specks.least = r.cull, leastSpeckTriangles(device.Adapter().Kind)
 	for _, step := range []func(){r.makeTargets, r.makeBindings, r.makeDefaults, r.makePipelines, r.makeGraph} {
 		if step(); r.err != nil {
 			r.Close()
@@ -83,15 +83,15 @@ func (r *Renderer) Draw(s *Scene, alpha float64) error {
 	if !(alpha < 1) {
 		alpha = 1
 	}
-	r.uniform.alpha = float32(max(alpha, 0))
-	s.beginFrame(r.uniform.alpha)
+	r.view.uniform.alpha = float32(max(alpha, 0))
+	s.tree.beginFrame(r.view.uniform.alpha)
 	err := r.prepare(s)
-	r.sweep(r.frames - r.config.KeepFrames)
+	r.shelves.sweep(r.frames - r.config.KeepFrames)
 	if err != nil {
 		return err
 	}
-	r.graph.Record(r.encoder)
-	return r.encoder.Submit()
+	r.passes.graph.Record(r.passes.encoder)
+	return r.passes.encoder.Submit()
 }
 
 func (r *Renderer) prepare(s *Scene) error {
@@ -102,7 +102,7 @@ func (r *Renderer) prepare(s *Scene) error {
 			return err
 		}
 	}
-	if e := ecs.Entity(s.cycle.Load()); e != 0 {
+	if e := ecs.Entity(s.tree.cycle.Load()); e != 0 {
 		return failure(CodeCycle, "entity %v is its own ancestor by ChildOf, and so has no place", e)
 	}
 	return r.preparePasses()
@@ -130,17 +130,16 @@ func (r *Renderer) reserve(buffer **gpu.Buffer, label string, size int, usage gp
 func (r *Renderer) Stats() Stats { return r.stats }
 
 // Output returns the target of the frames. Resize it between frames.
-func (r *Renderer) Output() *gpu.Target { return r.output }
+func (r *Renderer) Output() *gpu.Target { return r.passes.output }
 
 // Image waits for the last frame and returns it. A window's cannot be read.
-func (r *Renderer) Image() (*image.NRGBA, error) { return r.output.Color(0).Image() }
+func (r *Renderer) Image() (*image.NRGBA, error) { return r.passes.output.Color(0).Image() }
 
-// Close frees all that the renderer made on the device, and ends its goroutines.
+// Close frees all that the renderer made on the device.
 func (r *Renderer) Close() {
-	r.crew.close()
-	r.sweep(r.frames + 1)
+	r.shelves.sweep(r.frames + 1)
 	s := &r.specks
-	for _, buffer := range []*gpu.Buffer{r.instanceBuffer, r.vertexBuffer, r.indexBuffer, s.jobBuffer, s.depths, s.owners, s.tiles, s.pixels} {
+	for _, buffer := range []*gpu.Buffer{r.drawing.instanceBuffer, r.drawing.vertexBuffer, r.drawing.indexBuffer, s.jobBuffer, s.depths, s.owners, s.tiles, s.pixels} {
 		if buffer != nil {
 			buffer.Close()
 		}

@@ -97,7 +97,7 @@ func testFiles(s *table) {
 		for _, path := range paths {
 			handle := s.library.MeshFiles.Get(path)
 			_, _ = handle.Wait(ctx) // The picture shows how it went.
-			handle.Release()
+			handle.Close()
 		}
 	}
 	settle("tile.obj", "lost.obj")
@@ -105,8 +105,8 @@ func testFiles(s *table) {
 	must(texture.Wait(ctx))
 	_, err := tooLarge.Wait(ctx)
 	wantError(s.t, err, render.CodeLimit, "8193")
-	texture.Release()
-	tooLarge.Release()
+	texture.Close()
+	tooLarge.Close()
 	grass := gltf(linalg.DVec3{Y: 1}, 0, 1, up, up).Times(3)
 	picture := s.draw(1)
 	s.want(picture, -2, 0, grass)

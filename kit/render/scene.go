@@ -16,8 +16,11 @@ type Scene struct {
 	readers    []func() error
 	transforms pieces[Transform]
 	models     pieces[Model]
+	// crew helps to read and to draw. Waking the world's shards would start
+	// goroutines, for which the runtime allocates.
+	crew crew
 
-	tree
+	tree      tree
 	sky       Sky
 	cameras   []held[Camera]
 	suns      []held[DirectionalLight]
@@ -46,14 +49,14 @@ type batchKey struct{ mesh, material string }
 // column is the query for one component.
 type column[T any] struct{ Values ecs.Read[T] }
 
-// NewScene returns an empty scene of a world. It also makes this package's
-// components known there, as loading a snapshot with them needs.
+// NewScene returns an empty scene of a world. It calls [Declare]. The caller must
+// Close it.
 func NewScene(w *ecs.World) (*Scene, error) {
 	s := &Scene{world: w, batchOf: map[batchKey]*batch{}}
 	s.transforms.each(s.copyTransforms)
 	s.models.each(copyModels)
 	err := errors.Join(
-		ecs.DeclareResource[Sky](w),
+		Declare(w),
 		addReader(s, s.readTransforms), addReader(s, s.readParents), addReader(s, s.readModels),
 		addList(s, &s.cameras), addList(s, &s.suns), addList(s, &s.lamps),
 	)
@@ -62,6 +65,9 @@ func NewScene(w *ecs.World) (*Scene, error) {
 	}
 	return s, nil
 }
+
+// Close ends the goroutines that help with a large scene.
+func (s *Scene) Close() { s.crew.close() }
 
 // addReader has Read run a function on a query.
 func addReader[Q any](s *Scene, read func(*ecs.Query[Q]) error) error {
@@ -91,7 +97,7 @@ func addList[T any](s *Scene, list *[]held[T]) error {
 // frame, or at least before the first frame after a tick. It allocates only
 // when the scene grows. If it returns an error, the rest can still be drawn.
 func (s *Scene) Read() (err error) {
-	s.beginRead(s.world.Tick())
+	s.tree.beginRead(s.world.Tick())
 	sky, ok := ecs.GetResource[Sky](s.world)
 	if s.sky = sky; !ok {
 		s.sky = Daylight()
@@ -106,7 +112,7 @@ func (s *Scene) Read() (err error) {
 func (s *Scene) readParents(query *ecs.Query[column[ecs.ChildOf]]) error {
 	for span, q := range query.Spans() {
 		for i, parent := range q.Values {
-			s.adopt(span.Entity(i), parent.Target)
+			s.tree.adopt(span.Entity(i), parent.Target)
 		}
 	}
 	return nil
@@ -122,8 +128,8 @@ func Place[T any](s *Scene, place func(*T) Transform) error {
 				outer := place(&q.Values[i])
 				outer.fillDefaults()
 				e := span.Entity(i)
-				s.makeRoom(e)
-				t, first := s.visit(e)
+				s.tree.makeRoom(e)
+				t, first := s.tree.visit(e)
 				if !first {
 					turn := outer.Rotation.Normalized()
 					outer = Transform{

@@ -1,7 +1,7 @@
 package render
 
 // Transforms and models are most of what a scene copies, and one core cannot move
-// them as fast as memory can. So the world's shards share their spans.
+// them as fast as memory can. So the scene's crew shares their spans.
 
 import (
 	"slices"
@@ -13,44 +13,49 @@ import (
 type piece[T any] struct {
 	span   ecs.Span
 	values []T
-	// unfinished says that a shard left some rows to the caller.
+	// unfinished says that the crew left some rows to the caller.
 	unfinished bool
 	// Models go to this batch, from this place on.
 	batch *batch
 	first int
 }
 
-// pieces is the spans of one column, and the loop over them.
+// pieces is the spans of one column, and what reads one.
 type pieces[T any] struct {
 	all  []piece[T]
-	loop ecs.Loop
+	rows int
+	read func(int)
 }
 
 func (p *pieces[T]) each(read func(*piece[T])) {
-	p.loop = ecs.Loop{Block: 1, Body: func(from, to int) {
-		for i := from; i < to; i++ {
-			read(&p.all[i])
-		}
-	}}
+	p.read = func(i int) { read(&p.all[i]) }
+}
+
+// rowsPerHelper take longer to copy than a helper takes to wake.
+const rowsPerHelper = 8192
+
+func (p *pieces[T]) readAll(c *crew) {
+	c.run(len(p.all), min(p.rows/rowsPerHelper, len(p.all)-1), p.read)
 }
 
 func (p *pieces[T]) gather(query *ecs.Query[column[T]]) {
 	clear(p.all)
-	p.all = p.all[:0]
+	p.all, p.rows = p.all[:0], 0
 	for span, q := range query.Spans() {
 		if len(q.Values) > 0 {
 			p.all = append(p.all, piece[T]{span: *span, values: q.Values})
+			p.rows += len(q.Values)
 		}
 	}
 }
 
 func (s *Scene) readTransforms(query *ecs.Query[column[Transform]]) error {
 	s.transforms.gather(query)
-	s.world.Team().Run(&s.transforms.loop, len(s.transforms.all))
+	s.transforms.readAll(&s.crew)
 	for i := range s.transforms.all {
 		if p := &s.transforms.all[i]; p.unfinished {
 			for row := range p.values {
-				s.makeRoom(p.span.Entity(row))
+				s.tree.makeRoom(p.span.Entity(row))
 			}
 			s.copyTransforms(p)
 		}
@@ -62,11 +67,11 @@ func (s *Scene) readTransforms(query *ecs.Query[column[Transform]]) error {
 func (s *Scene) copyTransforms(p *piece[Transform]) {
 	for row := range p.values {
 		e := p.span.Entity(row)
-		if int(e.Index()) >= len(s.nodes) {
+		if int(e.Index()) >= len(s.tree.nodes) {
 			p.unfinished = true
 			return
 		}
-		t, _ := s.visit(e)
+		t, _ := s.tree.visit(e)
 		*t = p.values[row]
 		t.fillDefaults()
 	}
@@ -85,7 +90,7 @@ func (s *Scene) readModels(query *ecs.Query[column[Model]]) error {
 		p.first = len(p.batch.models)
 		p.batch.models = extend(p.batch.models, p.first+len(p.values))
 	}
-	s.world.Team().Run(&s.models.loop, len(s.models.all))
+	s.models.readAll(&s.crew)
 	for i := range s.models.all {
 		if p := &s.models.all[i]; p.unfinished {
 			s.moveOthers(p)

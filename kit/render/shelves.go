@@ -77,13 +77,13 @@ func (a *asset[T]) from(files *assets.Kind[T]) T {
 
 func (a *asset[T]) release() {
 	if a.handle != nil {
-		a.handle.Release()
+		a.handle.Close()
 	}
 }
 
 func (r *Renderer) report(problem *diagnostics.Record) {
-	if r.config.OnProblem != nil {
-		r.config.OnProblem(problem)
+	if r.config.Report != nil {
+		r.config.Report(problem)
 	}
 }
 
@@ -95,15 +95,15 @@ func (r *Renderer) reportMissing(kind, key string) {
 func (r *Renderer) makeDefaults() {
 	blank := image.NewGray(image.Rect(0, 0, 1, 1))
 	blank.Pix[0] = 255
-	r.blank = keep(r.newTexture("blank", blank, gpu.FormatRGBA8))(r)
-	r.checks = keep(r.device.NewTextureFrom(checkers(), gpu.TextureConfig{Label: "placeholder"}))(r)
-	r.missingMesh, r.defaultMaterial, r.missingMaterial = &meshOnDevice{asset: asset[*Mesh]{key: "placeholder"}}, new(materialOnDevice), new(materialOnDevice)
-	r.owned = append(r.owned, closer(r.missingMesh.close), closer(r.defaultMaterial.close), closer(r.missingMaterial.close))
+	r.shelves.blank = keep(r.newTexture("blank", blank, gpu.FormatRGBA8))(r)
+	r.shelves.checks = keep(r.device.NewTextureFrom(checkers(), gpu.TextureConfig{Label: "placeholder"}))(r)
+	r.shelves.missingMesh, r.shelves.defaultMaterial, r.shelves.missingMaterial = &meshOnDevice{asset: asset[*Mesh]{key: "placeholder"}}, new(materialOnDevice), new(materialOnDevice)
+	r.owned = append(r.owned, closer(r.shelves.missingMesh.close), closer(r.shelves.defaultMaterial.close), closer(r.shelves.missingMaterial.close))
 	if r.err == nil {
 		r.err = cmp.Or(
-			r.missingMesh.load(r.device, primitives[Cube]()),
-			r.defaultMaterial.load(r, Material{Roughness: 0.7}, [3]*gpu.Texture{r.blank, r.blank, r.blank}),
-			r.missingMaterial.load(r, Material{}, [3]*gpu.Texture{}),
+			r.shelves.missingMesh.load(r.device, primitives[Cube]()),
+			r.shelves.defaultMaterial.load(r, Material{Roughness: 0.7}, [3]*gpu.Texture{r.shelves.blank, r.shelves.blank, r.shelves.blank}),
+			r.shelves.missingMaterial.load(r, Material{}, [3]*gpu.Texture{}),
 		)
 	}
 }

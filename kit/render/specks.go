@@ -81,16 +81,16 @@ func leastSpeckTriangles(kind gpu.AdapterKind) int {
 func (r *Renderer) worthSpecks(d *meshDraw, instances, bytes int) bool {
 	triangles := instances * (d.indices.Count / 3)
 	return d.mesh != nil && triangles >= r.specks.least && triangles <= math.MaxInt32-r.specks.triangles &&
-		max(bytes, len(r.instances)*instanceBytes, d.mesh.vertices.Size(), 4*d.indices.Count) <= r.device.Limits().StorageBindingBytes
+		max(bytes, len(r.drawing.instances)*instanceBytes, d.mesh.vertices.Size(), 4*d.indices.Count) <= r.device.Limits().StorageBindingBytes
 }
 
 func (r *Renderer) shadowBytes() int {
-	width, height := r.shadow.Size()
+	width, height := r.passes.shadow.Size()
 	return 4 * width * height
 }
 
 func (r *Renderer) outputPixels() int {
-	width, height := r.output.Size()
+	width, height := r.passes.output.Size()
 	return width * height
 }
 
@@ -109,10 +109,10 @@ func newSpeckJob(stage uint32, target *gpu.Target, d *meshDraw, instances int) s
 func (r *Renderer) prepareSpecks() error {
 	s := &r.specks
 	s.jobs, s.casting, s.seen, s.occluded = s.jobs[:0], s.casting[:0], s.seen[:0], len(r.balls) > 0
-	for i := range r.draws {
-		d := &r.draws[i]
+	for i := range r.drawing.draws {
+		d := &r.drawing.draws[i]
 		if d.castsSpecks {
-			s.casting, s.jobs = append(s.casting, d), append(s.jobs, newSpeckJob(speckShadow, r.shadow, d, d.casting))
+			s.casting, s.jobs = append(s.casting, d), append(s.jobs, newSpeckJob(speckShadow, r.passes.shadow, d, d.casting))
 		}
 		if s.occluded = s.occluded || d.seen > d.specks; d.specks > 0 {
 			s.seen = append(s.seen, d)
@@ -120,7 +120,7 @@ func (r *Renderer) prepareSpecks() error {
 	}
 	first := uint32(0)
 	for _, d := range s.seen {
-		depth := newSpeckJob(speckDepth, r.canvas, d, d.specks)
+		depth := newSpeckJob(speckDepth, r.passes.canvas, d, d.specks)
 		claim := depth
 		if claim.stage, claim.first = speckClaim, first; s.occluded {
 			claim.occluded = 1
@@ -172,15 +172,15 @@ func (r *Renderer) makeSpeckPipelines() {
 	settings := fmt.Sprintf("alias CanvasDepth = %s;\nconst shadow_bias = %du;\nconst shadow_slope_bias = %f;\n", depthType, shadowBias, shadowSlopeBias)
 	shader := keep(d.NewShader("specks.wgsl", speckSource+speckMergeSource+settings+solidSource+prelude))(r)
 
-	layouts := []*gpu.BindLayout{r.frameLayout, r.materialLayout, s.layout}
+	layouts := []*gpu.BindLayout{r.passes.frameLayout, r.passes.materialLayout, s.layout}
 	s.cover = keep(d.ComputePipeline(gpu.ComputeConfig{Label: "specks", Shader: shader, Entry: "speck_cover", Layouts: layouts}))(r)
 	s.shade = keep(d.ComputePipeline(gpu.ComputeConfig{Label: "specks", Shader: shader, Entry: "speck_shade", Layouts: layouts}))(r)
 	c := gpu.RasterConfig{
 		Label: "specks", Shader: shader, VertexEntry: "tile_vertex", FragmentEntry: "merge_shadow",
-		Layouts: []*gpu.BindLayout{gpu.PerInstance: s.mergeLayout}, Target: r.shadow.Format(), Depth: gpu.DepthTest{Compare: gpu.CompareAlways},
+		Layouts: []*gpu.BindLayout{gpu.PerInstance: s.mergeLayout}, Target: r.passes.shadow.Format(), Depth: gpu.DepthTest{Compare: gpu.CompareAlways},
 	}
 	s.mergeShadow = keep(d.RasterPipeline(c))(r)
-	c.FragmentEntry, c.Target = "merge_light", r.canvas.Format()
+	c.FragmentEntry, c.Target = "merge_light", r.passes.canvas.Format()
 	s.mergeLight = keep(d.RasterPipeline(c))(r)
 	if r.config.Samples > 1 {
 		r.makeMeanPipelines(c)
@@ -189,12 +189,12 @@ func (r *Renderer) makeSpeckPipelines() {
 
 func (r *Renderer) makeMeanPipelines(c gpu.RasterConfig) {
 	d, s := r.device, &r.specks
-	s.mean = keep(d.NewTargetOn("canvas mean", nil, r.canvas.Color(0)))(r)
+	s.mean = keep(d.NewTargetOn("canvas mean", nil, r.passes.canvas.Color(0)))(r)
 	s.samplesLayout = r.layout(gpu.NewLayout(gpu.StageFragment).Texture(9).Multisampled())
 	c.Target.Depth, c.Target.Samples = 0, 1
 	s.meanSky = keep(d.RasterPipeline(gpu.RasterConfig{
 		Label: "sky", Shader: c.Shader, VertexEntry: "screen_vertex", FragmentEntry: "sky_fragment",
-		Layouts: []*gpu.BindLayout{r.frameLayout}, Target: c.Target,
+		Layouts: []*gpu.BindLayout{r.passes.frameLayout}, Target: c.Target,
 	}))(r)
 	c.FragmentEntry, c.Blends = "merge_over_sky", []gpu.Blend{gpu.BlendPremultiplied}
 	s.overSky = keep(d.RasterPipeline(c))(r)

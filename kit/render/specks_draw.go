@@ -17,7 +17,7 @@ func (r *Renderer) recordShadow(e *gpu.Encoder) (err error) {
 		}
 		pass.End()
 	}
-	pass := e.BeginRender(PassShadow, r.shadow, gpu.Load{})
+	pass := e.BeginRender(PassShadow, r.passes.shadow, gpu.Load{})
 	if len(s.casting) > 0 {
 		err = cmp.Or(err, r.mergeSpecks(pass, s.mergeShadow, 0))
 	}
@@ -31,7 +31,7 @@ func (r *Renderer) recordShadow(e *gpu.Encoder) (err error) {
 func (r *Renderer) recordSolid(e *gpu.Encoder) error {
 	s, load := &r.specks, gpu.Load{Depth: gpu.DepthClearReversed}
 	if s.occluded || len(s.seen) == 0 {
-		pass := e.BeginRender(PassSolid, r.canvas, load)
+		pass := e.BeginRender(PassSolid, r.passes.canvas, load)
 		r.drawSolid(pass)
 		pass.End()
 		load = overCanvas
@@ -40,12 +40,12 @@ func (r *Renderer) recordSolid(e *gpu.Encoder) error {
 		return nil
 	}
 	err := r.computeSpecks(e)
-	if s.mean != nil && r.graph.Uses(r.canvas.Depth()) == 1 {
+	if s.mean != nil && r.passes.graph.Uses(r.passes.canvas.Depth()) == 1 {
 		return cmp.Or(err, r.mergeOnMean(e))
 	}
-	pass := e.BeginRender("merge specks", r.canvas, load)
+	pass := e.BeginRender("merge specks", r.passes.canvas, load)
 	if !s.occluded {
-		r.coverScreen(pass, r.sky, nil)
+		r.coverScreen(pass, r.passes.sky, nil)
 	}
 	err = cmp.Or(err, r.mergeSpecks(pass, s.mergeLight, len(s.casting)))
 	pass.End()
@@ -56,7 +56,7 @@ func (r *Renderer) recordSolid(e *gpu.Encoder) error {
 // saves writing single samples, which is several times as slow.
 func (r *Renderer) mergeOnMean(e *gpu.Encoder) error {
 	s := &r.specks
-	samples, err := r.device.BindTable(s.samplesLayout, r.canvas.Samples(0).Whole())
+	samples, err := r.device.BindTable(s.samplesLayout, r.passes.canvas.Samples(0).Whole())
 	if err != nil {
 		return err
 	}
@@ -92,18 +92,18 @@ func (s *specks) clear(e *gpu.Encoder, job int) {
 }
 
 func (s *specks) binding(job int) gpu.Binding {
-	return s.jobBuffer.Range(job*speckJobBytes, speckJobBytes)
+	return s.jobBuffer.Part(job*speckJobBytes, speckJobBytes)
 }
 
 func (r *Renderer) dispatchSpecks(pass *gpu.ComputePass, pipeline *gpu.ComputePipeline, d *meshDraw, job int) error {
 	s := &r.specks
-	table, err := r.device.BindTable(s.layout, s.binding(job), d.mesh.vertices.Whole(), d.mesh.indices.Buffer.Whole(), r.instanceBuffer.Whole(),
-		s.depths.Whole(), s.owners.Whole(), s.tiles.Whole(), s.pixels.Whole(), r.canvas.Depth().Whole())
+	table, err := r.device.BindTable(s.layout, s.binding(job), d.mesh.vertices.Whole(), d.mesh.indices.Buffer.Whole(), r.drawing.instanceBuffer.Whole(),
+		s.depths.Whole(), s.owners.Whole(), s.tiles.Whole(), s.pixels.Whole(), r.passes.canvas.Depth().Whole())
 	if err != nil {
 		return err
 	}
 	pass.SetPipeline(pipeline)
-	pass.SetTable(gpu.PerFrame, r.frameTable)
+	pass.SetTable(gpu.PerFrame, r.passes.frameTable)
 	pass.SetTable(gpu.PerPhase, d.material)
 	pass.SetTable(gpu.PerBatch, table)
 	if j := &s.jobs[job]; pipeline == s.shade {

@@ -38,7 +38,7 @@ type stage struct {
 
 func newStage(t testing.TB, device *gpu.Device, config render.Config) *stage {
 	s := new(stage)
-	config.OnProblem = func(problem *diagnostics.Record) { s.problems = append(s.problems, problem) }
+	config.Report = func(problem *diagnostics.Record) { s.problems = append(s.problems, problem) }
 	s.renderer = must(render.New(device, config))
 	s.reset(t)
 	return s
@@ -49,6 +49,7 @@ func (s *stage) reset(t testing.TB) {
 	world := must(ecs.NewWorld(ecs.Config{}))
 	t.Cleanup(func() { check(t, world.Close(context.Background())) })
 	s.t, s.world, s.scene, s.problems = t, world, must(render.NewScene(world)), nil
+	t.Cleanup(s.scene.Close)
 }
 
 func spawn[T any](s *stage, place render.Transform, component T) ecs.Entity {

@@ -54,7 +54,7 @@ func Deform[T any](s *Scene, shape func(*T) Surface) error {
 			}
 		}
 		for e, old := range known {
-			if old.read != s.reads {
+			if old.read != s.tree.reads {
 				delete(known, e)
 			}
 		}

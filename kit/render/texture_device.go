@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"image"
 	"image/color"
 	"reflect"
@@ -63,12 +62,12 @@ func (r *Renderer) checkTexture(t *textureOnDevice) {
 // textureFor returns blank for no key, and nil for a key that stands for nothing.
 func (r *Renderer) textureFor(key string, format gpu.TextureFormat) (_ *gpu.Texture, err error) {
 	if key == "" {
-		return r.blank, nil
+		return r.shelves.blank, nil
 	}
-	t := r.textures.get(key, r.frames)
+	t := r.shelves.textures.get(key, r.frames)
 	if t == nil {
 		t = &textureOnDevice{asset: asset[image.Image]{key: key}}
-		r.textures.put(key, t, r.frames)
+		r.shelves.textures.put(key, t, r.frames)
 	}
 	if t.checked != r.frames {
 		r.checkTexture(t)
@@ -91,7 +90,8 @@ func (r *Renderer) newTexture(label string, source image.Image, format gpu.Textu
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(r.mipmapper.Fill(r.encoder, texture), r.encoder.Submit()); err != nil {
+	r.passes.encoder.FillMips(texture)
+	if err := r.passes.encoder.Submit(); err != nil {
 		texture.Close()
 		return nil, err
 	}

@@ -10,8 +10,8 @@ import (
 
 // The most lights of a frame. Point lights count if they reach into its view.
 const (
-	MaxDirectionalLights = 4
-	MaxPointLights       = 256
+	maxDirectionalLights = 4
+	maxPointLights       = 256
 )
 
 // frameUniform is Frame of prelude.wgsl.
@@ -35,8 +35,8 @@ type frameUniform struct {
 	lens        linalg.Vec2
 
 	sunCount, lampCount uint32
-	suns                [MaxDirectionalLights]lightUniform
-	lamps               [MaxPointLights]lightUniform
+	suns                [maxDirectionalLights]lightUniform
+	lamps               [maxPointLights]lightUniform
 }
 
 type lightUniform struct {
@@ -67,14 +67,14 @@ func (r *Renderer) prepareCamera(s *Scene) error {
 		return failure(CodeCamera, "the scene has no Camera named %q; spawn one, and call Read before Draw", r.camera)
 	}
 	var m affine
-	s.place(s.cameras[at].entity, &m)
+	s.tree.place(s.cameras[at].entity, &m)
 	_, up, back := m.axes()
-	u, c := &r.uniform, s.cameras[at].value
+	u, c := &r.view.uniform, s.cameras[at].value
 	u.eye, u.forward = m.origin(), back.Negated().Normalized()
 	u.right = u.forward.Cross(up).Normalized()
 	u.up = u.right.Cross(u.forward)
 
-	width, height := r.output.Size()
+	width, height := r.passes.output.Size()
 	aspect, near, far := float32(width)/float32(max(height, 1)), cmp.Or(c.Near, 0.1), cmp.Or(c.Far, 1000)
 	projection := linalg.Perspective(cmp.Or(c.FieldOfView, 0.8), aspect, far, near)
 	if u.parallel = 0; c.Height != 0 {
@@ -84,12 +84,12 @@ func (r *Renderer) prepareCamera(s *Scene) error {
 	if !(projection[1].Y > 0 && near < far && projection[3].Finite() && u.eye.Finite() && u.right.LengthSquared() > 0.5) {
 		return failure(CodeCamera, "the camera of entity %v sees no volume: it is %+v, at %v", s.cameras[at].entity, c, u.eye)
 	}
-	u.lens, r.far = linalg.Vec2{X: 1 / projection[0].X, Y: 1 / projection[1].Y}, far
+	u.lens, r.view.far = linalg.Vec2{X: 1 / projection[0].X, Y: 1 / projection[1].Y}, far
 	u.viewProjection = projection.Times(rowsToMatrix(looking(u.eye, u.right, u.up)))
 	for i, plane := range u.viewProjection.Frustum() {
-		r.planes[i] = plane.Normal.WithW(plane.Distance(linalg.Vec3{}))
+		r.view.planes[i] = plane.Normal.WithW(plane.Distance(linalg.Vec3{}))
 	}
-	r.fitSpecks(height)
+	r.view.fitSpecks(height)
 	u.exposure, u.bloom = linalg.Pow(2, c.Exposure), max(c.Bloom, 0)
 	u.zenith, u.horizon, u.ground, u.haze = s.sky.Zenith, s.sky.Horizon, s.sky.Ground, max(s.sky.Haze, 0)
 	return nil
@@ -123,30 +123,30 @@ func (v *view) sees(center linalg.Vec3, radius float32) bool {
 }
 
 func (r *Renderer) prepareLights(s *Scene) error {
-	if len(s.suns) > MaxDirectionalLights {
-		return failure(CodeLimit, "%d directional lights are past the limit of %d", len(s.suns), MaxDirectionalLights)
+	if len(s.suns) > maxDirectionalLights {
+		return failure(CodeLimit, "%d directional lights are past the limit of %d", len(s.suns), maxDirectionalLights)
 	}
 	var m affine
-	u := &r.uniform
-	u.sunCount, u.lampCount, u.shadowTexel, r.shadowRadius = uint32(len(s.suns)), 0, 0, 0
+	u := &r.view.uniform
+	u.sunCount, u.lampCount, u.shadowTexel, r.view.shadowRadius = uint32(len(s.suns)), 0, 0, 0
 	for i, sun := range s.suns {
-		s.place(sun.entity, &m)
+		s.tree.place(sun.entity, &m)
 		_, _, back := m.axes()
 		u.suns[i] = lightUniform{place: back.Normalized(), color: sun.value.Color.orWhite().Times(sun.value.Intensity)}
-		if sun.value.Shadow > 0 && r.shadowRadius == 0 {
+		if sun.value.Shadow > 0 && r.view.shadowRadius == 0 {
 			u.suns[0], u.suns[i] = u.suns[i], u.suns[0]
-			r.fitShadow(min(sun.value.Shadow, r.far), r.config.ShadowSize)
+			r.view.fitShadow(min(sun.value.Shadow, r.view.far), r.config.ShadowSize)
 		}
 	}
 	for _, lamp := range s.lamps {
-		s.place(lamp.entity, &m)
+		s.tree.place(lamp.entity, &m)
 		color := lamp.value.Color.orWhite().Times(lamp.value.Intensity)
 		reach := cmp.Or(lamp.value.Range, sqrt(max(color.R, color.G, color.B)/0.01))
-		if !(reach > 0) || !r.sees(m.origin(), reach) {
+		if !(reach > 0) || !r.view.sees(m.origin(), reach) {
 			continue
 		}
-		if u.lampCount == MaxPointLights {
-			return failure(CodeLimit, "more than %d point lights reach into the view; give them a shorter Range", MaxPointLights)
+		if u.lampCount == maxPointLights {
+			return failure(CodeLimit, "more than %d point lights reach into the view; give them a shorter Range", maxPointLights)
 		}
 		u.lamps[u.lampCount] = lightUniform{place: m.origin(), reach: reach, color: color}
 		u.lampCount++

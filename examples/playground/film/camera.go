@@ -48,7 +48,7 @@ func newCamera(ctx context.Context, engine *atoll.Engine, device *gpu.Device, fi
 	}
 	c.renderer, err = render.New(device, render.Config{
 		Width: opts.Width, Height: opts.Width / 2, ShadowSize: min(3*opts.Width, 8192),
-		Library: library, OnProblem: engine.Actors().Report,
+		Library: library, Report: engine.Actors().Report,
 	})
 	if err != nil {
 		return nil, err

@@ -36,7 +36,6 @@ const (
 	CallbackModeAllowSpontaneous                      = 3
 	ErrorTypeValidation                               = 2
 	ErrorTypeOutOfMemory                              = 3
-	FeatureNameDepthClipControl                       = 1
 	FeatureNameTimestampQuery                         = 3
 	FeatureNameIndirectFirstInstance                  = 9
 	FeatureNameShaderF16                              = 0xA

@@ -33,7 +33,7 @@ var (
 // "particles". Each particle draws the same random numbers as on the CPU.
 func AddParticles(ctx context.Context, w *ecs.World, on *gpu.Systems, seed random.Seed) error {
 	kernel, err := on.Compile(ctx, gpu.Program{
-		Name: "particles", Source: particleSource + solidSource + gpu.RandomWGSL,
+		Name: "particles", Source: particleSource + solidSource + gpu.RandomWGSL(),
 		Ports: []gpu.Port{
 			gpu.Write[particles.Particle]("particle"), gpu.Read[particles.Slot]("slot"), gpu.Lookup[particles.Pool]("pools"),
 			gpu.Lookup[solid.Solid]("solids"), gpu.Resource[physics.Gravity]("gravity"),

@@ -23,48 +23,43 @@ struct Pixel { @builtin(position) position: vec4f, @location(0) uv: vec2f }
 		+ textureSample(larger, blend, p.uv + vec2f(d.x, -d.y)) + textureSample(larger, blend, p.uv + vec2f(-d.x, d.y)));
 }`
 
-// Mipmapper computes the smaller mips of textures on the device.
-type Mipmapper struct {
+// A mipmapper is what a device has for filling mips. It is made at first use.
+type mipmapper struct {
+	layout  *BindLayout
 	shader  *Shader
 	sampler *Sampler
-	layout  *BindLayout
 }
 
-// NewMipmapper makes a mipmapper, which serves any number of textures.
-func (d *Device) NewMipmapper() (_ *Mipmapper, err error) {
-	m := new(Mipmapper)
-	if m.layout, err = d.BindLayout(NewLayout(StageFragment).Texture(0).Sampler(1)); err != nil {
-		return nil, err
+func (m *mipmapper) open(d *Device) (err error) {
+	defer d.ownAs(d.ownAs(&d.shared))
+	m.layout, err = d.BindLayout(NewLayout(StageFragment).Texture(0).Sampler(1))
+	if err == nil && m.shader == nil {
+		m.shader, err = d.NewShader("mips", mipSource)
 	}
-	if m.shader, err = d.NewShader("mips", mipSource); err != nil {
-		return nil, err
+	if err == nil && m.sampler == nil {
+		m.sampler, err = d.NewSampler(SamplerConfig{Label: "mips"})
 	}
-	if m.sampler, err = d.NewSampler(SamplerConfig{Label: "mips"}); err != nil {
-		m.shader.Close()
-		return nil, err
-	}
-	return m, nil
+	return err
 }
 
-// Fill records passes that make each mip of each layer the average of the one
-// before, in linear light. The texture has a color format that a sampler can
-// blend, and the usages [TextureSampled] and [TextureTarget].
-func (m *Mipmapper) Fill(e *Encoder, t *Texture) error {
-	if t == nil {
-		return failure(CodeMisuse, "the texture whose mips to fill is nil")
+// FillMips makes each mip of each layer the average of the one before, in linear
+// light. The texture has a color format that a sampler can blend, and the usages
+// [TextureSampled] and [TextureTarget].
+func (e *Encoder) FillMips(t *Texture) {
+	if !e.begin() || !e.use(t.base()) {
+		return
 	}
+	m := &e.object.device.mipmapper
+	e.fail(m.open(e.object.device))
 	for layer := range t.config.Layers {
-		for mip := 1; mip < t.config.Mips; mip++ {
-			if err := m.halve(e, t, mip, layer); err != nil {
-				return err
-			}
+		for mip := 1; mip < t.config.Mips && e.err == nil; mip++ {
+			e.fail(m.halve(e, t, mip, layer))
 		}
 	}
-	return nil
 }
 
-func (m *Mipmapper) halve(e *Encoder, t *Texture, mip, layer int) error {
-	d := e.device
+func (m *mipmapper) halve(e *Encoder, t *Texture, mip, layer int) error {
+	d := e.object.device
 	from, err := t.View(mip-1, layer)
 	if err != nil {
 		return err
@@ -93,10 +88,4 @@ func (m *Mipmapper) halve(e *Encoder, t *Texture, mip, layer int) error {
 	pass.Draw(3, 1)
 	pass.End()
 	return nil
-}
-
-// Close frees the mipmapper.
-func (m *Mipmapper) Close() {
-	m.shader.Close()
-	m.sampler.Close()
 }

@@ -11,9 +11,8 @@ func TestMipsAreAverages(t *testing.T) {
 		Width: 4, Height: 2, Format: FormatR8, Usage: TextureSampled | TextureTarget, Shape: ShapeArray, Layers: 2, Mips: FullMips(4, 2),
 	}))
 	noError(t, must(texture.View(0, 1)).Write([]byte{0, 40, 200, 200, 80, 120, 100, 100}))
-	mipmapper, encoder := must(d.NewMipmapper()), must(d.NewEncoder("mips"))
-	defer mipmapper.Close()
-	noError(t, mipmapper.Fill(encoder, texture))
+	encoder := must(d.NewEncoder("mips"))
+	encoder.FillMips(texture)
 	noError(t, encoder.Submit())
 	for place, want := range map[texturePlace][]byte{{1, 1}: {60, 150}, {2, 1}: {105}, {2, 0}: {0}} {
 		got := make([]byte, len(want))
@@ -22,5 +21,8 @@ func TestMipsAreAverages(t *testing.T) {
 			t.Errorf("%+v holds %v, want %v", place, got, want)
 		}
 	}
-	wantError(t, mipmapper.Fill(encoder, must(d.NewTexture(TextureConfig{Width: 2, Height: 2, Mips: 2}))), CodeMisuse, "TextureTarget")
+	encoder.FillMips(must(d.NewTexture(TextureConfig{Width: 2, Height: 2, Mips: 2})))
+	wantError(t, encoder.Submit(), CodeMisuse, "TextureTarget")
+	encoder.FillMips(nil)
+	wantError(t, encoder.Submit(), CodeMisuse, "nil")
 }
