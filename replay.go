@@ -1,6 +1,7 @@
 package atoll
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -20,7 +21,12 @@ type Recording struct {
 // OpenRecording reads the start of a recording, and leaves the ticks in the reader
 // for [Engine.Replay]. Its errors have [CodeLog].
 func OpenRecording(in io.Reader) (*Recording, error) {
-	reader, err := ticklog.NewReader(in)
+	// A reader would take zeros for a segment that was never written, and read them all.
+	buffered := bufio.NewReader(in)
+	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] == 0 {
+		return nil, badLog(errors.New("it does not start as a log does"))
+	}
+	reader, err := ticklog.NewReader(buffered)
 	if err != nil {
 		return nil, badLog(err)
 	}

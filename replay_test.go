@@ -118,6 +118,14 @@ func (w *limitedWriter) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
+func TestAFileOfZerosIsRefusedAtOnce(t *testing.T) {
+	zeros := bytes.NewReader(make([]byte, 1<<20))
+	_, err := atoll.OpenRecording(zeros)
+	if expect(t, err, atoll.CodeLog, "does not start as a log"); zeros.Len() < 1<<19 {
+		t.Errorf("only %d bytes were left unread", zeros.Len())
+	}
+}
+
 func TestARecordingThatFailsLeavesTheWorldRunning(t *testing.T) {
 	t.Parallel()
 	engine := bankEngine(t, atoll.JournalConfig{BacklogBytes: 64})

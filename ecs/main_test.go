@@ -31,6 +31,14 @@ type body struct {
 	Velocity
 }
 
+// seeds returns how many a random test tries: fewer under -short.
+func seeds(all, short uint64) uint64 {
+	if testing.Short() {
+		return short
+	}
+	return all
+}
+
 // sharded is a config under which every shard has work, however small the world.
 func sharded(shards int) ecs.Config { return ecs.Config{Shards: shards, RangeSize: 4, Inline: -1} }
 

@@ -16,13 +16,11 @@ import (
 // wrecked and restored now and then. A failure repeats with
 // -run 'TestRandomPrograms/seed_N$'.
 func TestRandomPrograms(t *testing.T) {
-	seeds := uint64(32)
+	count := seeds(32, 12)
 	if debug.Enabled {
-		seeds = 6
-	} else if testing.Short() {
-		seeds = 12
+		count = 6
 	}
-	for seed := range seeds {
+	for seed := range count {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			size := []int{1, 4, 16, 128}[seed%4]

@@ -11,7 +11,7 @@ import (
 // TestShortcutsChangeNothing makes the same changes to two worlds. In the
 // second, change filters on every component rule out the shortcuts.
 func TestShortcutsChangeNothing(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range seeds(12, 3) {
 		equal(t, fmt.Sprint("state for seed ", seed), churn(t, seed, false), churn(t, seed, true))
 	}
 }

@@ -188,7 +188,7 @@ func TestASpreadWorldGivesTheResultOfOne(t *testing.T) {
 
 // Nodes are lost in every sort of round, also while the world recovers.
 func TestNodesComeAndGo(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range seeds(4, 2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			random, losses, due := rand.New(rand.NewPCG(seed, 0)), 0, 0
 			build := func(node int) *ecs.World { return newHive(t, 1+node%2, new(atomic.Int64)) }
