@@ -35,11 +35,12 @@ type conn struct {
 	id      string
 	link    uint64 // names the connection in the world; random, as servers change
 	key     sessionKey
-	out     *outbox
+	socket  *socket
 	hangUp  *time.Timer
 
 	dismissed  atomic.Bool
 	member     atomic.Uint64 // an entity, from the welcome on
+	resentTo   atomic.Uint64 // the last input that an earlier connection may have sent too
 	acked      atomic.Uint64
 	sent, seen atomic.Uint64 // frames
 
@@ -47,20 +48,19 @@ type conn struct {
 	posted []*atoll.Receipt // under the room's mutex
 
 	// These belong to the reader.
-	room      *room
-	in        inbox
-	slab      []byte
-	resumedAt uint64 // the last input acknowledged before this connection
-	sequence  uint64
-	checks    []func([]byte) error // by type of input
-	paidTo    time.Time            // when the messages so far would have arrived at the full rate
+	room     *room
+	in       inbox
+	slab     []byte
+	sequence uint64
+	checks   []func([]byte) error // by type of input
+	paidTo   time.Duration        // when the messages so far would have arrived at the full rate
 }
 
-func newConn(h *Handler, ws *websocket.Conn, out *outbox, id string) *conn {
+func newConn(h *Handler, ws *websocket.Conn, socket *socket, id string) *conn {
 	var random [8]byte
 	_, _ = rand.Read(random[:]) // It never fails.
 	return &conn{
-		handler: h, ws: ws, out: out, id: id,
+		handler: h, ws: ws, socket: socket, id: id,
 		link:   binary.LittleEndian.Uint64(random[:])%wire.MaxNumber + 1,
 		in:     newInbox(ws, h.config.MaxInputBytes+envelopeBytes),
 		hangUp: time.AfterFunc(h.config.Timeout, func() { _ = ws.CloseNow() }), // Nothing is left to try.
@@ -100,7 +100,7 @@ func (c *conn) report(err error) {
 // dismiss says goodbye. Any goroutine may call it, and only the first call counts.
 func (c *conn) dismiss(advice wire.Advice, text string) {
 	if c.dismissed.CompareAndSwap(false, true) {
-		c.out.put(appendMessage(nil, wire.Goodbye{Advice: advice, Text: text}.Append(nil)))
+		c.socket.put(appendMessage(nil, wire.Goodbye{Advice: advice, Text: text}.Append(nil)))
 		c.hangUp.Reset(linger)
 	}
 }
@@ -109,9 +109,9 @@ func (c *conn) dismiss(advice wire.Advice, text string) {
 func (c *conn) behind() bool {
 	unseen := c.sent.Load() - c.seen.Load()
 	if !c.synced { // A full state waits until there is room for the deltas after it.
-		return unseen > wire.FrameWindow/2 || c.out.backlog() > 0
+		return unseen > wire.FrameWindow/2 || c.socket.backlog() > 0
 	}
-	return unseen >= wire.FrameWindow || c.out.backlog() > c.handler.config.BacklogBytes
+	return unseen >= wire.FrameWindow || c.socket.backlog() > c.handler.config.BacklogBytes
 }
 
 // converse reads requests until the socket fails, one is bad, or the connection
@@ -120,7 +120,11 @@ func (c *conn) converse(name string) error {
 	if c.ws.Subprotocol() != wire.Subprotocol {
 		return failure(CodeProtocol, "this server speaks the subprotocol %s only", wire.Subprotocol)
 	}
-	hello, err := c.read()
+	message, err := c.in.next()
+	if err != nil {
+		return err
+	}
+	hello, err := c.parse(message)
 	if err != nil {
 		return err
 	}
@@ -132,13 +136,28 @@ func (c *conn) converse(name string) error {
 		c.hangUp.Reset(linger)
 	}
 	hash := sha256.Sum256(append(hello.Token[:], c.id...))
-	c.key, c.resumedAt, c.sequence = sessionKey(hash[:]), hello.Acked, hello.Acked
+	c.key, c.sequence = sessionKey(hash[:]), hello.Acked
 	c.acked.Store(hello.Acked)
-	for c.enter(name); !c.dismissed.Load() && err == nil; {
-		var request wire.Request
-		if request, err = c.read(); err == nil {
-			err = c.handle(request)
+	c.enter(name)
+	return c.listen()
+}
+
+// listen handles what comes after the hello.
+func (c *conn) listen() (err error) {
+	open := func() bool { return err == nil && !c.dismissed.Load() }
+	take := func(message []byte) bool {
+		if open() {
+			err = c.handle(message)
 		}
+		return open()
+	}
+	for open() {
+		if c.socket.skim(take); !open() {
+			break
+		}
+		var message []byte
+		message, err = c.in.next()
+		take(message)
 	}
 	return err
 }
@@ -163,12 +182,8 @@ func (c *conn) enter(name string) {
 	}
 }
 
-func (c *conn) read() (wire.Request, error) {
+func (c *conn) parse(message []byte) (wire.Request, error) {
 	c.pace()
-	message, err := c.in.next()
-	if err != nil {
-		return wire.Request{}, err
-	}
 	request, err := wire.ParseRequest(message)
 	if err != nil {
 		return request, failure(CodeProtocol, "a request cannot be read").CausedBy(err)
@@ -178,15 +193,16 @@ func (c *conn) read() (wire.Request, error) {
 
 // pace holds a client to the message rate, which pushes back through TCP.
 func (c *conn) pace() {
-	now := time.Now()
-	if c.paidTo.Before(now) {
-		c.paidTo = now
-	}
-	c.paidTo = c.paidTo.Add(time.Second / time.Duration(c.handler.config.MessageRate))
-	time.Sleep(c.paidTo.Sub(now) - time.Second)
+	now := time.Since(c.handler.epoch)
+	c.paidTo = max(c.paidTo, now) + time.Second/time.Duration(c.handler.config.MessageRate)
+	time.Sleep(c.paidTo - now - time.Second)
 }
 
-func (c *conn) handle(request wire.Request) error {
+func (c *conn) handle(message []byte) error {
+	request, err := c.parse(message)
+	if err != nil {
+		return err
+	}
 	member := ecs.Entity(c.member.Load())
 	switch {
 	case request.Kind == wire.Hello || member == 0:

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/coder/websocket"
 
@@ -31,6 +32,7 @@ var roomName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 type Handler struct {
 	config Config
 	source Source
+	epoch  time.Time
 
 	closing      context.Context // done once Close has been called
 	startClosing context.CancelFunc
@@ -55,7 +57,7 @@ func NewHandler(config Config, source Source) (*Handler, error) {
 	if source == nil {
 		return nil, failure(CodeModel, "a handler needs a source of rooms, such as replica.Local")
 	}
-	h := &Handler{config: config.withDefaults(), source: source, rooms: map[string]*room{}}
+	h := &Handler{config: config.withDefaults(), source: source, epoch: time.Now(), rooms: map[string]*room{}}
 	h.closing, h.startClosing = context.WithCancel(context.Background())
 	h.overdue, h.giveUp = context.WithCancel(context.Background())
 	return h, nil
@@ -105,7 +107,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	var c *conn
-	out := new(outbox)
+	out := new(socket)
 	ws, err = websocket.Accept(hijacker{w, out}, r, &websocket.AcceptOptions{
 		Subprotocols:       []string{wire.Subprotocol},
 		InsecureSkipVerify: true, // The origin has passed above.

@@ -133,6 +133,9 @@ func (r *room) update(c *conn, w *ecs.World, member ecs.Entity, s *session) {
 	b := r.outgoing
 	if !c.welcomed {
 		c.welcomed, c.held = true, make([]indexSet, len(r.model.mirrors))
+		if s.First != c.link {
+			c.resentTo.Store(acked + wire.InputWindow)
+		}
 		c.member.Store(uint64(member))
 		b = wire.Welcome{Session: s.First, Index: member.Index(), Generation: member.Generation(), Catalog: r.catalog}.Append(b)
 	}
@@ -163,7 +166,7 @@ func (r *room) deliver() {
 		if !p.to.dismissed.Load() {
 			r.message = appendMessage(r.message[:0], r.outgoing[start:p.split], r.common(p.full), r.outgoing[p.split:p.end])
 			p.to.sent.Add(1)
-			p.to.out.put(r.message)
+			p.to.socket.put(r.message)
 		}
 		start = p.end
 	}

@@ -191,7 +191,7 @@ func (r *room) send(c command) error { return atoll.Send(r.engine, c) }
 // tick, and restores the world, upon which the client resumes and would send it
 // for ever. So the inputs that may be second attempts get a receipt.
 func (r *room) sendInput(c *conn, input command) error {
-	if input.Sequence > c.resumedAt+wire.InputWindow {
+	if input.Sequence > c.resentTo.Load() {
 		return r.send(input)
 	}
 	r.mu.Lock()

@@ -13,7 +13,7 @@ func TestMessagesOfEachSizeAreFramed(t *testing.T) {
 	ctx, sizes := patient(t), []int{0, 1, 125, 126, 127, 65535, 65536, 1 << 20}
 	text := bytes.Repeat([]byte("0123456"), 1<<18)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		out := new(outbox)
+		out := new(socket)
 		ws, err := websocket.Accept(hijacker{w, out}, r, nil)
 		if err != nil {
 			return
