@@ -21,6 +21,8 @@ import (
 const (
 	// linger is how long a client has to read a goodbye and hang up.
 	linger = time.Second
+	// burst is the time whose messages a client may send all at once.
+	burst = time.Second
 	// envelopeBytes is more than a request adds to an input.
 	envelopeBytes = 64
 	// slabBytes is how much memory for inputs is allocated at once.
@@ -31,11 +33,9 @@ const (
 // room writes to it.
 type conn struct {
 	handler *Handler
-	ws      *websocket.Conn
 	id      string
 	link    uint64 // names the connection in the world; random, as servers change
 	key     sessionKey
-	socket  *socket
 	hangUp  *time.Timer
 
 	dismissed  atomic.Bool
@@ -47,7 +47,10 @@ type conn struct {
 	viewer                  // belongs to the room
 	posted []*atoll.Receipt // under the room's mutex
 
-	// These belong to the reader.
+	socket socket
+
+	// These belong to the reader, which lends them to a sweep of its socket.
+	fault    error
 	room     *room
 	in       inbox
 	slab     []byte
@@ -56,18 +59,12 @@ type conn struct {
 	paidTo   time.Duration        // when the messages so far would have arrived at the full rate
 }
 
-func newConn(h *Handler, ws *websocket.Conn, socket *socket, id string) *conn {
+func (c *conn) serve(ws *websocket.Conn, name string) {
 	var random [8]byte
 	_, _ = rand.Read(random[:]) // It never fails.
-	return &conn{
-		handler: h, ws: ws, socket: socket, id: id,
-		link:   binary.LittleEndian.Uint64(random[:])%wire.MaxNumber + 1,
-		in:     newInbox(ws, h.config.MaxInputBytes+envelopeBytes),
-		hangUp: time.AfterFunc(h.config.Timeout, func() { _ = ws.CloseNow() }), // Nothing is left to try.
-	}
-}
-
-func (c *conn) serve(name string) {
+	c.link = binary.LittleEndian.Uint64(random[:])%wire.MaxNumber + 1
+	c.in = newInbox(ws, c.handler.config.MaxInputBytes+envelopeBytes)
+	c.hangUp = time.AfterFunc(c.handler.config.Timeout, func() { _ = ws.CloseNow() }) // Nothing is left to try.
 	stop := context.AfterFunc(c.handler.closing, func() { c.dismiss(wire.Retry, "the server is closing") })
 	defer stop()
 
@@ -86,7 +83,7 @@ func (c *conn) serve(name string) {
 	if c.dismissed.Load() {
 		c.in.discard()
 	}
-	_ = c.ws.CloseNow() // It may be closed already.
+	_ = ws.CloseNow() // It may be closed already.
 	c.hangUp.Stop()
 }
 
@@ -117,14 +114,14 @@ func (c *conn) behind() bool {
 // converse reads requests until the socket fails, one is bad, or the connection
 // is dismissed.
 func (c *conn) converse(name string) error {
-	if c.ws.Subprotocol() != wire.Subprotocol {
+	if c.in.ws.Subprotocol() != wire.Subprotocol {
 		return failure(CodeProtocol, "this server speaks the subprotocol %s only", wire.Subprotocol)
 	}
 	message, err := c.in.next()
 	if err != nil {
 		return err
 	}
-	hello, err := c.parse(message)
+	hello, err := parseRequest(message)
 	if err != nil {
 		return err
 	}
@@ -143,23 +140,28 @@ func (c *conn) converse(name string) error {
 }
 
 // listen handles what comes after the hello.
-func (c *conn) listen() (err error) {
-	open := func() bool { return err == nil && !c.dismissed.Load() }
-	take := func(message []byte) bool {
-		if open() {
-			err = c.handle(message)
+func (c *conn) listen() error {
+	c.socket.start(c.take)
+	for c.listening() {
+		time.Sleep(c.debt())
+		if c.socket.skim(); c.listening() && c.debt() <= 0 {
+			var message []byte
+			message, c.fault = c.in.next()
+			c.take(message)
 		}
-		return open()
 	}
-	for open() {
-		if c.socket.skim(take); !open() {
-			break
-		}
-		var message []byte
-		message, err = c.in.next()
-		take(message)
+	return c.fault
+}
+
+func (c *conn) listening() bool { return c.fault == nil && !c.dismissed.Load() }
+
+// take handles a message, and reports whether the next may follow at once.
+func (c *conn) take(message []byte) (more bool) {
+	if !c.listening() {
+		return false
 	}
-	return err
+	c.fault = guard(func() error { return c.handle(message) })
+	return c.charge() <= 0 && c.listening()
 }
 
 // enter puts the connection into a room, or dismisses it.
@@ -182,8 +184,7 @@ func (c *conn) enter(name string) {
 	}
 }
 
-func (c *conn) parse(message []byte) (wire.Request, error) {
-	c.pace()
+func parseRequest(message []byte) (wire.Request, error) {
 	request, err := wire.ParseRequest(message)
 	if err != nil {
 		return request, failure(CodeProtocol, "a request cannot be read").CausedBy(err)
@@ -191,15 +192,18 @@ func (c *conn) parse(message []byte) (wire.Request, error) {
 	return request, nil
 }
 
-// pace holds a client to the message rate, which pushes back through TCP.
-func (c *conn) pace() {
+// charge counts a message against the client's rate, and returns the debt.
+func (c *conn) charge() time.Duration {
 	now := time.Since(c.handler.epoch)
 	c.paidTo = max(c.paidTo, now) + time.Second/time.Duration(c.handler.config.MessageRate)
-	time.Sleep(c.paidTo - now - time.Second)
+	return c.paidTo - now - burst
 }
 
+// debt is how long the reader must rest, which pushes back through TCP.
+func (c *conn) debt() time.Duration { return c.paidTo - time.Since(c.handler.epoch) - burst }
+
 func (c *conn) handle(message []byte) error {
-	request, err := c.parse(message)
+	request, err := parseRequest(message)
 	if err != nil {
 		return err
 	}

@@ -106,14 +106,16 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent) // A page asks so whether it is refused.
 		return
 	}
-	var c *conn
-	out := new(socket)
-	ws, err = websocket.Accept(hijacker{w, out}, r, &websocket.AcceptOptions{
+	c := &conn{handler: h, id: id}
+	ws, err = websocket.Accept(hijacker{w, &c.socket}, r, &websocket.AcceptOptions{
 		Subprotocols:       []string{wire.Subprotocol},
 		InsecureSkipVerify: true, // The origin has passed above.
 		// The connection's reader calls these.
-		OnPingReceived: func(context.Context, []byte) bool { c.pace(); return out.backlog() <= h.config.BacklogBytes },
-		OnPongReceived: func(context.Context, []byte) { c.pace() },
+		OnPingReceived: func(context.Context, []byte) bool {
+			time.Sleep(c.charge())
+			return c.socket.backlog() <= h.config.BacklogBytes
+		},
+		OnPongReceived: func(context.Context, []byte) { time.Sleep(c.charge()) },
 	})
 	if err != nil {
 		return // Accept has answered.
@@ -121,8 +123,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	// Returning frees the request, and the deep stack that served it.
 	go func() {
 		defer h.unreserve()
-		c = newConn(h, ws, out, id)
-		c.serve(name)
+		c.serve(ws, name)
 	}()
 }
 

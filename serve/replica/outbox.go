@@ -3,6 +3,7 @@ package replica
 import (
 	"net"
 	"sync"
+	"syscall"
 )
 
 // An outbox is a connection with a Write that never waits, so that
@@ -11,11 +12,26 @@ import (
 // the queue short by looking at backlog.
 type outbox struct {
 	net.Conn
-	writeNow func([]byte) int // returns how much the kernel took
+	// raw is nil unless Conn is bare TCP: anything around that, such as TLS, must
+	// see the bytes.
+	raw   syscall.RawConn
+	offer func(descriptor uintptr) // takes from rest what the kernel takes at once
 
 	mu       sync.Mutex
+	rest     []byte
 	queued   []byte
 	draining bool
+}
+
+func (o *outbox) open(conn net.Conn) {
+	o.Conn = conn
+	if tcp, ok := conn.(*net.TCPConn); ok && hasDescriptors {
+		o.raw, _ = tcp.SyscallConn() // It is nil after an error.
+	}
+	o.offer = func(descriptor uintptr) {
+		taken, _ := writeNow(descriptor, o.rest) // What fails is left to drain.
+		o.rest = o.rest[max(taken, 0):]
+	}
 }
 
 func (o *outbox) Write(data []byte) (int, error) {
@@ -27,14 +43,14 @@ func (o *outbox) Write(data []byte) (int, error) {
 func (o *outbox) put(data []byte) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	rest := data
-	if !o.draining {
-		if rest = data[o.writeNow(data):]; len(rest) > 0 {
-			o.draining = true
-			go o.drain()
-		}
+	if o.rest = data; !o.draining && o.raw != nil {
+		_ = o.raw.Control(o.offer) // As in offer.
 	}
-	o.queued = append(o.queued, rest...)
+	if len(o.rest) > 0 && !o.draining {
+		o.draining = true
+		go o.drain()
+	}
+	o.queued, o.rest = append(o.queued, o.rest...), nil
 }
 
 func (o *outbox) drain() {

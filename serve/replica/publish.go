@@ -12,8 +12,9 @@ import (
 type publisher struct {
 	round   uint64 // counts publishes
 	tick    uint64
-	safe    uint64 // the last tick that a crash cannot undo
-	members int    // who may come back
+	step    float64 // seconds
+	safe    uint64  // the last tick that a crash cannot undo
+	members int     // who may come back
 	catalog []byte
 	// The sections that are the same for all clients. full is made on demand.
 	delta, full []byte
@@ -49,6 +50,7 @@ type viewer struct {
 // ticks, so a tick that failed is never sent.
 func (r *room) publish(w *ecs.World) (err error) {
 	r.round++
+	r.step = r.model.step
 	r.delta = r.delta[:0]
 	for _, m := range r.model.mirrors {
 		if err := m.refresh(w); err != nil {
@@ -60,7 +62,7 @@ func (r *room) publish(w *ecs.World) (err error) {
 	}
 	if r.catalog == nil && len(r.joined) > 0 { // A tick has run, so the step is known.
 		catalog := r.model.catalog
-		catalog.Step, catalog.MaxInputBytes = r.model.step, r.handler.config.MaxInputBytes
+		catalog.Step, catalog.MaxInputBytes = r.step, r.handler.config.MaxInputBytes
 		if r.catalog, err = json.Marshal(catalog); err != nil {
 			return err
 		}

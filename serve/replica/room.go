@@ -35,6 +35,7 @@ type room struct {
 	joined   []uint64 // connections whose join a tick has taken since the last publish
 	restored bool
 	publisher
+	sweeper sweeper
 
 	mu    sync.Mutex
 	conns map[uint64]*conn // nil once the room has ended
@@ -113,11 +114,16 @@ func (r *room) serve() error {
 	ctx := r.handler.closing
 	beats := time.NewTicker(heartbeat)
 	defer beats.Stop()
+	r.sweeper.due = time.NewTimer(time.Hour)
+	defer r.sweeper.due.Stop()
 	publish := r.publish
 	for vacant, ticking := time.Duration(0), false; ; {
 		select {
 		case <-ctx.Done():
 			return nil
+		case <-r.sweeper.due.C:
+			r.sweep()
+			continue
 		case <-r.ticked:
 			ticking = true
 		case <-beats.C:
@@ -133,6 +139,7 @@ func (r *room) serve() error {
 			return err
 		}
 		r.deliver()
+		r.planSweep()
 	}
 }
 
