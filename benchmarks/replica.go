@@ -55,7 +55,7 @@ func replicaFrameSize(full bool) measure.Work {
 		defer server.Close()
 
 		go func() { // The join takes a tick.
-			for engine.World().Waiting() == 0 && ctx.Err() == nil {
+			for engine.World().Monitor().Waiting() == 0 && ctx.Err() == nil {
 				time.Sleep(time.Millisecond)
 			}
 			_ = engine.Step(ctx) // The client's calls fail if it does.

@@ -281,7 +281,7 @@ func replicaBots(pipe replicaPipe) error {
 	for i := range urls {
 		urls[i] = fmt.Sprintf("ws://%s/%d", load.Address, i)
 	}
-	swarm, err := game.Release(context.Background(), urls, replicaBotsEach, load.Moves)
+	swarm, err := game.Dial(context.Background(), game.SwarmConfig{URLs: urls, Bots: replicaBotsEach, Moves: load.Moves})
 	var window time.Duration
 	if err != nil {
 		return err

@@ -30,7 +30,7 @@ func (l load) run(ctx context.Context, out io.Writer) (err error) {
 	for i := range urls {
 		urls[i] = fmt.Sprintf("%s/load-%d", strings.TrimSuffix(l.url, "/"), i+1)
 	}
-	swarm, err := game.Release(ctx, urls, l.bots, l.moves)
+	swarm, err := game.Dial(ctx, game.SwarmConfig{URLs: urls, Bots: l.bots, Moves: l.moves})
 	if err != nil {
 		return err
 	}

@@ -88,7 +88,8 @@ func serve(ctx context.Context, listener net.Listener, bots int) error {
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 
-	swarm, err := game.Release(ctx, []string{"ws://" + listener.Addr().String() + "/rooms/lagoon"}, bots, game.Rate)
+	lagoon := "ws://" + listener.Addr().String() + "/rooms/lagoon"
+	swarm, err := game.Dial(ctx, game.SwarmConfig{URLs: []string{lagoon}, Bots: bots, Moves: game.Rate})
 	if err == nil {
 		select {
 		case <-ctx.Done():

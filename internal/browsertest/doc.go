@@ -12,4 +12,7 @@
 // localhost and 127.0.0.1. Whatever goes wrong fails the test, and so does an
 // error on a page's console, which includes a breach of its content security
 // policy and a request that failed. Use everything from the test's goroutine.
+//
+// The package is empty in a build with -race, which would have to compile
+// chromedp's generated code. A file that imports it has the constraint !race.
 package browsertest

@@ -7,9 +7,11 @@
 //	defer view.Close(ctx)
 //	mux.Handle("/debug/atoll/", view)
 //
+// A [Group] does the same for engines that come and go, such as rooms.
+//
 // An inspector has no goroutine and times no tick until somebody asks, and
 // looking does not change a world. It shows every component and has no login:
 // serve it on loopback, or behind the service's own authentication.
 //
-// Any goroutine may call an inspector's methods.
+// Any goroutine may call the methods of either.
 package inspector

@@ -94,14 +94,15 @@ func run(t *testing.T, engine *atoll.Engine) {
 // rig asks an inspector without a network.
 type rig struct {
 	*inspector.Inspector
-	t *testing.T
+	t       *testing.T
+	handler http.Handler
 }
 
 func inspect(t *testing.T, engine *atoll.Engine, config inspector.Config) rig {
 	t.Helper()
 	view := must(inspector.New(engine, config))
 	t.Cleanup(func() { check(t, view.Close(context.Background())) })
-	return rig{view, t}
+	return rig{view, t, view}
 }
 
 // ask takes a request such as "GET state", and headers as names and values.
@@ -114,7 +115,7 @@ func (r rig) ask(line string, headers ...string) *httptest.ResponseRecorder {
 		}
 	}
 	answer := httptest.NewRecorder()
-	r.ServeHTTP(answer, request)
+	r.handler.ServeHTTP(answer, request)
 	return answer
 }
 

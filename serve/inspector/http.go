@@ -65,13 +65,15 @@ var (
 )
 
 // ServeHTTP implements [http.Handler].
-func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) { answer(w, r, in.route) }
+
+func answer(w http.ResponseWriter, r *http.Request, route func(http.ResponseWriter, *http.Request) error) {
 	header := w.Header()
 	header.Set("Content-Security-Policy", policy)
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
-	if err := in.route(w, r); err != nil {
+	if err := route(w, r); err != nil {
 		status := http.StatusServiceUnavailable
 		if refused, ok := errors.AsType[refusal](err); ok {
 			status = refused.status
@@ -81,7 +83,7 @@ func (in *Inspector) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (in *Inspector) route(w http.ResponseWriter, r *http.Request) error {
-	if err := in.checkHost(r.Host); err != nil {
+	if err := in.config.checkHost(r.Host); err != nil {
 		return err
 	}
 	_, name := path.Split(r.URL.Path)
@@ -119,11 +121,11 @@ func (in *Inspector) route(w http.ResponseWriter, r *http.Request) error {
 
 // checkHost stops DNS rebinding, in which a site becomes of the same origin as
 // this listener by pointing its own name here.
-func (in *Inspector) checkHost(host string) error {
+func (c Config) checkHost(host string) error {
 	name := strings.TrimSuffix((&url.URL{Host: host}).Hostname(), ".")
 	_, notAddress := netip.ParseAddr(name)
 	is := func(known string) bool { return strings.EqualFold(strings.TrimSuffix(known, "."), name) }
-	if notAddress == nil || is("localhost") || slices.ContainsFunc(in.config.Hosts, is) {
+	if notAddress == nil || is("localhost") || slices.ContainsFunc(c.Hosts, is) {
 		return nil
 	}
 	return refuse(http.StatusForbidden, "the inspector does not answer as %q; use an IP address, or add the name to its hosts", name)
@@ -135,10 +137,7 @@ var contentTypes = map[string]string{
 
 func servePage(w http.ResponseWriter, r *http.Request, name string) error {
 	if name == "" {
-		// The page's addresses are relative, and StripPrefix may hide a missing slash.
-		if asked, err := url.ParseRequestURI(r.RequestURI); err == nil && asked.Path != "" && !strings.HasSuffix(asked.Path, "/") {
-			w.Header().Set("Location", "./"+path.Base(asked.EscapedPath())+"/")
-			w.WriteHeader(http.StatusTemporaryRedirect)
+		if addSlash(w, r) {
 			return nil
 		}
 		name = "index.html"
@@ -151,6 +150,18 @@ func servePage(w http.ResponseWriter, r *http.Request, name string) error {
 	w.Header().Set("Content-Type", contentTypes[path.Ext(name)])
 	_, _ = w.Write(content) // A client that has gone needs no answer.
 	return nil
+}
+
+// addSlash redirects a request for a page whose path lacks the last slash, which
+// StripPrefix may hide. The addresses in a page are relative.
+func addSlash(w http.ResponseWriter, r *http.Request) (redirected bool) {
+	asked, err := url.ParseRequestURI(r.RequestURI)
+	if err != nil || asked.Path == "" || strings.HasSuffix(asked.Path, "/") {
+		return false
+	}
+	w.Header().Set("Location", "./"+path.Base(asked.EscapedPath())+"/")
+	w.WriteHeader(http.StatusTemporaryRedirect)
+	return true
 }
 
 func writeJSON[T any](w http.ResponseWriter, value T) error {

@@ -65,7 +65,7 @@ func New(engine *atoll.Engine, config Config) (*Inspector, error) {
 	}
 	in.prometheus = promhttp.HandlerFor(registry, promhttp.HandlerOpts{})
 	if config.Labels && engine != nil {
-		in.stopLabels = engine.World().LabelSystems()
+		in.stopLabels = engine.World().Monitor().LabelSystems()
 	}
 	return in, nil
 }
@@ -79,9 +79,13 @@ func (in *Inspector) Close(ctx context.Context) error {
 	in.stopLabels()
 	in.timings.close()
 
+	return await(ctx, &in.working)
+}
+
+func await(ctx context.Context, work *sync.WaitGroup) error {
 	idle := make(chan struct{})
 	go func() {
-		in.working.Wait()
+		work.Wait()
 		close(idle)
 	}()
 	select {
@@ -112,7 +116,7 @@ func (in *Inspector) view(ctx context.Context, read func(*ecs.World) error) erro
 	defer cancel()
 	err := in.engine.View(ctx, read)
 	if err != nil && ctx.Err() != nil {
-		return refuse(http.StatusServiceUnavailable, "the tick under way did not end in time; running systems: %q", in.engine.World().Running())
+		return refuse(http.StatusServiceUnavailable, "the tick under way did not end in time; running systems: %q", in.engine.World().Monitor().Running())
 	}
 	return err
 }

@@ -51,10 +51,10 @@ func (in *Inspector) serveState(w http.ResponseWriter, _ *http.Request) error {
 	s := state{Title: in.config.Title, Control: in.config.Control, Records: in.countRecords()}
 	if in.engine != nil {
 		world := in.engine.World()
-		s.World, s.Running = new(in.survey()), world.Running()
+		s.World, s.Running = new(in.survey()), world.Monitor().Running()
 		plan := s.World.plan
 		if plan == nil {
-			plan = world.LastPlan()
+			plan = world.Monitor().Plan()
 		}
 		recent, _ := in.timings.look(world)
 		if s.World.Waiting {

@@ -125,7 +125,7 @@ func surveyOf(w *ecs.World) survey {
 	if s.plan, err = w.Plan(); err != nil {
 		s.Failure = clip(err.Error(), maxText)
 	}
-	for component, count := range w.Census() {
+	for component, count := range w.Components() {
 		s.Components = append(s.Components, population{component.Name(), count})
 		if count > 0 && len(s.Plots) < maxListed {
 			s.Plots = append(s.Plots, plotsOf(component)...)

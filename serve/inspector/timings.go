@@ -67,7 +67,7 @@ func (t *timings) look(w *ecs.World) (recent, total sample) {
 		}
 	}
 	if t.trace = nil; !t.closed {
-		t.trace = w.Trace(sampleTicks)
+		t.trace = w.Monitor().Trace(sampleTicks)
 	}
 	total = t.total
 	total.spent = maps.Clone(total.spent)

@@ -50,7 +50,7 @@ func (in *Inspector) serveTrace(w http.ResponseWriter, r *http.Request) error {
 	if in.engine == nil {
 		return errNoWorld
 	}
-	trace := in.engine.World().Trace(int(count))
+	trace := in.engine.World().Monitor().Trace(int(count))
 	sleep(r.Context(), seconds, trace.Done())
 	ticks := trace.Stop()
 	if len(ticks) == 0 {
@@ -101,7 +101,7 @@ func (in *Inspector) serveProfile(w http.ResponseWriter, r *http.Request) error 
 		return err
 	}
 	if in.engine != nil {
-		defer in.engine.World().LabelSystems()()
+		defer in.engine.World().Monitor().LabelSystems()()
 	}
 	var profile bytes.Buffer
 	if err := pprof.StartCPUProfile(&profile); err != nil {

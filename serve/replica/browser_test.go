@@ -1,3 +1,5 @@
+//go:build !race
+
 package replica
 
 import (
@@ -33,11 +35,14 @@ func TestBrowserClient(t *testing.T) {
 	t.Parallel()
 	engine := newEngine(t, engineConfig())
 	check(t, Presence[Everything](engine))
+	check(t, cheering(engine))
 	run(t, engine)
 	s := newSite(t, Config{Origins: []string{"127.0.0.1:*"}, MessageRate: 10_000}, only(engine))
 	signpost := newSite(t, Config{}, sourceFunc(func() (*atoll.Engine, error) { return nil, &Moved{s.url + "den"} }))
 	mux := http.NewServeMux()
 	mux.Handle("/rooms/", signpost.handler)
+	mux.HandleFunc("/later", serveLater)
+	mux.HandleFunc("/manual", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, manual) })
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>room</title>") })
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -78,8 +83,23 @@ func TestBrowserClient(t *testing.T) {
 	want(`room.send("Add", { N: -1 })`, "replica.model: Add.N must be a number that fits uint32")
 	want(`room.send("Status", { Mood: "x".repeat(5000) })`, "replica.limit: a Status of 5002 bytes is past the room's limit of 4096")
 
+	// Resources and events.
+	want(`room.getResource("Board")`, "undefined")
+	pause(t, engine) // A browser that fell behind would miss events.
+	cheer := func(times int) {
+		page.Wait(fmt.Sprint("room.tick === ", engine.SafeTick()))
+		page.Run(fmt.Sprintf(`room.send("Cheer", { Times: %d })`, times))
+		eventually(t, "the input waits", func() bool { return engine.World().Monitor().Waiting() > 0 })
+		check(t, errors.Join(engine.Clock().Step(1), engine.Clock().Settle(t.Context())))
+		page.Wait(`room.pending === 0`)
+	}
+	cheer(2)
+	want(`[room.getResource("Board").Cheers.get("ann"), room.drain("Heard").map(h => h.Number), room.drain("Heard").length]`, "2,1,2,0")
+	cheer(4100)
+	want(`(all => [all.length, all[0].Number])(room.drain("Heard"))`, "4096,7")
+	want(`room.all("Board")`, "replica.model: Board is among the room's resources, not its components")
+
 	// Prediction, and its correction.
-	pause(t, engine)
 	want(`[room.send("Add", { N: 2 }), sum(), guess()]`, ",0,2")
 	s.view(func(w *ecs.World) error { return ecs.Set(w, self, Tally{Sum: 100}) })
 	page.Wait(`sum() === 100 && guess() === 102`)
@@ -124,6 +144,8 @@ func TestBrowserClient(t *testing.T) {
 		s.view(func(w *ecs.World) error { gone = !w.Alive(self); return nil })
 		return gone
 	})
+	// It skips what a later server adds.
+	want(`await join("/later").then(async later => [later.get("Note", later.self).Text, await later.close()])`, "hi,")
 	page.Allow("403")
 	page.Allow("404")
 	want(`await join("/rooms/den?id=banned")`, "replica.refused: you may not join this room")
@@ -143,4 +165,50 @@ func TestBrowserClient(t *testing.T) {
 	}}, nil)
 	page.Run(`document.cookie = "id=ann"`)
 	want(joinAt(fickle, "den"), "replica.unavailable: the connection failed")
+
+	// A page that is loaded again is the same member, and no input is lost or doubled.
+	load := func(options string) {
+		page.Navigate(server.URL)
+		page.Run(`import("/rooms/replica.js").then(async ({ join }) => { window.room = await join("/rooms/den?id=bob", ` + options + `) })`)
+	}
+	load("{}")
+	bob := browsertest.Eval[string](page, "String(room.self)")
+	page.Run(`room.submit("Add", { N: 1 }).then(() => {
+		for (let i = 0; i < 200; i++) room.send("Add", { N: 2 });
+		addEventListener("pagehide", () => room.send("Add", { N: 50 }));
+	})`)
+	load("{}")
+	want(`[await room.submit("Add", {}) > 0, room.self, room.get("Tally", room.self).Sum]`, "true,"+bob+",451")
+	load("{ resume: false }")
+	want(`room.get("Tally", room.self).Sum`, "0")
+	page.Run(`sessionStorage.clear()`)
+	load("{}")
+	page.Run(`room.submit("Add", { N: 1 }).then(() => addEventListener("pagehide", () => room.close()))`)
+	load("{}")
+	want(`room.get("Tally", room.self).Sum`, "0")
+
+	type (
+		Height struct{ Steps int8 }
+		Climb  struct{ Steps int8 }
+	)
+	tower := newSite(t, Config{}, Local(engineConfig(), func(e *atoll.Engine) error {
+		return errors.Join(Share[Height](e), OnInput(e, func(*ecs.Tick, *ecs.World, ecs.Entity, Climb) {}),
+			OnJoin(e, func(t *ecs.Tick, w *ecs.World, member ecs.Entity) { t.Check(ecs.Set(w, member, Height{1})) }))
+	}))
+	mux.Handle("/rooms/tower", tower.handler)
+	page.Navigate(server.URL + "/manual")
+	page.Wait(`window.result`)
+	want(`result`, "4,1")
 }
+
+// manual has the lines of docs/replica.md.
+const manual = `<!doctype html><script type="module">
+import { join } from "/rooms/replica.js";
+
+const climb = (height, input) => ({ Steps: height.Steps + input.Steps });
+const room = await join("/rooms/tower");
+room.send("Climb", { Steps: 3 });
+const mine = room.predict("Height", "Climb", climb);
+const everyone = room.interpolate("Height");
+window.result = [mine.Steps, everyone.size];
+</script>`

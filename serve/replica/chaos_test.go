@@ -112,7 +112,7 @@ func chaos(t *testing.T, seed uint64) {
 	}
 
 	check(t, stopRecording(ctx))
-	recorded, err := atoll.OpenLog(&log)
+	recorded, err := atoll.OpenRecording(&log)
 	check(t, err)
 	_, err = twin.Replay(ctx, recorded)
 	check(t, err)

@@ -16,6 +16,8 @@ import (
 const (
 	// maxPending bounds a client's unacknowledged inputs.
 	maxPending = 4096
+	// maxEvents bounds the events of one type that wait for [Drain].
+	maxEvents = 4096
 	// maxMessageBytes bounds what a client reads at once, and so a full state.
 	maxMessageBytes = 256 << 20
 )
@@ -65,6 +67,7 @@ type Client struct {
 	self    ecs.Entity
 	catalog catalog
 	worldCopy
+	events map[string][][]byte // by the name of their type, until drained
 
 	// pending holds the inputs after number acked. The copy reflects those up
 	// to number applied.
@@ -93,7 +96,7 @@ func Dial(ctx context.Context, url string, config ClientConfig) (*Client, error)
 		return nil, err
 	}
 	config.Timeout = cmp.Or(config.Timeout, 5*time.Second)
-	c := &Client{config: config, urls: append([]string{url}, config.Fallbacks...), done: make(chan struct{}), nudges: make(chan struct{}, 1)}
+	c := &Client{config: config, events: map[string][][]byte{}, urls: append([]string{url}, config.Fallbacks...), done: make(chan struct{}), nudges: make(chan struct{}, 1)}
 	_, _ = rand.Read(c.token[:]) // It never fails.
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	c.stop = stop

@@ -2,13 +2,11 @@ package replica
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -220,64 +218,3 @@ func (c *Client) receive(parser *wire.Parser, message []byte) error {
 	}
 	return err
 }
-
-// A receiver applies records to a client whose mutex is held.
-type receiver struct{ c *Client }
-
-func (r receiver) Welcome(w wire.Welcome) error {
-	c := r.c
-	var catalog catalog
-	if err := json.Unmarshal(w.Catalog, &catalog); err != nil || !(catalog.Step > 0) {
-		return failure(CodeProtocol, "the room's catalog cannot be read").CausedBy(err)
-	}
-	if c.session != w.Session {
-		c.abandonPending(failure(CodeSessionLost, "the room has forgotten the session"))
-	}
-	for _, input := range c.pending {
-		was, now := find(c.catalog.Inputs, input.name), find(catalog.Inputs, input.name)
-		if now < 0 || !catalog.Inputs[now].Schema.Equal(c.catalog.Inputs[was].Schema) {
-			return failure(CodeModel, "the room's input %s has changed while one was unacknowledged", input.name)
-		}
-	}
-	c.session, c.self, c.catalog = w.Session, entityOf(w.Index, w.Generation), catalog
-	c.welcomed, c.written = true, c.acked
-	c.reset(catalog, c.config.Delay)
-	return nil
-}
-
-func (r receiver) Frame(f wire.Frame) error {
-	c := r.c
-	if !c.welcomed || len(f.Receipts) > len(c.pending) {
-		return failure(CodeProtocol, "a frame comes before the welcome, or acknowledges inputs that were never sent")
-	}
-	for i, tick := range f.Receipts {
-		if waiter := c.pending[i].receipt; waiter != nil {
-			waiter <- receipt{tick: tick}
-		}
-	}
-	c.pending = slices.Delete(c.pending, 0, len(f.Receipts))
-	c.acked += uint64(len(f.Receipts))
-	c.written, c.applied, c.seen = max(c.written, c.acked), f.Applied, c.seen+1
-	c.begin(f.Tick, f.Full)
-	return nil
-}
-
-func (r receiver) Entry(e wire.Entry) error { return r.c.apply(e) }
-
-func (receiver) Goodbye(g wire.Goodbye) error {
-	switch g.Advice {
-	case wire.Move:
-		return &Moved{g.Text}
-	case wire.Stop:
-		return failure(CodeRefused, "the server says: %s", g.Text)
-	default:
-		return failure(CodeUnavailable, "the server says: %s", g.Text)
-	}
-}
-
-type discard struct{}
-
-func (discard) Welcome(wire.Welcome) error { return nil }
-func (discard) Frame(wire.Frame) error     { return nil }
-func (discard) Entry(wire.Entry) error     { return nil }
-func (discard) Goodbye(wire.Goodbye) error { return nil }

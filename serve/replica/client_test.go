@@ -46,7 +46,7 @@ func TestInterpolation(t *testing.T) {
 	}{{1, 50, []byte{0}}, {2, 100, nil}, {3, 150, []byte{10}}, {5, 270, []byte{30}}} {
 		w.arrival = at(frame.ms)
 		if w.begin(frame.tick, frame.tick == 1); frame.value != nil {
-			check(t, w.apply(wire.Entry{Generation: 1, Value: frame.value}))
+			w.apply(wire.Entry{Generation: 1, Value: frame.value})
 		}
 	}
 	for ms, want := range map[int]float64{275: 0, 300: 0, 325: 5, 350: 10, 400: 20, 450: 30, 5000: 30} {

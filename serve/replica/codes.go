@@ -9,7 +9,7 @@ import (
 // The codes of the records that this package returns or reports. Test for one
 // with [errors.Is].
 const (
-	// CodeModel is a component or input that a room cannot have, or that client
+	// CodeModel is a type that a room cannot have, or that client
 	// and server do not agree on.
 	CodeModel diagnostics.Code = "replica.model"
 	// CodeRefused ends a client that the server does not want back.

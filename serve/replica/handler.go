@@ -16,6 +16,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/serve/replica/internal/wire"
 )
@@ -63,6 +64,7 @@ func NewHandler(config Config, source Source) (*Handler, error) {
 	return h, nil
 }
 
+// ServeHTTP implements [http.Handler].
 func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, name := path.Split(r.URL.Path)
 	if name == "replica.js" || name == "replica.d.ts" {
@@ -191,6 +193,24 @@ func (h *Handler) room(name string) *room {
 		})
 	}
 	return h.rooms[name]
+}
+
+// Engines returns the engines of the open rooms by name, to send them inputs or
+// to inspect them. Each may be closed at any time, and then refuses calls.
+func (h *Handler) Engines() map[string]*atoll.Engine {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	engines := make(map[string]*atoll.Engine, len(h.rooms))
+	for name, r := range h.rooms {
+		select {
+		case <-r.opened:
+			if r.refusal == nil {
+				engines[name] = r.engine
+			}
+		default:
+		}
+	}
+	return engines
 }
 
 // Stats counts what a [Handler] holds now, and what has befallen slow clients.

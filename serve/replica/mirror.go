@@ -8,7 +8,7 @@ import (
 	"github.com/atoll/atoll/serve/replica/internal/wire"
 )
 
-// A mirror holds the encoded values of one shared component as they were last
+// A mirror holds the encoded values of one shared component or resource as last
 // published. A value is encoded once however many clients get it, and one that
 // a system wrote without changing it is not sent.
 type mirror struct {
@@ -62,6 +62,23 @@ func newMirror[T any](w *ecs.World, component int, visible Rule) (*mirror, error
 		return count, nil
 	}
 	return m, nil
+}
+
+func newResourceMirror[T any](w *ecs.World, place int) *mirror {
+	m := &mirror{component: place, has: func(*ecs.World, ecs.Entity) bool { return false }}
+	var value T
+	m.scan = func() (count int, err error) {
+		var ok bool
+		if value, ok = ecs.GetResource[T](w); !ok {
+			return 0, nil
+		}
+		if m.scratch, err = layout.Encode(m.scratch[:0], &value); err != nil {
+			return 0, err
+		}
+		m.put(solitary, m.scratch)
+		return 1, nil
+	}
+	return m
 }
 
 // refresh brings the mirror in line with the world.

@@ -17,8 +17,9 @@ type publisher struct {
 	members int     // who may come back
 	catalog []byte
 	// The sections that are the same for all clients. full is made on demand.
-	delta, full []byte
-	receipts    []uint64
+	// Both end with events.
+	delta, full, events []byte
+	receipts            []uint64
 	// What each client alone gets of a publish waits here, end to end, until the
 	// world is free.
 	outgoing []byte
@@ -60,6 +61,11 @@ func (r *room) publish(w *ecs.World) (err error) {
 			r.delta = m.appendDelta(r.delta)
 		}
 	}
+	if r.news.collect(r.model.feeds, w); r.news.err != nil {
+		return r.news.err
+	}
+	r.events, r.news.sections = r.news.sections, trimmed(r.events)[:0]
+	r.delta = append(r.delta, r.events...)
 	if r.catalog == nil && len(r.joined) > 0 { // A tick has run, so the step is known.
 		catalog := r.model.catalog
 		catalog.Step, catalog.MaxInputBytes = r.step, r.handler.config.MaxInputBytes
@@ -189,6 +195,7 @@ func (r *room) common(full bool) []byte {
 				r.full = m.appendFull(r.full)
 			}
 		}
+		r.full = append(r.full, r.events...)
 	}
 	return r.full
 }

@@ -14,6 +14,8 @@ export interface Options {
   delayMs?: number;
   /** How long a server may be silent before the client reconnects. Default 5,000. */
   timeoutMs?: number;
+  /** Whether a page that is loaded again in the same tab goes on as the same member. Default true. */
+  resume?: boolean;
 }
 
 export class ReplicaError extends Error {
@@ -35,14 +37,14 @@ export type Sparse<T> = T extends Uint8Array | Map<unknown, unknown> ? T
   : T;
 
 /** The room that join gives, which has the component Member too. */
-export type Room<Components = Record<string, any>, Inputs = Record<string, any>> = RoomOf<Components & { Member: Member }, Inputs>;
+export type Room<Shared = Record<string, any>, Inputs = Record<string, any>> = RoomOf<Shared & { Member: Member }, Inputs>;
 
 /**
  * A member of a room, with a copy of what it may see. It reconnects and resumes
- * until it is closed or refused. Components and Inputs map the names of Go types
- * to their values. Do not change a value of the copy.
+ * until it is closed or refused. Shared and Inputs map the names of Go types to
+ * their values. Do not change a value of the copy.
  */
-export interface RoomOf<Components, Inputs> extends EventTarget {
+export interface RoomOf<Shared, Inputs> extends EventTarget {
   /** The client's own entity. */
   readonly self: Entity;
   /** The tick that the copy shows. */
@@ -56,20 +58,24 @@ export interface RoomOf<Components, Inputs> extends EventTarget {
   readonly error: ReplicaError | undefined;
 
   /** The latest value of an entity's component. */
-  get<C extends keyof Components>(component: C, entity: Entity): Components[C] | undefined;
+  get<C extends keyof Shared>(component: C, entity: Entity): Shared[C] | undefined;
   /** The latest value of each entity that has a component. */
-  all<C extends keyof Components>(component: C): Map<Entity, Components[C]>;
+  all<C extends keyof Shared>(component: C): Map<Entity, Shared[C]>;
   /** Like all, but delayMs ago and smooth. By default floats move in a line, and the rest steps. */
-  interpolate<C extends keyof Components>(
+  interpolate<C extends keyof Shared>(
     component: C,
-    blend?: (before: Components[C], after: Components[C], fraction: number) => Components[C],
-  ): Map<Entity, Components[C]>;
+    blend?: (before: Shared[C], after: Shared[C], fraction: number) => Shared[C],
+  ): Map<Entity, Shared[C]>;
   /** The latest value of self's component, with step applied for each input that it does not yet reflect. */
-  predict<C extends keyof Components, I extends keyof Inputs>(
+  predict<C extends keyof Shared, I extends keyof Inputs>(
     component: C,
     input: I,
-    step: (value: Components[C], input: Inputs[I]) => Components[C],
-  ): Components[C] | undefined;
+    step: (value: Shared[C], input: Inputs[I]) => Shared[C],
+  ): Shared[C] | undefined;
+  /** The latest value of a resource, if the world has one. */
+  getResource<R extends keyof Shared>(resource: R): Shared[R] | undefined;
+  /** The events of a type that have come since the last call, oldest first. The latest 4,096 are kept. */
+  drain<E extends keyof Shared>(event: E): Shared[E][];
 
   /** Queues an input, which applies exactly once and in order. */
   send<I extends keyof Inputs>(input: I, value: Sparse<Inputs[I]>): void;
@@ -82,7 +88,7 @@ export interface RoomOf<Components, Inputs> extends EventTarget {
 }
 
 /** Joins the room at a URL, which may be relative, and resolves once the first state has arrived. */
-export function join<Components = Record<string, any>, Inputs = Record<string, any>>(
+export function join<Shared = Record<string, any>, Inputs = Record<string, any>>(
   url: string | URL,
   options?: Options,
-): Promise<Room<Components, Inputs>>;
+): Promise<Room<Shared, Inputs>>;

@@ -4,8 +4,9 @@
 const SUBPROTOCOL = "atoll.replica.1";
 const HELLO = 1, INPUT = 2, SEEN = 3, LEAVE = 4;
 const WELCOME = 1, FULL = 2, DELTA = 3, GOODBYE = 4;
+const KINDS = ["component", "resource", "event"];
 const RETRY = 1, MOVE = 2, STOP = 3;
-const INPUT_WINDOW = 128, MAX_PENDING = 4096, MAX_MOVES = 4, MAX_SAMPLES = 256;
+const INPUT_WINDOW = 128, MAX_PENDING = 4096, MAX_MOVES = 4, MAX_SAMPLES = 256, MAX_EVENTS = 4096;
 const CONFIRM_FRAMES = 16, CONFIRM_MS = 250, FIRST_BACKOFF_MS = 50, LAST_BACKOFF_MS = 1000;
 // The share of a frame's lateness that the estimate of the server's clock takes on.
 const DRIFT = 0.05;
@@ -194,8 +195,10 @@ function compile(schema, around = []) {
   }[kind]());
 }
 
-const typesOf = (list = []) => new Map(list.map(({ name, schema }, place) =>
-  [name, { place, schema: JSON.stringify(schema), codec: compile(schema), tracks: new Map() }]));
+// A type of a later kind has no codec, and its values are skipped.
+const typesOf = (list = []) => new Map(list.map(({ name, schema, kind = "component" }, place) => [name, {
+  place, kind, schema: JSON.stringify(schema), codec: KINDS.includes(kind) && compile(schema), tracks: new Map(), events: [],
+}]));
 
 // The copy of the world. A track is the values that one entity has had of one
 // component; a sample was reached at tick, having been the one before at from.
@@ -206,16 +209,18 @@ class Copy {
   #arrival = 0;
   #lag = 0; // how much later the last frame came than the quickest do
 
-  constructor(catalog, delayMs) {
+  constructor(catalog, delayMs, before) {
     this.stepMs = catalog.step * 1000;
     this.delayMs = delayMs ?? Math.max(100, 2 * this.stepMs);
     this.byName = typesOf(catalog.components);
     this.byPlace = [...this.byName.values()];
+    for (const [name, table] of this.byName) table.events = before?.byName.get(name)?.events ?? [];
   }
 
-  table(name) {
+  table(name, kind = "component") {
     const table = this.byName.get(name);
     if (!table) throw new ReplicaError("model", `the room shares ${[...this.byName.keys()].join(", ")}, but no ${name}`);
+    if (table.kind !== kind) throw new ReplicaError("model", `${name} is among the room's ${table.kind}s, not its ${kind}s`);
     return table;
   }
 
@@ -229,7 +234,7 @@ class Copy {
     for (let component; (component = r.number()); ) this.#section(r, this.byPlace[component - 1], this.shown(now));
   }
 
-  #section(r, { tracks, codec }, shown) {
+  #section(r, { kind, tracks, events, codec }, shown) {
     for (let index = 0, first; (first = r.number()); ) {
       const zigzag = r.number();
       index += zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
@@ -237,13 +242,19 @@ class Copy {
         tracks.delete(index);
         continue;
       }
-      const entity = entityOf(index, first - 1);
-      if (tracks.get(index)?.entity !== entity) tracks.set(index, { entity, samples: [] });
-      const { samples } = tracks.get(index);
-      while (samples[1]?.tick <= shown || samples.length === MAX_SAMPLES) samples.shift();
-      r.number(); // The schema gives the length too.
-      samples.push({ from: this.#previous, tick: this.tick, value: codec.read(r) });
+      const size = r.number(); // The schema gives it too.
+      if (!codec) r.skip(size);
+      else if (kind === "event") events.push(codec.read(r));
+      else this.#set(tracks, index, entityOf(index, first - 1), codec.read(r), shown);
     }
+    events.splice(0, events.length - MAX_EVENTS);
+  }
+
+  #set(tracks, index, entity, value, shown) {
+    if (tracks.get(index)?.entity !== entity) tracks.set(index, { entity, samples: [] });
+    const { samples } = tracks.get(index);
+    while (samples[1]?.tick <= shown || samples.length === MAX_SAMPLES) samples.shift();
+    samples.push({ from: this.#previous, tick: this.tick, value });
   }
 
   get(name, entity) {
@@ -292,6 +303,19 @@ async function askWhy(url, timeoutMs) {
   }
 }
 
+// A page that goes leaves its session in the tab's storage, and the next takes it
+// out again. So a copy of a tab, which has a copy of the storage, is a new member.
+function swapStored(url, session) {
+  try {
+    const key = `${SUBPROTOCOL} ${url}`, stored = sessionStorage.getItem(key);
+    if (session) sessionStorage.setItem(key, JSON.stringify(session));
+    else sessionStorage.removeItem(key);
+    return JSON.parse(stored);
+  } catch {
+    return null; // There is no storage, as in a worker, or it is full.
+  }
+}
+
 class Room extends EventTarget {
   self;
   error;
@@ -307,12 +331,14 @@ class Room extends EventTarget {
   #applied = 0;
   #line; // the current connection
   #leaving = false;
+  #unloading = false;
   #ended;
 
   constructor(url, options) {
     super();
-    this.#options = { timeoutMs: 5000, ...options };
+    this.#options = { timeoutMs: 5000, resume: true, ...options };
     this.#urls = [url, ...(options.fallbacks ?? [])].map(socketURL);
+    if (this.#options.resume) this.#recall();
     this.#ended = this.#run().catch(error => error).then(error => this.#end(error));
   }
 
@@ -324,6 +350,8 @@ class Room extends EventTarget {
   get(component, entity) { return this.#copy.get(component, entity); }
   all(component) { return this.#copy.collect(component, samples => samples.at(-1).value); }
   interpolate(component, blend) { return this.#copy.interpolate(component, performance.now(), blend); }
+  getResource(resource) { return this.#copy.table(resource, "resource").tracks.get(0)?.samples.at(-1).value; }
+  drain(event) { return this.#copy.table(event, "event").events.splice(0); }
 
   predict(component, input, step) {
     const value = this.get(component, this.self);
@@ -337,6 +365,7 @@ class Room extends EventTarget {
 
   close() {
     this.#leaving = true;
+    this.#store();
     if (this.connected) this.#flush();
     else this.#line?.finish({ text: "the client is closed" });
     return this.#ended;
@@ -354,7 +383,28 @@ class Room extends EventTarget {
     if (this.pending === MAX_PENDING) throw new ReplicaError("limit", `${MAX_PENDING} inputs are unacknowledged already`);
     // Prediction gets the value as the server will read it.
     this.#pending.push({ name, bytes, waiter, schema: type.schema, value: type.codec.read(new Reader(bytes)) });
+    this.#store();
     this.#flush();
+  }
+
+  #recall() {
+    globalThis.addEventListener?.("pagehide", this.#onPageHide);
+    const stored = swapStored(this.#urls[0]);
+    if (!stored) return;
+    [this.#token, this.#session, this.#acked] = [stored.token, stored.session, stored.acked];
+    this.#pending = stored.pending.map(input => ({ ...input, bytes: Uint8Array.from(input.bytes) }));
+  }
+
+  #onPageHide = ({ persisted }) => {
+    this.#unloading = !persisted; // A page that the browser keeps may come back as it is.
+    this.#store();
+  };
+
+  // The page's own listeners may yet send or close, and then this runs again.
+  #store() {
+    if (!this.#unloading) return;
+    const pending = this.#pending.map(({ name, schema, bytes }) => ({ name, schema, bytes: [...bytes] }));
+    swapStored(this.#urls[0], !this.#leaving && { token: [...this.#token], session: this.#session, acked: this.#acked, pending });
   }
 
   async #run() {
@@ -362,7 +412,7 @@ class Room extends EventTarget {
       const { welcomed, advice, text } = await this.#follow(this.#urls[attempt % this.#urls.length]);
       const roundOver = (attempt + 1) % this.#urls.length === 0;
       if (advice === STOP && !this.#leaving) throw new ReplicaError("refused", text);
-      if (!this.#session && roundOver) throw new ReplicaError("unavailable", text);
+      if (!this.#copy && roundOver) throw new ReplicaError("unavailable", text);
       if (welcomed) backoff = FIRST_BACKOFF_MS;
       if (!this.#leaving && (welcomed || roundOver)) {
         await new Promise(resolve => setTimeout(resolve, backoff * (1 + Math.random()) / 2));
@@ -426,7 +476,7 @@ class Room extends EventTarget {
       if (kind === GOODBYE) return line.finish({ advice: r.number(), text: r.text() });
       if (kind === WELCOME) events.unshift(...this.#welcome(r, line));
       else if (kind === FULL || kind === DELTA) this.#frame(r, line, kind === FULL);
-      else throw new ReplicaError("protocol", `a record of the unknown kind ${kind}`);
+      else r.bytes(); // A later kind, which a client can do without.
     }
     for (const name of events) this.dispatchEvent(new Event(name));
     this.#flush();
@@ -440,9 +490,11 @@ class Room extends EventTarget {
     this.#session = session;
     this.#inputs = typesOf(catalog.inputs);
     this.#maxInputBytes = catalog.maxInputBytes;
-    this.#copy = new Copy(catalog, this.#options.delayMs);
-    for (const { name, schema } of this.#pending) {
-      expect(this.#inputs.get(name)?.schema === schema, `the room's input ${name}`, "unchanged while one is unacknowledged");
+    this.#copy = new Copy(catalog, this.#options.delayMs, this.#copy);
+    for (const input of this.#pending) {
+      const type = this.#inputs.get(input.name);
+      expect(type?.schema === input.schema, `the room's input ${input.name}`, "unchanged while one is unacknowledged");
+      input.value ??= type.codec.read(new Reader(input.bytes));
     }
     line.welcomed = true;
     return fresh ? ["join", "connect"] : ["connect"];
@@ -484,6 +536,7 @@ class Room extends EventTarget {
 
   #end(error) {
     this.error = error;
+    globalThis.removeEventListener?.("pagehide", this.#onPageHide);
     this.#abandon(error);
     this.dispatchEvent(new Event("close"));
   }

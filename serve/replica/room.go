@@ -34,6 +34,7 @@ type room struct {
 	// These belong to whoever has the engine's turn.
 	joined   []uint64 // connections whose join a tick has taken since the last publish
 	restored bool
+	news     news
 	publisher
 	sweeper sweeper
 
@@ -105,6 +106,7 @@ func (r *room) open() error {
 			return failure(CodeModel, "the engine already serves another room or handler")
 		}
 		r.model = m
+		new(news).collect(m.feeds, w) // Whoever served it before has sent these.
 		return nil
 	})
 }
@@ -216,7 +218,7 @@ func (r *room) forget(c *conn) {
 // The methods below are called with mu held.
 
 func (r *room) post(c *conn, order command) error {
-	receipt, err := atoll.Post(r.engine, order)
+	receipt, err := atoll.SubmitAsync(r.engine, order)
 	if err == nil {
 		c.posted = append(c.posted, receipt)
 	}

@@ -321,7 +321,7 @@ func TestSeatedMemberNeedsNoConnection(t *testing.T) {
 func stepped(t *testing.T, engine *atoll.Engine) *raw {
 	r := newSite(t, Config{MessageRate: 1 << 20}, only(engine)).connect("den")
 	r.write(wire.Request{Kind: wire.Hello})
-	eventually(t, "the join waits", func() bool { return engine.World().Waiting() > 0 })
+	eventually(t, "the join waits", func() bool { return engine.World().Monitor().Waiting() > 0 })
 	r.step(engine)
 	return r
 }
@@ -357,7 +357,7 @@ func TestSteadyRoomDoesNotAllocate(t *testing.T) {
 	input := wire.Request{Kind: wire.Input, Type: 1, Value: []byte{1, 0, 0, 0}}
 	tick := func() {
 		input.Seen, input.Sequence = r.seen, input.Sequence+1
-		for r.write(input); engine.World().Waiting() == 0; {
+		for r.write(input); engine.World().Monitor().Waiting() == 0; {
 			time.Sleep(10 * time.Microsecond)
 		}
 		r.step(engine)
@@ -374,10 +374,11 @@ func TestSetupErrors(t *testing.T) {
 	type Pointer struct{ To *int }
 	engine := newEngine(t, engineConfig())
 	for want, err := range map[string]error{
-		"already has a component type named Spot": Share[Spot](engine),
-		"needs a name":    Share[[]int](engine),
-		".To":             Share[Pointer](engine),
-		"has no function": OnInput[Spot](engine, nil),
+		"already has a type named Spot": Share[Spot](engine),
+		"call ShareResource":            errors.Join(ecs.SetResource(engine.World(), Crash{}), Share[Crash](engine)),
+		"needs a name":                  Share[[]int](engine),
+		".To":                           Share[Pointer](engine),
+		"has no function":               OnInput[Spot](engine, nil),
 	} {
 		if !errors.Is(err, CodeModel) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

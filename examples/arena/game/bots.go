@@ -24,17 +24,24 @@ type Swarm struct {
 	frames  atomic.Uint64
 }
 
-// Release lets so many bots loose in each of the rooms at the URLs, and returns
-// when all have joined. Each makes so many moves a second, up to [Rate]. The
-// caller must Close the swarm.
-func Release(ctx context.Context, urls []string, each, moves int) (*Swarm, error) {
-	s := &Swarm{clients: make([]*replica.Client, len(urls)*each)}
+// SwarmConfig sets up a [Swarm].
+type SwarmConfig struct {
+	URLs  []string // of the rooms
+	Bots  int      // in each room
+	Moves int      // of each bot in a second, up to [Rate]
+}
+
+// Dial lets bots loose, and returns when all have joined. The caller must Close
+// the swarm.
+func Dial(ctx context.Context, config SwarmConfig) (*Swarm, error) {
+	each := config.Bots
+	s := &Swarm{clients: make([]*replica.Client, len(config.URLs)*each)}
 	group, dialing := errgroup.WithContext(ctx)
 	group.SetLimit(dialers)
 	for i := range s.clients {
 		group.Go(func() (err error) {
-			b := bot{swarm: s, moves: moves, urge: i % Rate}
-			if s.clients[i], err = replica.Dial(dialing, urls[i/each], replica.ClientConfig{OnFrame: b.play}); err != nil {
+			b := bot{swarm: s, moves: config.Moves, urge: i % Rate}
+			if s.clients[i], err = replica.Dial(dialing, config.URLs[i/each], replica.ClientConfig{OnFrame: b.play}); err != nil {
 				return err
 			}
 			return replica.Send(s.clients[i], Profile{botNames[i%each%len(botNames)], uint16(i % each * 137 % 360)})

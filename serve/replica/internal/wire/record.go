@@ -28,7 +28,7 @@ func (w Welcome) Append(b []byte) []byte {
 // Advice is what a client should do after a [Goodbye].
 type Advice uint64
 
-// The kinds of advice.
+// The kinds of advice. Any other counts as Retry.
 const (
 	Retry Advice = iota + 1 // reconnect and resume
 	Move                    // the same, at the URL in the text
@@ -146,12 +146,14 @@ func (p *Parser) Parse(message []byte, to Receiver) (err error) {
 		case fullRecord, deltaRecord:
 			err = p.frame(&r, kind == fullRecord, to)
 		case goodbyeRecord:
-			g := Goodbye{Advice(r.upTo(uint64(Stop))), string(r.bytes())}
+			g := Goodbye{Advice(r.number()), string(r.bytes())}
 			if r.err == nil {
 				err = to.Goodbye(g)
 			}
-		default:
+		case 0:
 			r.fail("unknown kind of record")
+		default: // A later kind, which a client can do without.
+			r.bytes()
 		}
 	}
 	if err != nil {
