@@ -3,6 +3,7 @@ package audio
 import (
 	"encoding/binary"
 	"io"
+	"io/fs"
 	"math"
 	"math/bits"
 )
@@ -20,12 +21,17 @@ const (
 // It skips chunks that it has no use for, and folds three to eight channels
 // down to stereo. A fault of the file is an error with [CodeBadClip].
 func ReadWAV(in io.Reader) (*Clip, error) {
+	if file, ok := in.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > maxFileBytes {
+			return nil, tooLarge()
+		}
+	}
 	file, err := io.ReadAll(io.LimitReader(in, maxFileBytes+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(file) > maxFileBytes {
-		return nil, failure(CodeBadClip, "the file is larger than %d MiB", maxFileBytes>>20)
+		return nil, tooLarge()
 	}
 	description, data, err := findChunks(file)
 	if err != nil {
@@ -36,6 +42,10 @@ func ReadWAV(in io.Reader) (*Clip, error) {
 		return nil, err
 	}
 	return format.decode(data)
+}
+
+func tooLarge() error {
+	return failure(CodeBadClip, "the file is larger than %d MiB", maxFileBytes>>20)
 }
 
 func findChunks(file []byte) (description, data []byte, err error) {

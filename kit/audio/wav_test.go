@@ -143,3 +143,13 @@ func TestIntegersClip(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestOversizedFileIsRefusedUnread(t *testing.T) {
+	file := must(os.Create(filepath.Join(t.TempDir(), "long.wav")))
+	defer file.Close()
+	succeed(t, file.Truncate(256<<20+1))
+	_, err := audio.ReadWAV(file)
+	if read := must(file.Seek(0, io.SeekCurrent)); !errors.Is(err, audio.CodeBadClip) || read != 0 {
+		t.Errorf("got %v after %d bytes", err, read)
+	}
+}

@@ -11,6 +11,7 @@ import (
 	"github.com/atoll/atoll/kit/physics"
 	"github.com/atoll/atoll/kit/physics/fluid"
 	f "github.com/atoll/atoll/kit/physics/internal/fixture"
+	"github.com/atoll/atoll/kit/physics/internal/solid"
 	"github.com/atoll/atoll/linalg"
 )
 
@@ -138,14 +139,28 @@ func TestABallOfFluidHasItsVolume(t *testing.T) {
 	}
 }
 
-func TestDropsAreRefusedUnderAnotherSpacing(t *testing.T) {
-	w, other := world(t), f.World(t)
-	dam(w)
+// loaded returns a world with another fluid, and all that w holds.
+func loaded(t *testing.T, w *ecs.World, config fluid.Config) *ecs.World {
 	var state ecs.State
 	var file bytes.Buffer
 	f.Check(w.Capture(t.Context(), &state))
 	f.Check(state.Write(&file, ecs.Label{}))
-	f.Check(fluid.Add(other, fluid.Config{Spacing: 0.1}))
+	other := f.World(t)
+	f.Check(fluid.Add(other, config))
 	f.Check(other.Load(t.Context(), f.Must(ecs.ReadSnapshot(&file)), ecs.Migration{}))
-	f.Fails(t, other, physics.CodeBadValue, "spacing 0.05", "added with 0.1")
+	return other
+}
+
+func TestDropsAreRefusedUnderAnotherSpacing(t *testing.T) {
+	w := world(t)
+	dam(w)
+	f.Fails(t, loaded(t, w, fluid.Config{Spacing: 0.1}), physics.CodeBadValue, "spacing 0.05", "added with 0.1")
+}
+
+func TestWhatAGPUBackendSavesLoadsHere(t *testing.T) {
+	w := world(t)
+	f.Must(ecs.Spawn(w, solid.Solid{Kind: physics.KindPlane}))
+	if other := loaded(t, w, fluid.Config{}); other.Len() != 1 {
+		t.Errorf("got %d entities", other.Len())
+	}
 }
