@@ -4,10 +4,11 @@
 // once, or give an entity a [Source] to have a sound follow it. They are heard
 // from where the [Listener] is.
 //
-// [Start] runs a mixer as an actor, and [Player.Attach] has a world feed it through
-// a link, tick by tick. The nth tick heard begins at sample round((n-1) × step × rate),
-// so a run gives the same output every time, whatever the shards or the wall clock do.
-// Nothing flows back: a world has the same checksum with and without a player.
+// [Start] runs a mixer as an actor, and [Player.Attach] has a world feed it
+// through a link, tick by tick. The nth tick heard begins at sample
+// round((n-1) × step × rate), so a run gives the same output every time, whatever
+// the shards or the wall clock do. Nothing flows back: a world has the same
+// checksum with and without a player.
 //
 // The parts work alone too. A [Mixer] fills any buffer, such as that of a
 // device's callback; [ReadWAV] makes a [Clip]; a [Writer] encodes samples.
