@@ -14,6 +14,8 @@ type Benchmark struct {
 	Baselines []Baseline
 	Limits    []Limit
 	Rounds    int // overrides the default number of rounds, for slow work
+
+	scaling scalingPoint
 }
 
 // Work runs one round. It sets up, calls [Round.Repeat] or [Round.Time], and

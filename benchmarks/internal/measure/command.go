@@ -6,21 +6,20 @@ import (
 	"io"
 	"maps"
 	"os"
-	"runtime"
 	"runtime/pprof"
 	"slices"
 	"strings"
 
 	"github.com/alecthomas/kong"
-	"github.com/klauspost/cpuid/v2"
 )
 
 type command struct {
 	Groups     []string `arg:"" optional:"" help:"Groups to run. Default: all."`
 	Quick      bool     `help:"Fewer and shorter rounds."`
 	JSON       bool     `help:"Print one JSON object for each target."`
-	Only       string   `placeholder:"TEXT" help:"Run only the benchmarks whose name contains TEXT."`
+	Only       string   `placeholder:"TEXT" xor:"part" help:"Run only the benchmarks whose name contains TEXT."`
 	List       bool     `help:"Print the benchmarks' names and run nothing."`
+	Publish    string   `placeholder:"FOLDER" type:"existingdir" xor:"part" help:"Also write the groups' tables into performance.md in FOLDER, and the plot of shards into its images."`
 	CPUProfile string   `name:"cpuprofile" placeholder:"FILE" help:"Write a CPU profile. pprof's -tagfocus timed=ours keeps our timed work on the calling goroutine."`
 }
 
@@ -82,15 +81,17 @@ func (c *command) run(stdout, stderr io.Writer) (err error) {
 		}
 		defer func() { err = errors.Join(err, stop()) }()
 	}
-	write := writeJSON
+	write, machine := writeJSON, describeMachine()
 	if !c.JSON {
 		write = writeTable
-		fmt.Fprintf(stdout, "%s, %d CPUs, %s %s/%s\n",
-			cpuid.CPU.BrandName, runtime.GOMAXPROCS(0), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+		fmt.Fprintln(stdout, machine)
 	}
 	for _, group := range c.Groups {
 		results, failures := c.runGroup(group, stderr)
 		err = errors.Join(err, failures, write(stdout, results))
+		if c.Publish != "" && failures == nil && len(results) > 0 {
+			err = errors.Join(err, publish(c.Publish, results, machine, c.Quick))
+		}
 	}
 	return err
 }

@@ -21,6 +21,9 @@ type result struct {
 	Baseline float64   `json:"baseline,omitempty"`
 	Against  string    `json:"against,omitempty"`
 	Unit     string    `json:"unit"` // of Ours and Baseline
+
+	work    string // the benchmark's own name
+	scaling scalingPoint
 }
 
 func writeJSON(w io.Writer, results []result) error {
@@ -46,18 +49,28 @@ func writeTable(w io.Writer, results []result) error {
 }
 
 func (r result) cells() []string {
-	var baseline, ratio, times, target, verdict string
+	var baseline, ratio, verdict string
 	if r.Against != "" {
-		baseline, ratio, times = figure(r.Baseline), figure(r.Value)+"×", "×"
+		baseline, ratio = figure(r.Baseline), figure(r.Value)+"×"
 	}
-	if r.Target != nil {
-		target = fmt.Sprintf("%s %g%s", r.Bound, *r.Target, times)
+	switch {
+	case !r.Met:
 		verdict = "MISSED"
-		if r.Met {
-			verdict = "met"
-		}
+	case r.Target != nil:
+		verdict = "met"
 	}
-	return []string{r.Name, figure(r.Ours), baseline, r.Unit, ratio, target, verdict}
+	return []string{r.Name, figure(r.Ours), baseline, r.Unit, ratio, r.target(), verdict}
+}
+
+func (r result) target() string {
+	switch {
+	case r.Target == nil:
+		return ""
+	case r.Against != "":
+		return fmt.Sprintf("%s %g×", r.Bound, *r.Target)
+	default:
+		return fmt.Sprintf("%s %s", r.Bound, figure(*r.Target))
+	}
 }
 
 // figure keeps three significant digits, and all those before the point.

@@ -93,7 +93,7 @@ func (b Benchmark) judge(ours *side, baselines []*side) ([]result, error) {
 			return nil, err
 		}
 		r.Name += " vs " + baseline.Name
-		r.Against = baseline.Name
+		r.Against, r.scaling = baseline.Name, b.scaling
 		r.Value = r.Baseline / r.Ours
 		if r.Bound == atMost {
 			r.Value = r.Ours / r.Baseline
@@ -117,7 +117,7 @@ func (b Benchmark) judge(ours *side, baselines []*side) ([]result, error) {
 // result starts a line of the report with our own figure.
 func (b Benchmark) result(ours *side, metric string, target bound) (result, error) {
 	figure, err := ours.median(metric)
-	r := result{Name: b.Name, Ours: figure, Unit: metric, Bound: target.direction}
+	r := result{Name: b.Name, Ours: figure, Unit: metric, Bound: target.direction, work: b.Name}
 	if metric == metricTime || metric == metricAllocations {
 		r.Unit += "/" + cmp.Or(b.Item, "item")
 	}
