@@ -6,6 +6,9 @@ run:
 
 linters:
   default: standard
+  # tools/lint runs go vet itself.
+  disable:
+    - govet
   enable:
     - asciicheck
     - bidichk

@@ -11,19 +11,22 @@ source tools/environment.sh
 go_test() { go test -vet=off "$@"; }
 
 read -ra all <<<"${PACKAGES:-./...}"
-# The packages whose floats must have the same bits on every CPU. Their passes
-# leave out the longest runs, which the plain pass has made.
-floats=(./{linalg,random,timing}/... ./examples/{life,nbody})
-# Those that only the arm64 pass adds. It fuses and has no assembly too.
-more_floats=(./layout ./kit/{ai,spatial,physics} ./kit/physics/{cloth,fluid,particles} ./examples/{boids,circles,nbody/wasm})
-# The packages that start no goroutine, or are only models on what the others test.
-unraced='/(linalg|random|cli/(chart|picture)|internal/(memory|settings|suggest)|kit/physics/internal|kit/.*/wgsl)($|/)'
-unraced+='|/examples/(boids|circles|life|nbody|playground|triangle)($|/)'
-[[ -z ${PACKAGES:-} ]] || floats=("${all[@]}") more_floats=() unraced='^$'
+# Each later pass compiles all that its packages import again, and that is most
+# of its time. So it takes only those in which it can find something new.
+#
+# These start goroutines of their own, or have systems that share memory.
+concurrent=(. ./{actors,diagnostics,layout,timing,ecs,gpu,wasmpool,circuit,circuit/pipeline} ./serve/{cluster,inspector,replica}
+	./kit/{assets,audio,physics,spatial} ./internal/soak)
+# These have floats that must be the same on every CPU. arm64 fuses all that
+# amd64 v3 does and has none of our assembly, so v3 takes only the base.
+base_floats=(./{linalg,random}/...)
+floats=("${base_floats[@]}" ./{layout,timing} ./kit/{ai,spatial,physics} ./kit/physics/{cloth,fluid,particles}
+	./examples/{boids,circles,life,nbody,nbody/wasm})
+[[ -z ${PACKAGES:-} ]] || concurrent=("${all[@]}") base_floats=("${all[@]}") floats=("${all[@]}")
 
 source tools/packages.sh
 
-# skip is for a pass that this machine cannot run. CI must run them all.
+# skip is for tests that this machine cannot run. CI must run them all.
 skip() {
 	echo "skipped: $1"
 	[[ ${CI:-} != true ]]
@@ -40,15 +43,14 @@ pass_race() {
 		install_packages "gcc libc6-dev" gcc gcc "gcc musl-dev"
 	fi
 	# By default the detector keeps each process for a second after its end.
-	# shellcheck disable=SC2046 # Package names have no spaces.
-	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go_test -short -race $(go list "${all[@]}" | grep -Ev "$unraced")
+	CGO_ENABLED=1 GORACE=atexit_sleep_ms=0 go_test -short -race "${concurrent[@]}"
 }
 
 # At v3 the compiler may fuse a multiplication and an addition. The tag puts the
 # portable twins of the assembly under that test too.
 pass_v3() {
 	if [[ $(go env GOARCH) == amd64 ]] && grep -qsw avx2 /proc/cpuinfo; then
-		GOAMD64=v3 go_test -short -tags purego "${floats[@]}"
+		GOAMD64=v3 go_test -short -tags purego "${base_floats[@]}"
 	else
 		skip "v3 needs Linux on an amd64 CPU with AVX2"
 	fi
@@ -56,10 +58,10 @@ pass_v3() {
 
 pass_arm64() {
 	if [[ $(go env GOARCH) == arm64 ]]; then
-		go_test "${floats[@]}" "${more_floats[@]}"
+		go_test "${floats[@]}"
 	elif [[ $(go env GOOS) == linux ]]; then
 		have qemu-aarch64 || install_packages qemu-user qemu-user qemu-user qemu-aarch64
-		GOARCH=arm64 go_test -short -exec qemu-aarch64 "${floats[@]}" "${more_floats[@]}"
+		GOARCH=arm64 go_test -short -exec qemu-aarch64 "${floats[@]}"
 	else
 		skip "arm64 needs an arm64 CPU, or Linux for qemu-user"
 	fi
@@ -70,7 +72,7 @@ for pass; do
 	have "pass_$pass" || { echo "test.sh: no pass \"$pass\"; the passes are plain, race, v3 and arm64" >&2; exit 2; }
 done
 needs() { [[ -z ${PACKAGES:-} || $PACKAGES =~ $1 ]]; }
-if needs 'gpu|kit|examples|cmd'; then tools/install-wgpu.sh; fi
+if needs 'gpu|kit|examples|cmd|soak'; then tools/install-wgpu.sh || skip "the GPU's tests, as wgpu-native could not be installed"; fi
 if needs 'serve|examples'; then tools/install-chromium.sh; fi
 if needs 'serve|cli'; then tools/install-etcd.sh; fi
 for pass; do
