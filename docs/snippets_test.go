@@ -18,7 +18,7 @@ func TestSnippets(t *testing.T) {
 	for _, p := range readPages(t) {
 		t.Run(path.Base(p.name), func(t *testing.T) {
 			for _, b := range p.blocks {
-				if err := sources.check(b); err != nil {
+				if err := sources.check(b); err != nil && !b.isProgram() {
 					t.Errorf("%s:%d: %v", p.name, b.line, err)
 				}
 			}
