@@ -54,7 +54,6 @@ type definition struct {
 	// values holds every key, and defaults what each is when nothing sets it.
 	values, defaults values
 	metrics          []string // sorted
-	writes           bool
 	attach           func(*atoll.Engine, atoll.Config) instance
 }
 
@@ -96,8 +95,8 @@ func define[P, F any](model Model[P], given *settings.Given, file *F, common *wo
 	return &definition{
 		model: model.Name, backend: cpu, config: common.Config, ticks: *common.Ticks,
 		values: valuesOf(file), defaults: defaults,
-		metrics: slices.Sorted(maps.Keys(model.Metrics)), writes: model.Write != nil,
-		attach: model.attacher(common.Params),
+		metrics: slices.Sorted(maps.Keys(model.Metrics)),
+		attach:  model.attacher(common.Params),
 	}, nil
 }
 

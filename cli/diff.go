@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/atoll/atoll/ecs"
 )
@@ -64,7 +65,7 @@ func forJSON(d *ecs.Difference) *jsonDifference {
 	if d == nil {
 		return nil
 	}
-	converted := &jsonDifference{Name: d.Name, Field: d.Field, A: d.A, B: d.B}
+	converted := &jsonDifference{Name: d.Name, Field: strings.TrimPrefix(d.Field, "."), A: d.A, B: d.B}
 	if d.Entity != 0 {
 		converted.Entity = d.Entity.String()
 	}

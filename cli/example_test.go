@@ -3,6 +3,7 @@ package cli_test
 import (
 	"context"
 	"fmt"
+	"log"
 	"os"
 	"strings"
 
@@ -29,13 +30,11 @@ var balloons = cli.Model[Params]{
 		}))
 	},
 	Generate: func(run *cli.Run[Params]) error {
-		_, err := ecs.SpawnAll(run.World, make([]Height, run.Params.Balloons))
-		return err
+		return ecs.SpawnN(run.World, run.Params.Balloons, Height{})
 	},
 	Metrics: cli.Metrics[Params]{
 		"highest": func(run *cli.Run[Params]) (highest float64, err error) {
-			for balloon := range run.World.Entities() {
-				height, _ := ecs.Get[Height](run.World, balloon)
+			for _, height := range ecs.EntitiesWith[Height](run.World) {
 				highest = max(highest, height.Metres)
 			}
 			return highest, nil
@@ -54,4 +53,15 @@ func Example() {
 	_, highest, _ := strings.Cut(summary.String(), "highest")
 	fmt.Println("status", status, "highest", strings.TrimSpace(highest))
 	// Output: status 0 highest 15
+}
+
+func ExampleProgram_Run() {
+	program := cli.Program{Models: []cli.AnyModel{balloons}}
+	job := cli.Job{Settings: []string{"model=balloons", "ticks=4", "clock.step=0.5"}}
+	summary, err := program.Run(context.Background(), job.With("params.speed=3"))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(summary.Metrics["highest"])
+	// Output: 6
 }

@@ -43,15 +43,15 @@ func (c *initCommand) Run(in invocation) error {
 
 func (c *initCommand) choose(in invocation) (profile, error) {
 	var listing strings.Builder
-	table := newTable(&listing)
+	lines := aligned(&listing)
 	for _, model := range in.Models {
 		p := model.profile()
 		if strings.EqualFold(p.name, c.Model) || c.Model == "" && len(in.Models) == 1 {
 			return p, nil
 		}
-		fmt.Fprintf(table, "\n  %s\t%s", p.name, p.help)
+		fmt.Fprintf(lines, "\n  %s\t%s", p.name, p.help)
 	}
-	_ = table.Flush() // A builder takes all.
+	_ = lines.Flush() // A builder takes all.
 	if c.Model == "" {
 		return profile{}, badInput("init needs one of these models:\n%s", &listing)
 	}
@@ -96,13 +96,13 @@ shards = 0	# 0 is one for each CPU; never changes the result
 // newWorldFile returns a file that sets each parameter to its default.
 func newWorldFile(model, help string, params []settings.Setting) string {
 	var text strings.Builder
-	table := newTable(&text)
+	lines := aligned(&text)
 	if help != "" {
-		fmt.Fprintf(table, "# %s\n", oneLine(help))
+		fmt.Fprintf(lines, "# %s\n", oneLine(help))
 	}
-	fmt.Fprintf(table, worldFileStart, settings.Quote(model))
+	fmt.Fprintf(lines, worldFileStart, settings.Quote(model))
 	if len(params) > 0 {
-		fmt.Fprint(table, "\n[params]\n")
+		fmt.Fprint(lines, "\n[params]\n")
 	}
 	for _, p := range params {
 		line := p.Key + " = " + p.TOML
@@ -112,9 +112,9 @@ func newWorldFile(model, help string, params []settings.Setting) string {
 		if p.Help != "" {
 			line += "\t# " + oneLine(p.Help)
 		}
-		fmt.Fprintln(table, line)
+		fmt.Fprintln(lines, line)
 	}
-	_ = table.Flush() // A builder takes all.
+	_ = lines.Flush() // A builder takes all.
 	return text.String()
 }
 

@@ -48,9 +48,9 @@ func (c *inspectCommand) Run(in invocation) error {
 	if c.JSON {
 		return json.NewEncoder(in.stdout).Encode(description)
 	}
-	table := newTable(in.stdout)
-	description.Describe(table)
-	return table.Flush()
+	lines := aligned(in.stdout)
+	description.Describe(lines)
+	return lines.Flush()
 }
 
 // readFile makes every failure bad input, with the file's name.

@@ -70,6 +70,9 @@ func (m modelInstance[P]) await(ctx context.Context) error { return callAll(ctx,
 
 // write fails if the world halts on the way, as when a device loses its columns.
 func (m modelInstance[P]) write(out io.Writer) error {
+	if m.model.Write == nil {
+		return cmp.Or(writeEntities(out, m.run.World), m.run.World.Err())
+	}
 	return cmp.Or(m.model.Write(m.run, out), m.run.World.Err())
 }
 

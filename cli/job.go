@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"github.com/rs/zerolog"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/actors"
@@ -36,13 +35,6 @@ func (j Job) With(settings ...string) Job {
 // Run does a job in an engine of its own, with no journal. The environment has
 // no say in it. A panic in the model is an error, and so is the end of ctx.
 func (p Program) Run(ctx context.Context, job Job) (Summary, error) { return p.runIn(ctx, job, nil) }
-
-// Build calls use with an engine that has the systems of a job, and no entities,
-// journal or log. It closes the engine afterwards.
-func (p Program) Build(ctx context.Context, job Job, use func(*atoll.Engine) error) error {
-	silence := func(config *actors.Config) { config.Logger = new(zerolog.Nop()) }
-	return p.setUp(ctx, job, silence, func(s *Simulation) error { return use(s.Engine) })
-}
 
 func (p Program) setUp(ctx context.Context, job Job, adjust func(*actors.Config), use func(*Simulation) error) (err error) {
 	defer recoverInto(&err)

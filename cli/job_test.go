@@ -66,7 +66,7 @@ func TestAJobCarriesEveryKindOfSetting(t *testing.T) {
 			return nil
 		}}},
 		Extensions: []cli.AnyExtension{cli.Extension[struct{}]{Start: func(_ context.Context, _ struct{}, sim *cli.Simulation) (err error) {
-			sent, err = json.Marshal(sim.Job())
+			sent, err = json.Marshal(cli.JobOf(sim))
 			return err
 		}}},
 	}
@@ -88,5 +88,14 @@ func TestAJobCarriesEveryKindOfSetting(t *testing.T) {
 	}
 	if !reflect.DeepEqual(seen[0], seen[1]) || len(seen[0].Walls) != 2 {
 		t.Errorf("the file gave %+v, and its job %+v: %q", seen[0], seen[1], job.Settings)
+	}
+
+	// So does the file that init writes for a model with these as its defaults.
+	t.Setenv("ATOLL_PARAMS_ABSENT", "")
+	path += ".new"
+	writer := cli.Program{Models: []cli.AnyModel{cli.Model[everyKind]{Name: "kinds", Defaults: seen[0]}}}
+	if writer.Execute(t.Context(), []string{"init", "kinds", path}, io.Discard, t.Output()) != 0 ||
+		program.Execute(t.Context(), []string{"run", path}, io.Discard, t.Output()) != 0 || !reflect.DeepEqual(seen[0], seen[2]) {
+		t.Errorf("the defaults, their job and the file of init gave %+v", seen)
 	}
 }

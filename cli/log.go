@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/control"
 	"github.com/atoll/atoll/internal/ticklog"
 )
 
@@ -79,7 +80,7 @@ func (d *logDescription) count(record *ticklog.Record) {
 		d.Checksums++
 	}
 	for _, arrival := range record.Arrivals {
-		if arrival.Kind != ecs.Drained {
+		if arrival.Kind != control.Drained {
 			d.Inputs++
 		}
 	}

@@ -54,6 +54,7 @@ type Model[P any] struct {
 
 	// Write writes the --out file: a CSV header, and a row for each entity in
 	// index order. The writer is buffered and remembers its first error.
+	// Without it, --out has a column for each field of each component.
 	Write func(run *Run[P], out io.Writer) error
 
 	// Metrics are the figures reported after the last tick.

@@ -93,6 +93,6 @@ func (in invocation) redefine(fresh *definition, from settings.Sources, backend 
 			in.notify("%s: keeps its %s = %s, in place of %s", path, key, Printable(was), Printable(asked[key]))
 		}
 	}
-	d.config.Migration.Reseed = true // Only --set can have changed the seed.
+	d.config.Migration.Reseed = true // Only a flag can have changed the seed.
 	return d, nil
 }

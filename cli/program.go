@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/atoll/atoll/cli/internal/remote"
 	"github.com/atoll/atoll/diagnostics"
 )
 
@@ -28,7 +29,8 @@ type Program struct {
 	Commands    []AnyCommand   // beside "run" and the others that every program has
 	Extensions  []AnyExtension // more flags for "run"
 	Formats     []Format       // more kinds of file for "inspect"
-	Cluster     AnyCluster     // lets "run" and "sweep" use other nodes
+
+	cluster remote.Cluster // set by package nodes
 }
 
 // commands is the grammar of the command line.
@@ -73,10 +75,7 @@ func (p Program) Execute(ctx context.Context, arguments []string, stdout, stderr
 	}
 	var grammar commands
 	grammar.Run.extend(p.Extensions)
-	if p.Cluster != nil {
-		grammar.Run.join = p.Cluster.prepare(&grammar.Run.Plugins)
-		grammar.Sweep.join = p.Cluster.prepare(&grammar.Sweep.Plugins)
-	}
+	grammar.Run.join, grammar.Sweep.join = p.addNodeFlags(&grammar.Run.Plugins), p.addNodeFlags(&grammar.Sweep.Plugins)
 	parser := kong.Must(&grammar, options...)
 	if len(arguments) == 0 {
 		parser.Stdout = stderr

@@ -27,7 +27,7 @@ func (c *replayCommand) Run(ctx context.Context, in invocation) error {
 		return inputError{err}
 	}
 	defer file.Close()
-	log, err := atoll.OpenLog(file)
+	log, err := atoll.OpenRecording(file)
 	if err != nil {
 		return badInput("%s: %w", c.Log, err)
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/atoll/atoll/cli/internal/remote"
 	"github.com/atoll/atoll/ecs"
 )
 
@@ -22,6 +23,7 @@ const explainAfter = time.Second
 
 type runCommand struct {
 	Flags  worldFlags `embed:""`
+	Seed   *string    `placeholder:"TEXT" help:"The seed, in place of the world file's."`
 	Shards *string    `placeholder:"N" help:"How many shards; 0 is one for each CPU."`
 	Out    fileName   `placeholder:"FILE.csv" help:"Write the entities to this file after the last tick."`
 	Save   fileName   `placeholder:"FILE" help:"Write a snapshot of the world after the last tick, or at Ctrl-C."`
@@ -31,7 +33,7 @@ type runCommand struct {
 
 	kong.Plugins // the flags of extensions
 	starts       []func(context.Context, *Simulation) error
-	join         joiner
+	join         remote.Join
 }
 
 func (c *runCommand) extend(extensions []AnyExtension) {
@@ -55,8 +57,8 @@ func (c *runCommand) Run(ctx context.Context, in invocation) error {
 		if err := c.build(whole, s, from); err != nil {
 			return err
 		}
-		ticks := c.ticksToRun(s)
-		if c.Save != "" && ticks > 0 { // A type that cannot be saved must not cost the whole run.
+		s.ticks = c.ticksToRun(s)
+		if c.Save != "" && s.ticks > 0 { // A type that cannot be saved must not cost the whole run.
 			if err := s.Engine.Save(whole, io.Discard); err != nil {
 				return fmt.Errorf("--save: %w", err)
 			}
@@ -69,7 +71,7 @@ func (c *runCommand) Run(ctx context.Context, in invocation) error {
 				return err
 			}
 		}
-		return c.play(ctx, s, ticks)
+		return c.play(ctx, s)
 	})
 }
 
@@ -93,16 +95,13 @@ func (c *runCommand) addOutputs(s *Simulation) error {
 	if c.Out == "" {
 		return nil
 	}
-	if !s.definition.writes {
-		return badInput("--out: this model writes no output")
-	}
 	return s.Output("--out", string(c.Out), func(ctx context.Context, out io.Writer) error {
 		return s.Engine.View(ctx, func(*ecs.World) error { return s.model.write(out) })
 	})
 }
 
 // play takes a world that is built to its results.
-func (c *runCommand) play(ctx context.Context, s *Simulation, ticks uint64) error {
+func (c *runCommand) play(ctx context.Context, s *Simulation) error {
 	// Until here there was nothing to lose, so a signal ended the process.
 	ctx, stop := interruptible(ctx)
 	defer stop()
@@ -115,7 +114,7 @@ func (c *runCommand) play(ctx context.Context, s *Simulation, ticks uint64) erro
 	if len(s.afterTick) > 0 { // An extension looks at each tick.
 		s.afterTick = slices.Insert(s.afterTick, 0, s.gather)
 	}
-	elapsed, err := s.advanceInView(ctx, ticks)
+	elapsed, err := s.advanceInView(ctx, s.ticks)
 	if err == nil {
 		err = s.reunite(whole)
 	}
@@ -170,6 +169,6 @@ func (in invocation) explainWait(ctx context.Context, ended <-chan struct{}, wor
 		if bar.shown() {
 			fmt.Fprintln(in.stderr) // Only the ticking goroutine may touch the bar.
 		}
-		in.notify("waiting for the tick to end (running systems: %q); interrupt again to quit without the results", world.Running())
+		in.notify("waiting for the tick to end (running systems: %q); interrupt again to quit without the results", world.Monitor().Running())
 	}
 }

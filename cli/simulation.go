@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/cli/internal/remote"
 	"github.com/atoll/atoll/ecs"
 )
 
@@ -20,11 +21,12 @@ type Simulation struct {
 	definition *definition
 	model      instance
 	in         invocation
+	ticks      uint64
 	// taken says which flag uses each file, so that no result overwrites one.
 	taken []takenFile
 
 	// nodes is set while the world is spread, and shares once it has been.
-	nodes  Nodes
+	nodes  remote.Nodes
 	shares []NodeShare
 
 	afterTick, atEnd, cleanups []func(context.Context) error
@@ -33,9 +35,8 @@ type Simulation struct {
 // Model returns the name of the model.
 func (s *Simulation) Model() string { return s.definition.model }
 
-// Job returns the world's settings, from the file, the variables and the flags.
-// It has no Input, as the entities are in the engine by now.
-func (s *Simulation) Job() Job { return s.definition.job() }
+// Ticks returns how many ticks the run is to have, from its start.
+func (s *Simulation) Ticks() uint64 { return s.ticks }
 
 // Metrics computes the model's figures, between two ticks.
 func (s *Simulation) Metrics(ctx context.Context) (map[string]float64, error) {

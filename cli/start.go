@@ -10,8 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/internal/settings"
+	"github.com/atoll/atoll/internal/ticklog"
 )
 
 // An origin is where a run's first state comes from: a journal that holds a
@@ -27,6 +28,9 @@ func (c *runCommand) define(in invocation) (*definition, origin, error) {
 		return nil, origin{}, badInput("--input and --load both give the first entities; leave one out")
 	}
 	from, backend := c.Flags.sources(c.Shards), c.Flags.Settings.Backend
+	if c.Seed != nil {
+		from.Flags = append(from.Flags, settings.Flag{Name: "--seed", Key: "seed", Value: settings.Verbatim(*c.Seed)})
+	}
 	d, err := in.define(from, backend)
 	if err != nil {
 		return nil, origin{}, err
@@ -64,7 +68,7 @@ func newestSnapshot(dir string) (*ecs.Snapshot, error) {
 		return nil, nil
 	}
 	for _, entry := range slices.Backward(entries) {
-		if name := entry.Name(); atoll.IsSnapshotName(name) {
+		if name := entry.Name(); ticklog.IsSnapshotName(name) {
 			if snapshot, err := readSnapshotFile(filepath.Join(dir, name), nil); err == nil {
 				return snapshot, nil
 			}

@@ -24,6 +24,15 @@ type Summary struct {
 	Nodes    []NodeShare        `json:"nodes,omitempty"` // of a run on several, this one first
 }
 
+// A NodeShare is what one node has done in a run.
+type NodeShare struct {
+	Address      string  `json:"address"`
+	Work         float64 `json:"work"`     // its part of the time that all have spent computing
+	Entities     int     `json:"entities"` // that it had at the end
+	Ticks        uint64  `json:"ticks"`    // that it took part in, also those repeated
+	BytesPerTick uint64  `json:"bytes_per_tick"`
+}
+
 func (s *Simulation) summarize(ctx context.Context, elapsed time.Duration) (summary Summary, err error) {
 	err = s.Engine.View(ctx, func(w *ecs.World) error {
 		checksum, err := w.Checksum()
@@ -56,19 +65,19 @@ func (s Summary) print(w io.Writer, asJSON bool) error {
 			Metrics map[string]metric `json:"metrics"`
 		}{s, metrics})
 	}
-	table := newTable(w)
-	fmt.Fprintf(table, "ticks\t%d\nentities\t%d\nchecksum\t%s\nseconds\t%.3f\n", s.Ticks, s.Entities, s.Checksum, s.Seconds)
+	lines := aligned(w)
+	fmt.Fprintf(lines, "ticks\t%d\nentities\t%d\nchecksum\t%s\nseconds\t%.3f\n", s.Ticks, s.Entities, s.Checksum, s.Seconds)
 	for _, name := range slices.Sorted(maps.Keys(metrics)) {
-		fmt.Fprintf(table, "%s\t%v\n", name, metrics[name])
+		fmt.Fprintf(lines, "%s\t%v\n", name, metrics[name])
 	}
 	for _, n := range s.Nodes {
-		fmt.Fprintf(table, "node\t%s: %.0f%% of the work, %d entities, %d ticks, %d bytes per tick\n",
+		fmt.Fprintf(lines, "node\t%s: %.0f%% of the work, %d entities, %d ticks, %d bytes per tick\n",
 			Printable(n.Address), 100*n.Work, n.Entities, n.Ticks, n.BytesPerTick)
 	}
-	return table.Flush()
+	return lines.Flush()
 }
 
-func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
+func aligned(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
 type metric float64
 

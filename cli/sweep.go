@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"runtime"
 	"slices"
 	"strconv"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/atoll/atoll/actors"
+	"github.com/atoll/atoll/cli/internal/remote"
 )
 
 // maxJobs is the most runs of a sweep that go on at once.
@@ -25,14 +25,14 @@ const maxJobs = 1024
 
 type sweepCommand struct {
 	Flags  worldFlags `embed:""`
-	Vary   []string   `sep:"none" placeholder:"KEY=VALUES" help:"Give a key each of a list of values and ranges, as in params.side=16,32 or params.density=0.1..0.5:0.1. May be repeated."`
+	Vary   []string   `sep:"none" placeholder:"KEY=VALUES" help:"Give a key each of a list of values and ranges, as in params.KEY=16,32 or params.KEY=0.1..0.5:0.1. May be repeated."`
 	Seeds  *string    `placeholder:"VALUES" help:"Run each combination with these seeds, as in 1..10 or a,b,c."`
 	Jobs   int        `placeholder:"N" help:"How many runs at once; 0 is one for each CPU."`
 	Shards string     `default:"1" placeholder:"N" help:"How many shards each run has."`
 	Out    fileName   `placeholder:"FILE.csv" help:"Write the table to this file, instead of standard output."`
 
 	kong.Plugins // the flags of a cluster
-	join         joiner
+	join         remote.Join
 }
 
 // An outcome is how one run of a sweep ended.
@@ -66,7 +66,7 @@ func (c *sweepCommand) Run(ctx context.Context, in invocation) error {
 		return err
 	}
 
-	nodes, err := c.join.open(ctx, in)
+	nodes, err := c.join(ctx, in.notify)
 	if err != nil {
 		return err
 	}
@@ -84,15 +84,15 @@ func (c *sweepCommand) Run(ctx context.Context, in invocation) error {
 	return errors.Join(err, sweepFailure(axes, outcomes), host.Close(context.WithoutCancel(ctx)))
 }
 
-func (c *sweepCommand) runAll(ctx context.Context, in invocation, base Job, axes grid, host *actors.System, nodes Nodes) []outcome {
+func (c *sweepCommand) runAll(ctx context.Context, in invocation, base Job, axes grid, host *actors.System, nodes remote.Nodes) []outcome {
 	outcomes := make([]outcome, axes.size())
 	bar := newProgress(in.stderr, uint64(len(outcomes)), "runs")
 	defer bar.clear()
 	var drawing sync.Mutex
-	sweep := Sweep{
-		Base: base, Jobs: cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)),
-		Run: func(ctx context.Context, job Job) (Summary, error) { return in.runIn(ctx, job, host.Proto()) },
-		Done: func(i int, summary Summary, err error) {
+	s := sweep{
+		base: base, axes: axes, jobs: cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)),
+		run: func(ctx context.Context, job Job) (Summary, error) { return in.runIn(ctx, job, host.Proto()) },
+		done: func(i int, summary Summary, err error) {
 			if ctx.Err() == nil || !errors.Is(err, ctx.Err()) {
 				outcomes[i] = outcome{summary, err}
 			}
@@ -102,23 +102,34 @@ func (c *sweepCommand) runAll(ctx context.Context, in invocation, base Job, axes
 		},
 	}
 	for i := range outcomes {
-		outcomes[i].err, sweep.Settings = errInterrupted, append(sweep.Settings, axes.settings(i))
+		outcomes[i].err = errInterrupted
 	}
 	if nodes != nil {
-		nodes.Sweep(ctx, sweep)
+		s.runOn(ctx, nodes)
 	} else {
-		sweep.runHere(ctx)
+		s.runHere(ctx)
 	}
 	return outcomes
 }
 
-func (s Sweep) runHere(ctx context.Context) {
+// A sweep is a job, to be run at each point of a grid.
+type sweep struct {
+	base Job
+	axes grid
+	// run does up to jobs runs at once in this process.
+	run  func(context.Context, Job) (Summary, error)
+	jobs int
+	// done is called once for each run that has ended, from any goroutine.
+	done func(run int, summary Summary, err error)
+}
+
+func (s sweep) runHere(ctx context.Context) {
 	var workers errgroup.Group
-	workers.SetLimit(s.Jobs)
-	for i := 0; i < len(s.Settings) && ctx.Err() == nil; i++ {
+	workers.SetLimit(s.jobs)
+	for i := 0; i < s.axes.size() && ctx.Err() == nil; i++ {
 		workers.Go(func() error {
-			summary, err := s.Run(ctx, s.Base.With(s.Settings[i]...))
-			s.Done(i, summary, err)
+			summary, err := s.run(ctx, s.base.With(s.axes.settings(i)...))
+			s.done(i, summary, err)
 			return nil
 		})
 	}
@@ -145,14 +156,8 @@ func sweepFailure(axes grid, outcomes []outcome) error {
 
 // writeSweep leaves out the seconds, so that a sweep gives the same bytes each time.
 func writeSweep(w io.Writer, axes grid, metrics []string, outcomes []outcome) error {
-	table := csv.NewWriter(w)
-	write := func(cells ...[]string) {
-		row := slices.Concat(cells...)
-		for i, cell := range row {
-			row[i] = inert(cell)
-		}
-		_ = table.Write(row) // The table remembers its error.
-	}
+	t := table{csv.NewWriter(w)}
+	write := func(cells ...[]string) { t.row(slices.Concat(cells...)) }
 	write(axes.keys(), []string{"ticks", "entities", "checksum"}, metrics, []string{"error"})
 	for i, o := range outcomes {
 		if o.err != nil {
@@ -165,16 +170,5 @@ func writeSweep(w io.Writer, axes grid, metrics []string, outcomes []outcome) er
 		}
 		write(axes.point(i), cells, []string{""})
 	}
-	table.Flush()
-	return table.Error()
-}
-
-var formula = regexp.MustCompile(`^(\s*[-+=@]|[\t\r])`)
-
-// inert keeps a spreadsheet from taking text for a formula. Numbers stay numbers.
-func inert(cell string) string {
-	if formula.MatchString(cell) && !decimal.MatchString(cell) {
-		return "'" + cell
-	}
-	return cell
+	return t.end()
 }

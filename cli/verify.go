@@ -88,7 +88,7 @@ func (d *definition) trial(job Job) atoll.Trial {
 			return instances[e].setUp()
 		},
 		Populate: func(e *atoll.Engine) error { return job.populate(instances[e]) },
-		Release: func(ctx context.Context, e *atoll.Engine) error {
+		Teardown: func(ctx context.Context, e *atoll.Engine) error {
 			defer delete(instances, e)
 			return instances[e].release(ctx)
 		},

@@ -24,7 +24,7 @@ type worldFlags struct {
 // settingFlags override a world file, or the settings that a log carries.
 type settingFlags struct {
 	Backend string   `placeholder:"NAME" help:"Where the model's kernels run: cpu, or another that the model has, such as wasm."`
-	Set     []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a setting, as in params.bodies=1024. May be repeated."`
+	Set     []string `sep:"none" placeholder:"KEY=VALUE" help:"Override a setting, as in clock.rate=30 or params.KEY=10. May be repeated."`
 }
 
 // A fileName is empty only if it was not given. An unset shell variable must
@@ -72,12 +72,16 @@ func (f worldFlags) job(d *definition) (Job, error) {
 		return Job{}, badInput("--input: %w", err)
 	}
 	defer file.Close()
+	tooLarge := badInput("--input %s: larger than the limit of %d GiB", f.Input, maxSharedInput>>30)
+	if info, err := file.Stat(); err == nil && info.Size() > maxSharedInput {
+		return Job{}, tooLarge
+	}
 	job.InputName = string(f.Input)
 	if job.Input, err = io.ReadAll(io.LimitReader(file, maxSharedInput+1)); err != nil {
 		return Job{}, badInput("--input: %w", err)
 	}
-	if len(job.Input) > maxSharedInput {
-		return Job{}, badInput("--input %s: larger than the limit of %d GiB", f.Input, maxSharedInput>>30)
+	if len(job.Input) > maxSharedInput { // A pipe has no size.
+		return Job{}, tooLarge
 	}
 	return job, nil
 }

@@ -14,8 +14,8 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 )
 
-// MaxPanels is the most panels in a chart.
-const MaxPanels = 64
+// maxPanels is the most panels in a chart.
+const maxPanels = 64
 
 // A Chart is panels one above another, over the same stretch of X.
 type Chart struct {
@@ -50,8 +50,8 @@ var (
 
 // WritePNG writes the chart, 1,200 pixels wide. Any goroutine may call it.
 func (c Chart) WritePNG(out io.Writer) error {
-	if len(c.Panels) < 1 || len(c.Panels) > MaxPanels {
-		return fmt.Errorf("a chart has from 1 to %d panels, not %d", MaxPanels, len(c.Panels))
+	if len(c.Panels) < 1 || len(c.Panels) > maxPanels {
+		return fmt.Errorf("a chart has from 1 to %d panels, not %d", maxPanels, len(c.Panels))
 	}
 	var across span
 	plots := make([][]*plot.Plot, len(c.Panels))

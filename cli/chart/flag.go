@@ -2,12 +2,12 @@ package chart
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"time"
 
 	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/cli/internal/pngflag"
 )
 
 type flags struct {
@@ -21,8 +21,8 @@ func start(ctx context.Context, given flags, sim *cli.Simulation) error {
 	if given.Plot == nil {
 		return nil
 	}
-	if *given.Plot == "" {
-		return cli.BadInput(errors.New("--plot needs the name of a file"))
+	if err := pngflag.Check("--plot", *given.Plot); err != nil {
+		return err
 	}
 	// A metric that fails in passing costs the plot a sample, and not the run its results.
 	whole, told := context.WithoutCancel(ctx), false
@@ -40,8 +40,8 @@ func start(ctx context.Context, given flags, sim *cli.Simulation) error {
 	switch first := h.samples[0].figures; {
 	case first != nil && len(first) == 0:
 		return cli.BadInput(fmt.Errorf("--plot: the model %s has no metrics", sim.Model()))
-	case len(first) > MaxPanels:
-		return cli.BadInput(fmt.Errorf("--plot: the model %s has %d metrics, and a plot holds %d", sim.Model(), len(first), MaxPanels))
+	case len(first) > maxPanels:
+		return cli.BadInput(fmt.Errorf("--plot: the model %s has %d metrics, and a plot holds %d", sim.Model(), len(first), maxPanels))
 	}
 	sim.AfterTick(func(context.Context) error {
 		h.afterTick()

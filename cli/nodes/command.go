@@ -11,8 +11,8 @@ import (
 	"runtime"
 	"syscall"
 
-	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/cli/internal/remote"
 	"github.com/atoll/atoll/serve/cluster"
 )
 
@@ -26,17 +26,17 @@ type nodeFlags struct {
 	Attached bool `hidden:""`
 }
 
-func nodeCommand(p cli.Program) cli.AnyCommand {
+func nodeCommand(host remote.Host) cli.AnyCommand {
 	return cli.Command[nodeFlags]{
 		Name: "node",
 		Help: "Join a cluster, and take a share of its runs and sweeps until stopped.",
 		Run: func(ctx context.Context, flags nodeFlags, stdout io.Writer) error {
-			return serve(ctx, p, flags, stdout)
+			return serve(ctx, host, flags, stdout)
 		},
 	}
 }
 
-func serve(ctx context.Context, p cli.Program, flags nodeFlags, stdout io.Writer) (err error) {
+func serve(ctx context.Context, host remote.Host, flags nodeFlags, stdout io.Writer) (err error) {
 	if flags.Jobs < 0 || flags.Jobs > maxJobs {
 		return cli.BadInput(fmt.Errorf("--jobs: must be from 1 to %d, or 0 for one for each CPU, not %d", maxJobs, flags.Jobs))
 	}
@@ -56,14 +56,8 @@ func serve(ctx context.Context, p cli.Program, flags nodeFlags, stdout io.Writer
 	}
 	defer func() { err = errors.Join(err, leave(ctx, node)) }()
 	err = cmp.Or(
-		cluster.Work(node, service, cmp.Or(flags.Jobs, min(runtime.GOMAXPROCS(0), maxJobs)), worker(p.Run)),
-		cluster.Follow(node, service, func(ctx context.Context, plan []byte, follow func(*atoll.Engine) error) error {
-			job, err := decode[cli.Job](plan)
-			if err != nil {
-				return err
-			}
-			return p.Build(ctx, job, follow)
-		}))
+		cluster.Work(node, service, cmp.Or(flags.Jobs, min(runtime.GOMAXPROCS(0), maxJobs)), host.Work),
+		cluster.Follow(node, service, host.Build))
 	if err != nil {
 		return err
 	}

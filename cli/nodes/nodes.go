@@ -1,9 +1,7 @@
 package nodes
 
 import (
-	"bytes"
 	"context"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,6 +11,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/cli/internal/remote"
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/serve/cluster"
 	"github.com/atoll/atoll/serve/cluster/etcd"
@@ -27,8 +26,11 @@ const closeTimeout = 10 * time.Second
 // With returns the program with the command "node", and the flags of "run" and
 // "sweep" that use nodes. Give it a program that has all its models.
 func With(p cli.Program) cli.Program {
-	p.Cluster = cli.Cluster[useFlags]{Join: join}
-	p.Commands = append(slices.Clip(p.Commands), nodeCommand(p))
+	host := remote.Attach(&p, func() (any, remote.Join) {
+		flags := new(useFlags)
+		return flags, flags.join
+	})
+	p.Commands = append(slices.Clip(p.Commands), nodeCommand(host))
 	return p
 }
 
@@ -43,7 +45,7 @@ type joinFlags struct {
 	TLSKey      string        `group:"Nodes" name:"tls-key" placeholder:"FILE" help:"The key of that certificate."`
 	TLSCA       string        `group:"Nodes" name:"tls-ca" placeholder:"FILE" help:"The authority that has signed the certificates of all nodes."`
 	Insecure    bool          `group:"Nodes" help:"Go beyond loopback without TLS. Whoever reaches the port can then use the node."`
-	NodeTimeout time.Duration `group:"Nodes" placeholder:"1.5s" help:"How long a node may be silent before it counts as lost; the same on all."`
+	NodeTimeout time.Duration `group:"Nodes" placeholder:"DURATION" help:"How long a node may be silent before it counts as lost, the same on all; the default is 1.5s."`
 }
 
 func (f joinFlags) start(ctx context.Context) (*cluster.Node, error) {
@@ -75,32 +77,4 @@ func leave(ctx context.Context, node *cluster.Node) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 	defer cancel()
 	return node.Close(ctx)
-}
-
-// encode is for plain data, which cannot fail. Unlike JSON, gob keeps NaN and any bytes.
-func encode[T any](value T) []byte {
-	var data bytes.Buffer
-	_ = gob.NewEncoder(&data).Encode(value)
-	return data.Bytes()
-}
-
-func decode[T any](data []byte) (value T, err error) {
-	err = gob.NewDecoder(bytes.NewReader(data)).Decode(&value)
-	return value, err
-}
-
-// worker does the runs of a sweep.
-func worker(run func(context.Context, cli.Job) (cli.Summary, error)) cluster.Worker {
-	return func(ctx context.Context, common, own []byte) ([]byte, error) {
-		base, err := decode[cli.Job](common)
-		if err != nil {
-			return nil, err
-		}
-		settings, err := decode[[]string](own)
-		if err != nil {
-			return nil, err
-		}
-		summary, err := run(ctx, base.With(settings...))
-		return encode(summary), err
-	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/cli/internal/remote"
 	"github.com/atoll/atoll/serve/cluster"
 )
 
@@ -22,13 +23,13 @@ const maxNodes = 64
 type useFlags struct {
 	Nodes        *int          `group:"Nodes" placeholder:"N" help:"Share the work among N processes on this machine, this one included."`
 	Await        int           `group:"Nodes" placeholder:"N" help:"Start once N nodes are there, this one included; with --peers or --etcd the default is 2."`
-	AwaitTimeout time.Duration `group:"Nodes" default:"30s" help:"How long to wait for that."`
-	Checkpoint   time.Duration `group:"Nodes" default:"10s" help:"How often a run copies its world, to go back to if a node is lost."`
+	AwaitTimeout time.Duration `group:"Nodes" default:"30s" placeholder:"DURATION" help:"How long to wait for that; the default is ${default}."`
+	Checkpoint   time.Duration `group:"Nodes" name:"checkpoint-interval" default:"10s" placeholder:"DURATION" help:"How often a run copies its world in memory, to go back to if a node is lost; the default is ${default}."`
 	Join         joinFlags     `embed:""`
 }
 
 // wanted returns how many nodes to wait for, or 0 if the flags ask for no cluster.
-func (f useFlags) wanted() (int, error) {
+func (f *useFlags) wanted() (int, error) {
 	j := f.Join
 	joins := len(j.Peers)+len(j.Etcd) > 0
 	secured := j.Advertise+j.TLSCert+j.TLSKey+j.TLSCA != "" || j.Insecure
@@ -38,7 +39,7 @@ func (f useFlags) wanted() (int, error) {
 	case f.Await < 0 || f.Await > maxNodes:
 		return 0, fmt.Errorf("--await: must be from 1 to %d, not %d", maxNodes, f.Await)
 	case f.Checkpoint <= 0 || f.AwaitTimeout <= 0:
-		return 0, errors.New("--checkpoint and --await-timeout must be longer than 0s")
+		return 0, errors.New("--checkpoint-interval and --await-timeout must be longer than 0s")
 	case f.Nodes != nil && (joins || secured):
 		return 0, errors.New("--nodes makes a cluster on this machine alone; to use others too, start the command node on each and leave --nodes out")
 	case f.Nodes != nil:
@@ -62,19 +63,19 @@ type group struct {
 	spread   *cluster.Spread
 }
 
-func join(ctx context.Context, flags useFlags, notify func(string, ...any)) (cli.Nodes, error) {
-	count, err := flags.wanted()
+func (f *useFlags) join(ctx context.Context, notify func(string, ...any)) (remote.Nodes, error) {
+	count, err := f.wanted()
 	if err != nil {
 		return nil, cli.BadInput(err)
 	}
 	if count == 0 {
 		return nil, nil
 	}
-	node, err := flags.Join.start(ctx)
+	node, err := f.Join.start(ctx)
 	if err != nil {
 		return nil, err
 	}
-	g := &group{node: node, flags: flags, notify: notify}
+	g := &group{node: node, flags: *f, notify: notify}
 	if err := g.assemble(ctx, count); err != nil {
 		return nil, errors.Join(err, g.Close(ctx))
 	}
@@ -100,21 +101,21 @@ func (g *group) assemble(ctx context.Context, count int) error {
 	return nil
 }
 
-// Spread implements [cli.Nodes].
-func (g *group) Spread(ctx context.Context, engine *atoll.Engine, job cli.Job) (err error) {
-	g.spread, err = cluster.Lead(ctx, g.node, engine, cluster.SpreadConfig{Name: service, Plan: encode(job), Checkpoint: g.flags.Checkpoint})
+// Spread implements [remote.Nodes].
+func (g *group) Spread(ctx context.Context, engine *atoll.Engine, job []byte) (err error) {
+	g.spread, err = cluster.Lead(ctx, g.node, engine, cluster.SpreadConfig{Name: service, Plan: job, Checkpoint: g.flags.Checkpoint})
 	return err
 }
 
-// Reunite implements [cli.Nodes].
-func (g *group) Reunite(ctx context.Context) (all []cli.NodeShare, err error) {
+// Reunite implements [remote.Nodes].
+func (g *group) Reunite(ctx context.Context) (all []remote.Share, err error) {
 	shares, err := g.spread.Shares(ctx)
 	var busy time.Duration
 	for _, s := range shares {
 		busy += s.Busy
 	}
 	for _, s := range shares {
-		all = append(all, cli.NodeShare{
+		all = append(all, remote.Share{
 			Address: s.Address, Work: float64(s.Busy) / float64(max(busy, 1)),
 			Entities: s.Entities, Ticks: s.Ticks, BytesPerTick: s.Sent / max(s.Ticks, 1),
 		})
@@ -122,26 +123,18 @@ func (g *group) Reunite(ctx context.Context) (all []cli.NodeShare, err error) {
 	return all, errors.Join(err, g.spread.Close(ctx))
 }
 
-// Sweep implements [cli.Nodes].
-func (g *group) Sweep(ctx context.Context, sweep cli.Sweep) {
+// Sweep implements [remote.Nodes].
+func (g *group) Sweep(ctx context.Context, sweep remote.Sweep) {
 	var counting sync.Mutex
 	runs := map[string]int{}
 	batch := cluster.Batch{
-		Name: service, Common: encode(sweep.Base), Slots: sweep.Jobs,
-		Worker: worker(sweep.Run),
+		Name: service, Common: sweep.Job, Jobs: sweep.Settings, Worker: sweep.Work, Slots: sweep.Jobs,
 		Done: func(run int, address string, result []byte, err error) {
-			var summary cli.Summary
-			if err == nil {
-				summary, err = decode[cli.Summary](result)
-			}
-			sweep.Done(run, summary, err)
+			sweep.Done(run, result, err)
 			counting.Lock()
 			defer counting.Unlock()
 			runs[address]++
 		},
-	}
-	for _, settings := range sweep.Settings {
-		batch.Jobs = append(batch.Jobs, encode(settings))
 	}
 	_ = cluster.Distribute(ctx, g.node, batch) // The sweep knows that it was interrupted.
 	for _, address := range slices.Sorted(maps.Keys(runs)) {
@@ -149,7 +142,7 @@ func (g *group) Sweep(ctx context.Context, sweep cli.Sweep) {
 	}
 }
 
-// Close implements [cli.Nodes].
+// Close implements [remote.Nodes].
 func (g *group) Close(ctx context.Context) (err error) {
 	defer g.children.end()
 	if g.spread != nil {

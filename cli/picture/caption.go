@@ -18,6 +18,32 @@ type caption struct {
 	title           string
 	tick            uint64
 	entities, shown int
+	legend          []string // an entry for each group
+}
+
+func legendOf(groups []string, marks []mark) (entries []string) {
+	var counts [len(groupColours)]int
+	for _, m := range marks {
+		counts[m.group]++
+	}
+	for i, name := range groups {
+		entries = append(entries, fmt.Sprint(name, " ", counts[i]))
+	}
+	return entries
+}
+
+// placeLegend returns where each entry's swatch goes, in rows below the first line.
+func (c caption) placeLegend(face font.Face, em, margin, width int) (swatches []image.Rectangle) {
+	at := image.Pt(margin, 2*em)
+	for _, entry := range c.legend {
+		length := em + font.MeasureString(face, entry).Ceil()
+		if at.X > margin && at.X+length > width-margin {
+			at = image.Pt(margin, at.Y+3*em/2)
+		}
+		swatches = append(swatches, image.Rect(0, 0, 3*em/4, 3*em/4).Add(at))
+		at.X += length + em
+	}
+	return swatches
 }
 
 func (c caption) String() string {
@@ -43,8 +69,12 @@ func (c caption) under(drawn *image.Paletted, scale float64) (image.Image, error
 	}
 	defer face.Close()
 
-	strip := image.NewAlpha(image.Rect(0, 0, width, 2*em))
-	margin, baseline := width*3/100, em
+	margin, baseline, height := width*3/100, em, 2*em
+	swatches := c.placeLegend(face, em, margin, width)
+	if len(swatches) > 0 {
+		height = swatches[len(swatches)-1].Max.Y + em
+	}
+	strip := image.NewAlpha(image.Rect(0, 0, width, height))
 	pen := font.Drawer{Dst: strip, Src: image.Opaque, Face: face, Dot: fixed.P(margin, baseline)}
 	pen.DrawString(c.String())
 
@@ -56,11 +86,18 @@ func (c caption) under(drawn *image.Paletted, scale float64) (image.Image, error
 		pen.DrawString(label)
 		draw.Draw(strip, bar, image.Opaque, image.Point{}, draw.Src)
 	}
+	for i, swatch := range swatches {
+		pen.Dot = fixed.P(swatch.Min.X+em, swatch.Max.Y)
+		pen.DrawString(c.legend[i])
+	}
 
-	whole := image.NewPaletted(image.Rect(0, 0, width, top+2*em), slices.Concat(drawn.Palette, ramp(greyLevels, night, chalk)))
+	whole := image.NewPaletted(image.Rect(0, 0, width, top+height), slices.Concat(drawn.Palette, ramp(greyLevels, night, chalk)))
 	below := whole.Pix[copy(whole.Pix, drawn.Pix):]
 	for i, cover := range strip.Pix {
 		below[i] = uint8(len(drawn.Palette) + level(float64(cover)/255, greyLevels))
+	}
+	for i, swatch := range swatches {
+		draw.Draw(whole, swatch.Add(image.Pt(0, top)), image.NewUniform(groupColours[i]), image.Point{}, draw.Src)
 	}
 	return whole, nil
 }

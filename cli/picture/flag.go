@@ -8,6 +8,7 @@ import (
 	"io"
 
 	"github.com/atoll/atoll/cli"
+	"github.com/atoll/atoll/cli/internal/pngflag"
 	"github.com/atoll/atoll/ecs"
 )
 
@@ -15,8 +16,8 @@ import (
 type Views map[string]View
 
 type flags struct {
-	PNG  *string `name:"png" placeholder:"FILE" help:"Draw the world into this PNG file after the last tick."`
-	Size *int    `name:"png-size" placeholder:"PIXELS" help:"The longer side of that drawing; default 1024."`
+	PNG  *string `name:"png" placeholder:"FILE.png" help:"Draw the world into this PNG file after the last tick."`
+	Size *int    `name:"png-size" placeholder:"N" help:"The longer side of that drawing in pixels; the default is 1024."`
 }
 
 // Flag returns the extension that gives "run" the flags --png and --png-size.
@@ -31,10 +32,13 @@ func (views Views) start(_ context.Context, given flags, sim *cli.Simulation) er
 	switch {
 	case given.PNG == nil && given.Size == nil:
 		return nil
-	case given.PNG == nil || *given.PNG == "":
+	case given.PNG == nil:
 		return refuse("--png needs the name of a file")
 	case view.collect == nil:
 		return refuse("--png: the model %s has no picture; give it a view in the program's picture.Flag", sim.Model())
+	}
+	if err := pngflag.Check("--png", *given.PNG); err != nil {
+		return err
 	}
 	if err := checkSize(size); err != nil {
 		return refuse("--png-size: %w", err)

@@ -96,7 +96,7 @@ func (f frame) snapped(size int) frame {
 		scale = 1 / math.Ceil(1/f.scale)
 	}
 	if scale < float64(size/32) {
-		f.width, f.height = max(MinSize, int(float64(f.width)*scale/f.scale)), max(MinSize/2, int(float64(f.height)*scale/f.scale))
+		f.width, f.height = max(minSize, int(float64(f.width)*scale/f.scale)), max(minSize/2, int(float64(f.height)*scale/f.scale))
 	}
 	f.width, f.height, f.scale = f.width&^1, f.height&^1, scale
 	// Each tile's corner lands a little inside a pixel, where rounding cannot move it out.

@@ -45,10 +45,10 @@ func drawThings(t *testing.T, view View, things ...thing) drawing {
 	defer w.Close(context.Background())
 	_, err = ecs.SpawnAll(w, things)
 	must(t, err)
-	whole, err := view.Draw(w, "things", MinSize)
+	whole, err := view.Draw(w, "things", minSize)
 	must(t, err)
 	size := whole.Bounds().Size()
-	if size.X > MinSize || size.Y > MinSize+20 {
+	if size.X > minSize || size.Y > minSize+20 {
 		t.Fatalf("the picture measures %v", size)
 	}
 	return drawing{whole.(*image.Paletted).SubImage(image.Rect(0, 0, size.X, size.Y-20)).(*image.Paletted)}
@@ -135,7 +135,7 @@ func TestASlabLeavesOutWhatIsBeforeAndBehind(t *testing.T) {
 	if q := drawThings(t, dots.Slab(1), things...).bright(); q[0] > 0 || q[3] > 0 || q[1] == 0 || q[2] == 0 {
 		t.Errorf("the quarters have %v bright pixels", q)
 	}
-	if got, want := (caption{"things", 7, 5, 2}).String(), "2 of 5 entities"; !strings.Contains(got, want) {
+	if got, want := (caption{title: "things", tick: 7, entities: 5, shown: 2}).String(), "2 of 5 entities"; !strings.Contains(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -9,7 +9,7 @@ import (
 )
 
 func TestInspect(t *testing.T) {
-	const guest = "../../wasmpool/guests/c/kernels.wasm"
+	const guest = "../../internal/guests/c.wasm"
 	noisy := filepath.Join(t.TempDir(), "noisy.wasm")
 	if err := os.WriteFile(noisy, []byte("\x00asm\x01\x00\x00\x00\x00\x06\x05\x1b[2J\n"), 0o600); err != nil {
 		t.Fatal(err)

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/atoll/atoll/cli"
@@ -16,7 +14,7 @@ import (
 )
 
 type inspectorFlags struct {
-	Inspect string `placeholder:"127.0.0.1:PORT" help:"Serve the inspector's page at this address during the run."`
+	Inspect string `placeholder:"HOST:PORT" help:"Serve the inspector's page during the run, as at 127.0.0.1:8080."`
 	Paused  bool   `help:"With --inspect: pause before the first tick and after the last, until the page resumes."`
 }
 
@@ -58,7 +56,7 @@ func startInspector(ctx context.Context, flags inspectorFlags, sim *cli.Simulati
 	if !local {
 		sim.Notify("whoever can reach that address sees the whole world; pause and step are off")
 	}
-	left := ticksOf(sim.Job())
+	left := sim.Ticks()
 	sim.AfterTick(func(ctx context.Context) error {
 		if left--; left == 0 {
 			if !flags.Paused {
@@ -72,15 +70,6 @@ func startInspector(ctx context.Context, flags inspectorFlags, sim *cli.Simulati
 	})
 	gate.pass(ctx)
 	return nil
-}
-
-func ticksOf(job cli.Job) (ticks uint64) {
-	for _, setting := range job.Settings {
-		if text, ok := strings.CutPrefix(setting, "ticks="); ok {
-			ticks, _ = strconv.ParseUint(text, 10, 64) // The run has checked it.
-		}
-	}
-	return ticks
 }
 
 // A gate lets a clock pace a loop that calls Step itself: each step of the clock

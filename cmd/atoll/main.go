@@ -1,7 +1,8 @@
 // Atoll runs the models that ship with the framework, and inspects files.
 //
-//	atoll run examples/nbody/world.toml
-//	atoll verify examples/life/world.toml --ticks 50
+//	atoll init nbody
+//	atoll run world.toml
+//	atoll verify world.toml --ticks 5
 //	atoll inspect guest.wasm
 //
 // "atoll run --help" lists the flags. Package cli gives the same command line

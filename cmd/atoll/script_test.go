@@ -9,12 +9,14 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/atoll/atoll/gpu/gputest"
+	"github.com/atoll/atoll/internal/debug"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"atoll": main}) }
 
 // TestOneResultIsKept runs one script for each model and backend.
 func TestOneResultIsKept(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ model, backend, size string }{
 		{"boids", "cpu", "params.boids=130"},
 		{"life", "cpu", "params.side=32"},
@@ -23,10 +25,11 @@ func TestOneResultIsKept(t *testing.T) {
 		{"nbody", "gpu", "params.bodies=130"},
 	} {
 		t.Run(c.model+"/"+c.backend, func(t *testing.T) {
+			t.Parallel()
 			if c.backend == "gpu" {
 				gputest.Require(t)
 			}
-			testscript.Run(t, testscript.Params{Dir: "testdata", Cmds: commands, Setup: func(env *testscript.Env) error {
+			testscript.Run(t, testscript.Params{Files: []string{"testdata/kept.txtar"}, Cmds: commands, Setup: func(env *testscript.Env) error {
 				// The GPU's library and driver are found through the environment.
 				env.Vars = append(os.Environ(), "WORK="+env.WorkDir, "GORACE=atexit_sleep_ms=0", "BACKEND="+c.backend, "SIZE="+c.size)
 				world, err := filepath.Abs("../../examples/" + c.model + "/world.toml")
@@ -35,6 +38,14 @@ func TestOneResultIsKept(t *testing.T) {
 			}})
 		})
 	}
+}
+
+func TestTheManual(t *testing.T) {
+	t.Parallel()
+	testscript.Run(t, testscript.Params{
+		Files: []string{"testdata/manual.txtar"}, Cmds: commands,
+		Condition: func(name string) (bool, error) { return name == "race" && debug.Enabled, nil },
+	})
 }
 
 var commands = map[string]func(*testscript.TestScript, bool, []string){

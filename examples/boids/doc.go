@@ -1,6 +1,7 @@
 // Package boids simulates flocking in a square whose opposite edges are joined.
 //
-//	go run ./cmd/atoll run examples/boids/world.toml --png boids.png
+//	atoll init boids
+//	atoll run world.toml --png boids.png
 //
 // Each boid keeps its distance from those that it notices, flies as they do and
 // stays among them. No rule speaks of flocks, which form all the same.

@@ -67,13 +67,12 @@ func Model() cli.Model[Params] {
 			return run.Engine.Add(System(run.Params))
 		},
 		Generate: func(run *cli.Run[Params]) error {
-			_, err := ecs.SpawnAll(run.World, Scatter(run.Params, run.Engine.Seed()))
+			_, err := ecs.SpawnAll(run.World, scatter(run.Params, run.Engine.Seed()))
 			return err
 		},
 		Write: func(run *cli.Run[Params], out io.Writer) error {
 			_, err := fmt.Fprintln(out, "x,y,vx,vy")
-			for e := range run.World.Entities() {
-				b, _ := ecs.Get[Boid](run.World, e)
+			for _, b := range ecs.EntitiesWith[Boid](run.World) {
 				_, err = fmt.Fprintf(out, "%v,%v,%v,%v\n", b.Position.X, b.Position.Y, b.Velocity.X, b.Velocity.Y)
 			}
 			return err // out remembers its first

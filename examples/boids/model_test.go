@@ -82,7 +82,7 @@ func TestASteadyTickAllocatesNothing(t *testing.T) {
 	defer w.Close(context.Background())
 	must(ecs.SetResource(w, Luck{}))
 	must(w.Add(System(p)))
-	_, err = ecs.SpawnAll(w, Scatter(p, random.NumberSeed(1)))
+	_, err = ecs.SpawnAll(w, scatter(p, random.NumberSeed(1)))
 	must(err)
 	if n := testing.AllocsPerRun(50, func() { must(w.Step(t.Context(), 1.0/30)) }); n != 0 {
 		t.Errorf("a tick makes %v allocations", n)

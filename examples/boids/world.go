@@ -10,8 +10,8 @@ import (
 	"github.com/atoll/atoll/random"
 )
 
-// Scatter returns boids at random places, flying in random directions.
-func Scatter(p Params, seed random.Seed) []Boid {
+// scatter returns boids at random places, flying in random directions.
+func scatter(p Params, seed random.Seed) []Boid {
 	luck, side := random.New(seed.Generation().Derive("boids")), p.side()
 	boids := make([]Boid, p.Boids)
 	for i := range boids {

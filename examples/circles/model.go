@@ -12,8 +12,8 @@ import (
 	"github.com/atoll/atoll/ecs"
 )
 
-// MaxAgents is the most agents that a world file may ask for.
-const MaxAgents = 1 << 26
+// maxAgents is the most agents that a world file may ask for.
+const maxAgents = 1 << 26
 
 //go:embed world.toml
 var worldFile string
@@ -26,8 +26,8 @@ type Params struct {
 
 // Validate returns an error if a parameter is out of range.
 func (p Params) Validate() error {
-	if p.Agents < 1 || p.Agents > MaxAgents {
-		return diagnostics.BadSetting("agents", fmt.Sprintf("must be from 1 to %d, not %d", MaxAgents, p.Agents))
+	if p.Agents < 1 || p.Agents > maxAgents {
+		return diagnostics.BadSetting("agents", fmt.Sprintf("must be from 1 to %d, not %d", maxAgents, p.Agents))
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package circles
 
 import (
-	"context"
 	"errors"
 	"math"
 	"testing"
@@ -9,26 +8,17 @@ import (
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/atolltest"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/examples/internal/clitest"
 	"github.com/atoll/atoll/internal/debug"
 	"github.com/atoll/atoll/kit/spatial"
 	"github.com/atoll/atoll/linalg"
 )
 
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newWorld(t testing.TB, positions []Position) (w *ecs.World, step func()) {
 	t.Helper()
-	w, err := ecs.NewWorld(ecs.Config{Shards: 1})
-	check(t, err)
-	t.Cleanup(func() { check(t, w.Close(context.WithoutCancel(t.Context()))) })
-	check(t, w.Add(Systems()...))
-	check(t, Populate(w, positions))
-	return w, func() { check(t, w.Step(t.Context(), 1)) }
+	w = clitest.NewWorld(t, ecs.Config{Shards: 1}, Systems()...)
+	clitest.Check(t, Populate(w, positions))
+	return w, func() { clitest.Check(t, w.Step(t.Context(), 1)) }
 }
 
 // allPairs is the model as it is published, for one agent.

@@ -1,9 +1,10 @@
 // Package life is Conway's Game of Life with each live cell an entity, on an
 // unbounded plane or a torus.
 //
-//	go run ./cmd/atoll run examples/life/world.toml
+//	atoll init life
+//	atoll run world.toml
 //
-// It starts from the RLE file given with --input (see [ReadRLE]), or else from a
+// It starts from the RLE file given with --input (see README.md), or else from a
 // random [Soup], and reports the metric population.
 //
 // Read systems.go first: it is the whole simulation, and shows a parallel system

@@ -14,8 +14,7 @@ import (
 // A glider moves one place down and to the right in four generations.
 func Example() {
 	ctx := context.Background()
-	glider, err := life.ReadRLE(strings.NewReader("x = 3, y = 3\nbo$2bo$3o!"))
-	check(err)
+	glider := life.Pattern{Cells: []life.Cell{{X: 1}, {X: 2, Y: 1}, {Y: 2}, {X: 1, Y: 2}, {X: 2, Y: 2}}}
 
 	world, err := ecs.NewWorld(ecs.Config{})
 	check(err)
@@ -26,7 +25,7 @@ func Example() {
 	}
 
 	rows := slices.Repeat([]string{"...."}, 4)
-	for cell := range life.Cells(world) {
+	for _, cell := range ecs.EntitiesWith[life.Cell](world) {
 		rows[cell.Y] = rows[cell.Y][:cell.X] + "O" + rows[cell.Y][cell.X+1:]
 	}
 	fmt.Println(strings.Join(rows, "\n"))

@@ -60,8 +60,8 @@ func (h *header) parseRule(text string) error {
 		return fmt.Errorf("unsupported rule %.60q; the only bounded grid is a torus without a shift, as in B3/S23:T30,20", text)
 	}
 	h.space = Space{number(sides[1]), number(cmp.Or(sides[2], sides[1]))}
-	if max(h.space.Width, h.space.Height) > MaxSide {
-		return fmt.Errorf("a side of the torus %s is past the limit of %d", shape, MaxSide)
+	if max(h.space.Width, h.space.Height) > maxSide {
+		return fmt.Errorf("a side of the torus %s is past the limit of %d", shape, maxSide)
 	}
 	return nil
 }

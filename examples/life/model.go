@@ -53,7 +53,7 @@ func Model() cli.Model[Params] {
 			return Populate(run.World, soup)
 		},
 		Read: func(run *cli.Run[Params], input io.Reader) error {
-			pattern, err := ReadRLE(input)
+			pattern, err := readRLE(input)
 			if err != nil {
 				return err
 			}
@@ -61,7 +61,7 @@ func Model() cli.Model[Params] {
 		},
 		Write: func(run *cli.Run[Params], out io.Writer) error {
 			_, err := fmt.Fprintln(out, "x,y")
-			for cell := range Cells(run.World) {
+			for _, cell := range ecs.EntitiesWith[Cell](run.World) {
 				_, err = fmt.Fprintf(out, "%d,%d\n", cell.X, cell.Y)
 			}
 			return err // out remembers its first

@@ -19,37 +19,32 @@ var command = clitest.World{Model: Model(), File: "world.toml"}
 func saved(t *testing.T, text string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "pattern.rle")
-	must(t, os.WriteFile(path, []byte(text), 0o600))
+	clitest.Check(t, os.WriteFile(path, []byte(text), 0o600))
 	return path
 }
 
-// The files are third-party, and kept beside the repository rather than in it.
 func TestPopulationsMatchAnIndependentProgram(t *testing.T) {
-	const folder = "../../../shared/data/life/"
-	if _, err := os.Stat(folder); err != nil {
-		t.Skip("no reference data:", err)
-	}
-	for _, row := range strings.Split(strings.TrimSpace(clitest.Contents(t, folder+"expected.tsv")), "\n")[1:] {
+	for _, row := range strings.Split(strings.TrimSpace(clitest.Contents(t, clitest.Reference(t, "life", "expected.tsv"))), "\n")[1:] {
 		var (
 			file             string
 			generation, want int
 		)
 		_, err := fmt.Sscan(row, &file, &generation, &want)
-		must(t, err)
+		clitest.Check(t, err)
 		t.Run(fmt.Sprint(file, "/", generation), func(t *testing.T) {
 			// The race detector and emulators are ten times slower, and get less to do.
 			brief := testing.Short() || debug.Enabled
 			if brief && generation > 2000 {
 				t.Skip("a long run")
 			}
-			if got := command.Run(t, "--input", folder+file, "--ticks", fmt.Sprint(generation)).Metrics["population"]; got != float64(want) {
+			if got := command.Run(t, "--input", clitest.Reference(t, "life", file), "--ticks", fmt.Sprint(generation)).Metrics["population"]; got != float64(want) {
 				t.Errorf("the command gives %v cells, want %d", got, want)
 			}
 			if brief && generation*want > 50_000 {
 				return
 			}
-			p, err := ReadRLE(strings.NewReader(clitest.Contents(t, folder+file)))
-			must(t, err)
+			p, err := readRLE(strings.NewReader(clitest.Contents(t, clitest.Reference(t, "life", file))))
+			clitest.Check(t, err)
 			sameOnAnyShards(t, ecs.Config{}, p, generation, want)
 			sameOnAnyShards(t, ecs.Config{RangeSize: 16, Inline: -1}, p, generation, want)
 		})
@@ -61,9 +56,9 @@ func sameOnAnyShards(t *testing.T, config ecs.Config, p Pattern, generation, pop
 	var sums []ecs.Checksum
 	for _, config.Shards = range []int{1, 2, 7} {
 		w := newWorld(t, config, p)
-		advance(t, w, generation)
+		clitest.Advance(t, w, generation, 1)
 		sum, err := w.Checksum()
-		must(t, err)
+		clitest.Check(t, err)
 		if sums = append(sums, sum); w.Len() != population || sum != sums[0] {
 			t.Errorf("%+v: %d cells and checksum %v, want %d and %v", config, w.Len(), sum, population, sums[0])
 		}

@@ -2,14 +2,13 @@ package life
 
 import (
 	"errors"
-	"iter"
 
 	"github.com/atoll/atoll/ecs"
 	"github.com/atoll/atoll/random"
 )
 
-// MaxCells is the most live cells that a file or a soup may start with.
-const MaxCells = maxSoupSide * maxSoupSide
+// maxCells is the most live cells that a file or a soup may start with.
+const maxCells = maxSoupSide * maxSoupSide
 
 const maxSoupSide = 4096
 
@@ -43,15 +42,4 @@ func Populate(w *ecs.World, p Pattern) error {
 	}
 	_, err := ecs.SpawnAll(w, p.Cells)
 	return err
-}
-
-// Cells returns the live cells of a world, in index order.
-func Cells(w *ecs.World) iter.Seq[Cell] {
-	return func(yield func(Cell) bool) {
-		for e := range w.Entities() {
-			if cell, ok := ecs.Get[Cell](w, e); ok && !yield(cell) {
-				return
-			}
-		}
-	}
 }

@@ -12,10 +12,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Limits of an RLE file, besides [MaxCells] and [MaxSide].
+// Limits of an RLE file, besides maxCells and maxSide.
 const (
-	MaxRun       = 1_000_000_000
-	MaxFileBytes = 64 << 20
+	maxRun       = 1_000_000_000
+	maxFileBytes = 64 << 20
 )
 
 var (
@@ -23,17 +23,17 @@ var (
 	lastRuns   = regexp.MustCompile(`^[\dbo$]+!`)
 )
 
-// ReadRLE reads a pattern in the run-length format of Golly, and places it where
+// readRLE reads a pattern in the run-length format of Golly, and places it where
 // Golly would. The rule must be B3/S23, on the plane or on a torus as in
 // B3/S23:T30,20. An error names the line.
-func ReadRLE(input io.Reader) (Pattern, error) {
+func readRLE(input io.Reader) (Pattern, error) {
 	decoded := transform.NewReader(input, textunicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(decoded, MaxFileBytes+1))
+	data, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 	if err != nil {
 		return Pattern{}, err
 	}
-	if len(data) > MaxFileBytes {
-		return Pattern{}, fmt.Errorf("the file is past the limit of %d MiB", MaxFileBytes>>20)
+	if len(data) > maxFileBytes {
+		return Pattern{}, fmt.Errorf("the file is past the limit of %d MiB", maxFileBytes>>20)
 	}
 	text := whiteSpace.Replace(string(data))
 	var (
@@ -99,8 +99,8 @@ func (d *decoder) decode(line string) error {
 	for _, symbol := range line {
 		switch {
 		case symbol >= '0' && symbol <= '9':
-			if d.count, d.counting = 10*d.count+int64(symbol-'0'), true; d.count > MaxRun {
-				return fmt.Errorf("a run count is past the limit of %d", MaxRun)
+			if d.count, d.counting = 10*d.count+int64(symbol-'0'), true; d.count > maxRun {
+				return fmt.Errorf("a run count is past the limit of %d", maxRun)
 			}
 		case symbol == '!':
 			d.ended = true
@@ -138,8 +138,8 @@ func (d *decoder) run(symbol rune, n int64) error {
 func (d *decoder) live(n int64) error {
 	space, corner := d.header.space, d.header.corner()
 	switch {
-	case n > int64(MaxCells-len(d.cells)):
-		return fmt.Errorf("a run of %d takes the pattern past the limit of %d live cells", n, MaxCells)
+	case n > int64(maxCells-len(d.cells)):
+		return fmt.Errorf("a run of %d takes the pattern past the limit of %d live cells", n, maxCells)
 	case space.Width > 0 && d.next.X+n-corner.X > space.Width:
 		return fmt.Errorf("the pattern is wider than its torus of %d", space.Width)
 	case space.Height > 0 && d.next.Y-corner.Y >= space.Height:

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"github.com/atoll/atoll/examples/internal/clitest"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -20,7 +21,7 @@ func TestPatternsAsPeopleSaveThem(t *testing.T) {
 	want := []Cell{{1, 0}, {2, 1}, {0, 3}, {1, 3}, {2, 3}, {12, 3}}
 	with := func(pairs ...string) string { return strings.NewReplacer(pairs...).Replace(glider) }
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(glider)
-	must(t, err)
+	clitest.Check(t, err)
 	for name, text := range map[string]string{
 		"clean":             glider,
 		"no header":         "#N Glider\n" + runs,
@@ -47,7 +48,7 @@ func TestPatternsAsPeopleSaveThem(t *testing.T) {
 		"text after":        with("!", "! Found in 1969.") + "x = 1, y = 1, rule = B2/S\no!",
 		"a second, no head": runs + "x = 1, y = 1\no!",
 	} {
-		if got, err := ReadRLE(strings.NewReader(text)); err != nil || got.Space != (Space{}) || !slices.Equal(got.Cells, want) {
+		if got, err := readRLE(strings.NewReader(text)); err != nil || got.Space != (Space{}) || !slices.Equal(got.Cells, want) {
 			t.Errorf("%s: read %v, %v; want %v", name, got, err, want)
 		}
 	}
@@ -63,7 +64,7 @@ func TestPatternsLieWhereGollyPutsThem(t *testing.T) {
 		"x = 0, y = 0, rule = B3/S23\n!":                        {},
 		"1000000000b1000000000bo!":                              {Space{}, []Cell{{2e9, 0}}},
 	} {
-		if got, err := ReadRLE(strings.NewReader(text)); err != nil || got.Space != want.Space || !slices.Equal(got.Cells, want.Cells) {
+		if got, err := readRLE(strings.NewReader(text)); err != nil || got.Space != want.Space || !slices.Equal(got.Cells, want.Cells) {
 			t.Errorf("%q: read %v, %v; want %v", text, got, err, want)
 		}
 	}
@@ -95,7 +96,7 @@ func TestBadPatternsNameTheLine(t *testing.T) {
 		"#C Nothing.\n":                            "no pattern",
 		"":                                         "no pattern",
 	} {
-		if _, err := ReadRLE(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readRLE(strings.NewReader(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: error is %v, want %q", text, err, want)
 		}
 	}
@@ -107,10 +108,10 @@ func (endless) Read(p []byte) (int, error) { return len(p), nil }
 
 func TestAReadThatFailsOrNeverEnds(t *testing.T) {
 	broken := errors.New("broken")
-	if _, err := ReadRLE(io.MultiReader(strings.NewReader("3o$"), iotest.ErrReader(broken))); !errors.Is(err, broken) {
+	if _, err := readRLE(io.MultiReader(strings.NewReader("3o$"), iotest.ErrReader(broken))); !errors.Is(err, broken) {
 		t.Errorf("error is %v, want %v", err, broken)
 	}
-	if _, err := ReadRLE(endless{}); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
+	if _, err := readRLE(endless{}); err == nil || !strings.Contains(err.Error(), "limit of 64 MiB") {
 		t.Errorf("error is %v, want the limit", err)
 	}
 }
@@ -119,7 +120,7 @@ func FuzzReadRLE(f *testing.F) {
 	f.Add(glider)
 	f.Add("#CXRLE Pos=-3,9\r\n#r 23/3\r\nx=2,y=2,rule=b3/s23:T3,2\r\n.A$3A!")
 	f.Fuzz(func(t *testing.T, text string) {
-		p, err := ReadRLE(strings.NewReader(text))
+		p, err := readRLE(strings.NewReader(text))
 		if err != nil || len(p.Cells) > 1e4 {
 			return
 		}

@@ -1,7 +1,7 @@
 package life
 
-// MaxSide is the largest width or height of a torus.
-const MaxSide = 2_000_000_000
+// maxSide is the largest width or height of a torus.
+const maxSide = 2_000_000_000
 
 // Space is the resource that says where cells live. An axis of length n runs
 // from -n/2 and wraps around; one of length 0 has no end. So the zero Space is

@@ -2,41 +2,25 @@ package life
 
 import (
 	"cmp"
-	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 
 	"go.uber.org/goleak"
 
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/examples/internal/clitest"
 	"github.com/atoll/atoll/random"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newWorld(t testing.TB, config ecs.Config, p Pattern) *ecs.World {
 	t.Helper()
-	w, err := ecs.NewWorld(config)
-	must(t, err)
-	t.Cleanup(func() { must(t, w.Close(context.WithoutCancel(t.Context()))) })
-	must(t, w.Add(Systems()...))
-	must(t, Populate(w, p))
+	w := clitest.NewWorld(t, config, Systems()...)
+	clitest.Check(t, Populate(w, p))
 	return w
-}
-
-func advance(t testing.TB, w *ecs.World, ticks int) {
-	t.Helper()
-	for range ticks {
-		must(t, w.Step(t.Context(), 1))
-	}
 }
 
 func readingOrder(a, b Cell) int { return cmp.Or(cmp.Compare(a.Y, b.Y), cmp.Compare(a.X, b.X)) }
@@ -69,9 +53,9 @@ func followsNaive(t *testing.T, what string, config ecs.Config, p Pattern, gener
 	t.Helper()
 	w := newWorld(t, config, p)
 	for range generations {
-		advance(t, w, 1)
+		clitest.Advance(t, w, 1, 1)
 		p.Cells = naive(p)
-		if got := slices.SortedFunc(Cells(w), readingOrder); !slices.Equal(got, p.Cells) {
+		if got := slices.SortedFunc(maps.Values(maps.Collect(ecs.EntitiesWith[Cell](w))), readingOrder); !slices.Equal(got, p.Cells) {
 			t.Fatalf("%s on %v, generation %d: got %v, want %v", what, p.Space, w.Tick(), got, p.Cells)
 		}
 	}
@@ -120,8 +104,8 @@ func TestATickAllocatesNothing(t *testing.T) {
 	}
 	for _, shards := range []int{1, 3} {
 		w := newWorld(t, ecs.Config{Shards: shards, RangeSize: 64, Inline: -1}, blinkers)
-		advance(t, w, 200)
-		if n := testing.AllocsPerRun(1, func() { advance(t, w, 200) }); n != 0 || w.Len() != 300 {
+		clitest.Advance(t, w, 200, 1)
+		if n := testing.AllocsPerRun(1, func() { clitest.Advance(t, w, 200, 1) }); n != 0 || w.Len() != 300 {
 			t.Errorf("%d shards: %v allocations in 200 ticks and %d cells, want 0 and 300", shards, n, w.Len())
 		}
 	}
@@ -140,7 +124,7 @@ func BenchmarkSoup(b *testing.B) {
 	for _, shards := range []int{1, 2} {
 		b.Run(fmt.Sprint("shards=", shards), func(b *testing.B) {
 			for b.Loop() {
-				advance(b, newWorld(b, ecs.Config{Shards: shards}, soup), 100)
+				clitest.Advance(b, newWorld(b, ecs.Config{Shards: shards}, soup), 100, 1)
 			}
 		})
 	}

@@ -1,7 +1,8 @@
 // Package nbody simulates bodies under their mutual gravity: all pairs, in
 // float64, with G = 1 and velocity Verlet steps.
 //
-//	go run ./cmd/atoll run examples/nbody/world.toml
+//	atoll init nbody
+//	atoll run world.toml
 //
 // It starts from the table given with --input (see [ReadTable]), or else from a
 // [Plummer] sphere of params.bodies, and reports the metric energy. A run from

@@ -27,8 +27,8 @@ func Example() {
 		check(world.Step(ctx, 0.001))
 	}
 
-	for row := range nbody.Rows(world) {
-		fmt.Printf("star %d is at x = %.4f\n", row.ID, row.Body.Position.X)
+	for star, body := range ecs.EntitiesWith[nbody.Body](world) {
+		fmt.Printf("star %d is at x = %.4f\n", star.Index(), body.Position.X)
 	}
 	energy, err := nbody.Energy(world)
 	check(err)

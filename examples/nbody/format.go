@@ -25,7 +25,10 @@ type format struct {
 	doubt        error // about the first that could also be grouped in thousands
 }
 
-var thousands = regexp.MustCompile(`^[+-]?[1-9]\d{0,2},\d{3}$`)
+var (
+	thousands = regexp.MustCompile(`^[+-]?[1-9]\d{0,2},\d{3}$`)
+	jsonStart = regexp.MustCompile(`^\[?\s*\{\s*("|$)`)
+)
 
 // parse reads one line, and reports whether it held a body.
 func (f *format) parse(text string, line int) (row Row, ok bool, err error) {
@@ -65,6 +68,8 @@ func (f *format) learn(text string, line int) (isRow bool, err error) {
 	separator, names, numbers := likeliestSeparator(text)
 	cells := split(text, separator)
 	switch {
+	case !comment && jsonStart.MatchString(text):
+		return false, fmt.Errorf("this is JSON; save it as a table with one body a line, as %s", strings.Join(columns[:], " "))
 	case comment && (names != len(columns) || len(cells) != names): // NumPy writes its header as a comment
 		return false, nil
 	case names >= 3:
@@ -148,6 +153,7 @@ func parseID(cell string) (ID, error) {
 }
 
 func (f *format) number(cell, column string, line int) (float64, error) {
+	cell = strings.ReplaceAll(cell, "−", "-") // as copied from a typeset table
 	x, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 	switch {
 	case err != nil || math.IsNaN(x) || math.IsInf(x, 0):

@@ -21,8 +21,8 @@ type Params struct {
 
 // Validate returns an error if a parameter is out of range.
 func (p Params) Validate() error {
-	if p.Bodies < 1 || p.Bodies > MaxBodies {
-		return diagnostics.BadSetting("bodies", fmt.Sprintf("must be from 1 to %d, not %d", MaxBodies, p.Bodies))
+	if p.Bodies < 1 || p.Bodies > maxBodies {
+		return diagnostics.BadSetting("bodies", fmt.Sprintf("must be from 1 to %d, not %d", maxBodies, p.Bodies))
 	}
 	return nil
 }
@@ -49,7 +49,7 @@ func Model() cli.Model[Params] {
 			return Populate(run.World, rows)
 		},
 		Write: func(run *cli.Run[Params], out io.Writer) error {
-			return WriteTable(out, Rows(run.World))
+			return writeTable(out, rowsOf(run.World))
 		},
 		Metrics: cli.Metrics[Params]{
 			"energy": func(run *cli.Run[Params]) (float64, error) { return Energy(run.World) },

@@ -13,19 +13,8 @@ import (
 
 var command = clitest.World{Model: Model(), File: "world.toml"}
 
-// reference returns the path of a third-party file, which is kept beside the
-// repository rather than in it.
-func reference(t *testing.T, name string) string {
-	t.Helper()
-	const folder = "../../../shared/data/nbody"
-	if _, err := os.Stat(folder); err != nil {
-		t.Skip("no reference data:", err)
-	}
-	return filepath.Join(folder, name)
-}
-
 func TestEnergiesMatchAnIndependentProgram(t *testing.T) {
-	lines := strings.Split(strings.TrimSpace(clitest.Contents(t, reference(t, "expected.tsv"))), "\n")
+	lines := strings.Split(strings.TrimSpace(clitest.Contents(t, clitest.Reference(t, "nbody", "expected.tsv"))), "\n")
 	for _, line := range lines[1:] {
 		cells := strings.Fields(line)
 		file, ticks, step := cells[0], cells[1], cells[2]
@@ -34,8 +23,8 @@ func TestEnergiesMatchAnIndependentProgram(t *testing.T) {
 				t.Skip("takes minutes under emulation")
 			}
 			want, err := strconv.ParseFloat(cells[3], 64)
-			must(t, err)
-			got := command.Run(t, "--input", reference(t, file), "--ticks", ticks, "--set", "clock.step="+step).Metrics["energy"]
+			clitest.Check(t, err)
+			got := command.Run(t, "--input", clitest.Reference(t, "nbody", file), "--ticks", ticks, "--set", "clock.step="+step).Metrics["energy"]
 			if math.Abs(got-want) > 1e-14 {
 				t.Errorf("energy is %.15f, want %.15f", got, want)
 			}
@@ -65,7 +54,7 @@ func TestTheSeedChoosesTheSphere(t *testing.T) {
 
 func TestBadInputIsRefused(t *testing.T) {
 	table := filepath.Join(t.TempDir(), "bad.csv")
-	must(t, os.WriteFile(table, []byte(header+first+first), 0o600))
+	clitest.Check(t, os.WriteFile(table, []byte(header+first+first), 0o600))
 	for want, flags := range map[string][]string{
 		"bad.csv: line 3: the body is in the same place": {"--input", table},
 		"must be from 1 to 1048576, not 0":               {"--set", "params.bodies=0"},

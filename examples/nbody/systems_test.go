@@ -1,7 +1,6 @@
 package nbody
 
 import (
-	"context"
 	"math"
 	"slices"
 	"strings"
@@ -15,34 +14,17 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func newWorld(t *testing.T, config ecs.Config, rows []Row, systems ...ecs.System) *ecs.World {
 	t.Helper()
-	w, err := ecs.NewWorld(config)
-	must(t, err)
-	t.Cleanup(func() { must(t, w.Close(context.Background())) })
-	must(t, w.Add(systems...))
-	must(t, Populate(w, rows))
+	w := clitest.NewWorld(t, config, systems...)
+	clitest.Check(t, Populate(w, rows))
 	return w
-}
-
-func advance(t *testing.T, w *ecs.World, ticks int, step float64) {
-	t.Helper()
-	for range ticks {
-		must(t, w.Step(t.Context(), step))
-	}
 }
 
 func energy(t *testing.T, w *ecs.World) float64 {
 	t.Helper()
 	e, err := Energy(w)
-	must(t, err)
+	clitest.Check(t, err)
 	return e
 }
 
@@ -57,9 +39,9 @@ func TestOneResultOnAnyShardCountAndCPU(t *testing.T) {
 	for _, shards := range []int{1, 2, 3, 7, 64} {
 		// The last range is short, so that both paths of the kernel run.
 		w := newWorld(t, ecs.Config{Shards: shards, RangeSize: 4, Inline: -1}, unequal(259), Systems()...)
-		advance(t, w, 10, 0.001)
+		clitest.Advance(t, w, 10, 0.001)
 		checksum, err := w.Checksum()
-		must(t, err)
+		clitest.Check(t, err)
 		if e := energy(t, w); checksum.String() != pinnedChecksum || e != pinnedEnergy {
 			t.Errorf("%d shards: checksum %v and energy %v, want %v and %v", shards, checksum, e, pinnedChecksum, pinnedEnergy)
 		}
@@ -74,8 +56,8 @@ func TestOneResultOnAnyShardCountAndCPU(t *testing.T) {
 func TestRangeSizeLeavesTheOrbitsAlone(t *testing.T) {
 	orbits := func(rangeSize int) []Row {
 		w := newWorld(t, ecs.Config{RangeSize: rangeSize}, unequal(99), Systems()...)
-		advance(t, w, 5, 0.001)
-		return slices.Collect(Rows(w))
+		clitest.Advance(t, w, 5, 0.001)
+		return slices.Collect(rowsOf(w))
 	}
 	if small, large := orbits(2), orbits(4096); len(small) != 99 || !slices.Equal(small, large) {
 		t.Errorf("ranges of 2 give %v, and of 4096 %v", small, large)
@@ -85,15 +67,15 @@ func TestRangeSizeLeavesTheOrbitsAlone(t *testing.T) {
 // The Computer Language Benchmarks Game publishes these energies, for steps of a
 // whole kick and then a drift.
 func TestPublishedEnergiesOfTheOuterPlanets(t *testing.T) {
-	rows, err := ReadTable(strings.NewReader(clitest.Contents(t, reference(t, "jovian.txt"))))
-	must(t, err)
+	rows, err := ReadTable(strings.NewReader(clitest.Contents(t, clitest.Reference(t, "nbody", "jovian.txt"))))
+	clitest.Check(t, err)
 	w := newWorld(t, ecs.Config{}, rows,
 		ecs.Each2("kick", halfKick), ecs.Each2("kick again", halfKick), ecs.Each2("drift", drift), ecs.Each("gravity", gravity))
 	for _, c := range []struct {
 		moreTicks int
 		want      float64
 	}{{0, -0.169075164}, {1000, -0.169087605}, {9000, -0.169016441}} {
-		advance(t, w, c.moreTicks, 0.01)
+		clitest.Advance(t, w, c.moreTicks, 0.01)
 		if got := energy(t, w); math.IsNaN(got) || math.Abs(got-c.want) > 0.5e-9 {
 			t.Errorf("energy at tick %d is %.9f, want %.9f", w.Tick(), got, c.want)
 		}
@@ -103,8 +85,8 @@ func TestPublishedEnergiesOfTheOuterPlanets(t *testing.T) {
 func TestATickAllocatesNothing(t *testing.T) {
 	for _, shards := range []int{1, 3} {
 		w := newWorld(t, ecs.Config{Shards: shards, RangeSize: 16, Inline: -1}, unequal(100), Systems()...)
-		advance(t, w, 3, 0.001)
-		if n := testing.AllocsPerRun(50, func() { advance(t, w, 1, 0.001) }); n != 0 {
+		clitest.Advance(t, w, 3, 0.001)
+		if n := testing.AllocsPerRun(50, func() { clitest.Advance(t, w, 1, 0.001) }); n != 0 {
 			t.Errorf("%d shards: %v allocations a tick, want 0", shards, n)
 		}
 	}
@@ -121,7 +103,7 @@ func TestAnEnergyThatIsNotFiniteIsAnError(t *testing.T) {
 	rows := []Row{{Body: Body{Mass: 1}}, {Body: Body{Mass: 1}}}
 	rows[1].Body.Position.X = 1e-120
 	w := newWorld(t, ecs.Config{}, rows, Systems()...)
-	advance(t, w, 1, 0.001)
+	clitest.Advance(t, w, 1, 0.001)
 	if _, err := Energy(w); err == nil || !strings.Contains(err.Error(), "two bodies have met") {
 		t.Fatalf("got error %v", err)
 	}

@@ -16,8 +16,11 @@ import (
 	"github.com/atoll/atoll/linalg"
 )
 
-// MaxBodies is the most bodies that a table or a Plummer sphere may have.
-const MaxBodies = 1 << 20
+// maxBodies is the most bodies that a table or a Plummer sphere may have.
+const maxBodies = 1 << 20
+
+// maxLines leaves room for empty rows and comments.
+const maxLines = 4 * maxBodies
 
 // columns are those of a table without a header, in order.
 var columns = [...]string{"id", "mass", "x", "y", "z", "vx", "vy", "vz"}
@@ -52,6 +55,9 @@ func ReadTable(input io.Reader) ([]Row, error) {
 	lines := bufio.NewScanner(transform.NewReader(input, unicode.BOMOverride(transform.Nop)))
 	lines.Split(scanLines)
 	for ; lines.Scan(); line++ {
+		if line > maxLines {
+			return nil, fmt.Errorf("line %d: more than %d lines", line, maxLines)
+		}
 		row, ok, err := format.parse(lines.Text(), line)
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", line, err)
@@ -62,8 +68,8 @@ func ReadTable(input io.Reader) ([]Row, error) {
 		if other := placed[row.Body.Position]; other != 0 {
 			return nil, fmt.Errorf("line %d: the body is in the same place as the one on line %d; move or merge them", line, other)
 		}
-		if len(rows) == MaxBodies {
-			return nil, fmt.Errorf("line %d: more than %d bodies", line, MaxBodies)
+		if len(rows) == maxBodies {
+			return nil, fmt.Errorf("line %d: more than %d bodies", line, maxBodies)
 		}
 		placed[row.Body.Position] = line
 		rows = append(rows, row)
@@ -86,9 +92,9 @@ func ReadTable(input io.Reader) ([]Row, error) {
 	return rows, nil
 }
 
-// WriteTable writes rows as CSV with a header. [ReadTable] reads every float back
+// writeTable writes rows as CSV with a header. [ReadTable] reads every float back
 // to the same bits.
-func WriteTable(out io.Writer, rows iter.Seq[Row]) error {
+func writeTable(out io.Writer, rows iter.Seq[Row]) error {
 	if _, err := io.WriteString(out, strings.Join(columns[:], ",")+"\n"); err != nil {
 		return err
 	}

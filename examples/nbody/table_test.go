@@ -44,6 +44,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"CR":                  with(clean, "\n", "\r"),
 		"byte order mark":     "\ufeff" + clean,
 		"UTF-16":              utf16,
+		"typeset minus":       with(clean, ",-", ",−"),
 		"upper case":          strings.ToUpper(clean),
 		"quoted":              `"` + strings.TrimSuffix(with(clean, ",", `","`, "\n", "\"\n\""), `"`),
 		"title, empty rows":   "Cluster 3, run 12,,,,,,\n,,,,,,,\n" + header + first + ",,,,,,,\n" + second,
@@ -81,6 +82,8 @@ func TestBadTablesNameTheLine(t *testing.T) {
 		{"n,m,px,py,pz,u,v,w\n" + first, "line 1 above looks like a header"},
 		{"1;1,500;0;0;0;0;0;0\n", `line 1: the comma in mass "1,500"`},
 		{first + strings.Repeat("1", 70_000), "line 2: longer than 65536 bytes"},
+		{`{"id": 1, "mass": 1}`, "line 1: this is JSON"},
+		{strings.Repeat("\n", maxLines+1), "more than 4194304 lines"},
 		{header, "no bodies"},
 		{"", "no bodies"},
 	} {
@@ -109,7 +112,7 @@ func TestWrittenTablesReadBackExactly(t *testing.T) {
 	want[0].ID = math.MaxInt64
 	want[1].Velocity.DVec3 = linalg.DVec3{X: math.SmallestNonzeroFloat64, Y: math.MaxFloat64, Z: math.Copysign(0, -1)}
 	var table bytes.Buffer
-	if err := WriteTable(&table, slices.Values(want)); err != nil || !strings.HasPrefix(table.String(), header) {
+	if err := writeTable(&table, slices.Values(want)); err != nil || !strings.HasPrefix(table.String(), header) {
 		t.Fatalf("wrote %.60q, %v", table.String(), err)
 	}
 	got, err := ReadTable(&table)

@@ -55,8 +55,8 @@ func bodiesOf(rows []Row) []Body {
 	return bodies
 }
 
-// Rows returns the bodies of a world, in index order.
-func Rows(w *ecs.World) iter.Seq[Row] {
+// rowsOf returns the bodies of a world, in index order.
+func rowsOf(w *ecs.World) iter.Seq[Row] {
 	return func(yield func(Row) bool) {
 		for e := range w.Entities() {
 			id, _ := ecs.Get[ID](w, e)

@@ -39,11 +39,17 @@ func (f *file) syntaxError(err error) error {
 		place = fmt.Sprintf("%s:%d", f.path, number)
 		if lines := bytes.Split(f.text, []byte("\n")); number <= len(lines) {
 			line := string(bytes.TrimSpace(lines[number-1]))
+			if setting, _, _ := strings.Cut(line, "#"); typeset.MatchString(setting) {
+				problem = "not valid TOML: it has a curly quote or a no-break space, as word processors type them; use \" and plain spaces"
+			}
 			problem += fmt.Sprintf(", in %#q%s", clip(line), quotingHint(line))
 		}
 	}
 	return badFile(place, problem)
 }
+
+// typeset finds such a character outside plain quotes.
+var typeset = regexp.MustCompile(`^[^"']*[“”„‘’\x{a0}]`)
 
 var bareWord = regexp.MustCompile(`^[^=]+=\s*(-?[\pL\d_.]+)\s*(#.*)?$`)
 
