@@ -37,8 +37,6 @@ type Trial struct {
 	Feed func(e *Engine, tick uint64) error
 	// Teardown frees what Setup made, once that engine has closed.
 	Teardown func(context.Context, *Engine) error
-	// Release is the old name of Teardown.
-	Release func(context.Context, *Engine) error
 
 	// Ticks is how many to run. Default 100.
 	Ticks uint64
@@ -185,9 +183,6 @@ func (v *verifier) close(ctx context.Context, e *Engine) error {
 	err := e.Close(ctx)
 	if v.Teardown != nil {
 		err = errors.Join(err, v.Teardown(ctx, e))
-	}
-	if v.Release != nil {
-		err = errors.Join(err, v.Release(ctx, e))
 	}
 	return err
 }
