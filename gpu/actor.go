@@ -2,6 +2,7 @@ package gpu
 
 import (
 	"context"
+	"time"
 
 	"github.com/atoll/atoll/actors"
 )
@@ -17,7 +18,7 @@ func Spawn(ctx context.Context, system *actors.System, config Config) (*Actor, e
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	ref, err := actors.Spawn(system, "gpu", func() *deviceOwner { return &deviceOwner{config: config} },
+	ref, err := actors.Spawn(system, "gpu", func() *deviceOwner { return &deviceOwner{config: config, reopenPeriod: time.Second} },
 		actors.Pinned(), actors.Supervise(actors.Supervision{OnPanic: actors.Resume}))
 	if err != nil {
 		return nil, err

@@ -14,8 +14,6 @@ const (
 	// turnAmongEquals is how much work a client does before it yields to
 	// another of its priority.
 	turnAmongEquals = 8
-	// reopenPeriod is the time between attempts to replace a lost device.
-	reopenPeriod = time.Second
 )
 
 // A deviceOwner is the value of the actor.
@@ -24,6 +22,8 @@ type deviceOwner struct {
 	device  *Device
 	clients []*Client
 	losses  int
+	// reopenPeriod is the time between attempts to replace a lost device.
+	reopenPeriod time.Duration
 	// loss is set while device is a lost one that waits for its successor.
 	loss error
 }
@@ -167,7 +167,7 @@ func (o *deviceOwner) reopen(c *actors.Context) {
 	device, err := Open(o.config)
 	if err != nil {
 		c.Report(failure(CodeLost, "cannot replace the lost device yet").CausedBy(err))
-		_, _ = c.After(reopenPeriod, o.reopen) // It fails only for an actor that is stopping.
+		_, _ = c.After(o.reopenPeriod, o.reopen) // It fails only for an actor that is stopping.
 		return
 	}
 	loss := o.loss

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/rs/zerolog"
 	"go.uber.org/goleak"
@@ -242,7 +243,7 @@ func TestActorRetriesUntilItHasADevice(t *testing.T) {
 	rebuilt := make(chan struct{})
 	client := must(actor.Connect(ctx, ClientConfig{Rebuild: func(*Device, error) error { close(rebuilt); return nil }}))
 	setAdapter := func(o *deviceOwner, _ *actors.Context, name string) (struct{}, error) {
-		o.config.Adapter = name
+		o.config.Adapter, o.reopenPeriod = name, 20*time.Millisecond
 		return struct{}{}, nil
 	}
 	must(actors.Ask(ctx, actor.ref, setAdapter, "unplugged"))

@@ -2,7 +2,6 @@ package gpu
 
 import (
 	"errors"
-	"flag"
 	"os"
 	"strings"
 	"testing"
@@ -12,18 +11,6 @@ import (
 	"github.com/atoll/atoll/gpu/internal/wgpu"
 	"github.com/atoll/atoll/internal/debug"
 )
-
-func TestMain(m *testing.M) {
-	// Mesa complains on standard error without it.
-	if os.Getenv("XDG_RUNTIME_DIR") == "" {
-		_ = os.Setenv("XDG_RUNTIME_DIR", os.TempDir())
-	}
-	// An example cannot skip itself.
-	if flag.Parse(); maySkip(Doctor(Config{}).Err) && flag.Lookup("test.skip").Value.String() == "" {
-		_ = flag.Set("test.skip", "^Example")
-	}
-	m.Run()
-}
 
 func maySkip(err error) bool {
 	return (errors.Is(err, CodeNoLibrary) || errors.Is(err, CodeNoAdapter)) && os.Getenv("CI") != "true"

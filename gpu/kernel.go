@@ -72,7 +72,7 @@ func (k *Kernel) run(ctx context.Context, call *layout.Call) error {
 		stock := call.Stocks[i]
 		m := k.systems.mirrorOf(stock, p.twin)
 		k.columns[p.place], m.offered = m, stock.Version()
-		if !m.current() && !m.ahead {
+		if !m.current() && !m.ahead() {
 			// Another device may hold the newest values.
 			if err := stock.Acquire(ctx); err != nil {
 				return err

@@ -65,7 +65,7 @@ func (s *Systems) Wait(ctx context.Context) error { return s.client.Do(ctx, (*De
 // back what only the device has, and ctx does not cut that short.
 func (s *Systems) Close(ctx context.Context) (err error) {
 	for stock, m := range s.mirrors {
-		if m.ahead {
+		if m.ahead() {
 			err = cmp.Or(err, stock.Acquire(ctx))
 		}
 	}

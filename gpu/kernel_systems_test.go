@@ -78,3 +78,20 @@ func TestAnErrorInGeneratedCodeQuotesIt(t *testing.T) {
 	_, err := s.systems.Compile(t.Context(), Program{Name: "aim", Source: "fn update(row: u32) {}", Ports: []Port{Read[aim]("a")}})
 	wantError(t, err, CodeShader, "`struct aim { target: f32, spread: f32 }`", "generated", "reserved")
 }
+
+func TestARestoreReplacesWhatOnlyTheDeviceHas(t *testing.T) {
+	s := newStage(t, ecs.Config{})
+	s.add(fly)
+	e := must(ecs.Spawn(s.World, flyer{Speed: Speed{linalg.Vec3{X: 2}}}))
+	s.step(1)
+	var state ecs.State
+	noError(t, s.Capture(t.Context(), &state))
+	for range 2 {
+		s.step(5)
+		noError(t, s.Restore(t.Context(), &state))
+	}
+	s.step(2)
+	if place, _ := ecs.Get[Place](s.World, e); place.X != 3 {
+		t.Errorf("got %v", place)
+	}
+}

@@ -19,7 +19,7 @@ type mirror struct {
 	version  uint64 // of the stock, that the pages hold
 	offered  uint64 // of the stock, at the last call; one with no rows uploads nothing
 	valid    bool   // the pages hold some version
-	ahead    bool   // the host lacks that version
+	unread   bool   // the host has not fetched that version
 
 	pieces [][]byte // the host's memory, while the column crosses
 	parts  []Span   // of one page, with the host's bytes
@@ -43,12 +43,15 @@ func newMirror(s *Systems, stock *layout.Stock, twin *layout.WGSLLayout) *mirror
 
 func (m *mirror) current() bool { return m.valid && m.version == m.stock.Version() }
 
+// ahead reports whether the host lacks the latest values. After a restore it does not.
+func (m *mirror) ahead() bool { return m.unread && m.version == m.stock.Version() }
+
 // update uploads the column, unless the device has it.
 func (m *mirror) update(d *Device) error {
 	if m.current() {
 		return nil
 	}
-	if m.ahead {
+	if m.ahead() {
 		return m.lost()
 	}
 	limits, stride := d.Limits(), m.twin.Stride()
@@ -80,7 +83,7 @@ func (m *mirror) binding(page int) Binding { return m.pages[page].Part(0, m.byte
 // written notes that a kernel has changed the device's copy.
 func (m *mirror) written() {
 	m.stock.Changed(m)
-	m.version, m.ahead = m.stock.Version(), true
+	m.version, m.unread = m.stock.Version(), true
 }
 
 // Fetch implements [layout.Fetcher].
@@ -91,7 +94,7 @@ func (m *mirror) fetchOn(*Device) error {
 		return m.lost()
 	}
 	err := m.cross((*mirror).download)
-	m.ahead = err != nil
+	m.unread = err != nil
 	return err
 }
 

@@ -4,9 +4,6 @@
 //	go run ./cmd/atoll run examples/playground/world.toml
 //	go run ./examples/playground/film --picture playground.png --wav playground.wav
 //
-// This package is the simulation, and needs neither a GPU nor a sound card. How
-// things look and sound is plain components and events, which the program in
-// film turns into pictures and a recording.
-//
-// Read world.go first: it lists the systems, and what there is at the start.
+// This package gives it to a command line. The game itself is in
+// internal/playground, and film saves how it looks and sounds.
 package playground

@@ -7,7 +7,7 @@ import (
 	"log"
 
 	"github.com/atoll/atoll/ecs"
-	"github.com/atoll/atoll/examples/playground"
+	"github.com/atoll/atoll/examples/playground/internal/playground"
 	"github.com/atoll/atoll/random"
 )
 
@@ -20,7 +20,7 @@ func Example() {
 	}
 	defer world.Close(ctx)
 
-	err = errors.Join(playground.Setup(world, params, nil), playground.Generate(world, params, random.NumberSeed(1)))
+	err = errors.Join(playground.Setup(world, params), playground.Generate(world, params, random.NumberSeed(1)))
 	for err == nil && world.Tick() < 160 {
 		err = world.Step(ctx, 1.0/60)
 	}

@@ -1,67 +1,51 @@
 package playground
 
 import (
-	"fmt"
+	_ "embed"
+	"math"
 
 	"github.com/atoll/atoll/cli"
-	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
+	game "github.com/atoll/atoll/examples/playground/internal/playground"
 	"github.com/atoll/atoll/kit/physics/fluid"
+	"github.com/atoll/atoll/linalg"
 )
 
-// Params is the [params] section of a world file.
-type Params struct {
-	// Spacing is the distance between drops. Half of it makes eight times as many.
-	Spacing float32 `toml:"spacing"`
-	// Throw is the speed of the ball that is thrown at the wall.
-	Throw float32 `toml:"throw"`
-}
+//go:embed world.toml
+var worldFile string
 
-// Validate returns an error if a parameter is out of range.
-func (p Params) Validate() error {
-	switch {
-	case !(p.Spacing >= 0.02 && p.Spacing <= 0.3):
-		return diagnostics.BadSetting("spacing", fmt.Sprintf("must be from 0.02 to 0.3, not %v", p.Spacing))
-	case !(p.Throw >= 0 && p.Throw <= 100):
-		return diagnostics.BadSetting("throw", fmt.Sprintf("must be from 0 to 100, not %v", p.Throw))
-	default:
-		return nil
-	}
-}
-
-// water has substeps enough, at 60 Hz, for the speed of the jet.
-func (p Params) water() fluid.Config {
-	return fluid.Config{Spacing: p.Spacing, Viscosity: 0.5, Substeps: int32(0.33/p.Spacing) + 1}
-}
+type run = cli.Run[game.Params]
 
 // Model returns the simulation for a command line, under the name "playground".
-func Model() cli.Model[Params] {
-	return cli.Model[Params]{
-		Name:     "playground",
-		Defaults: Params{Spacing: 0.075, Throw: 11},
-		Setup:    func(run *cli.Run[Params]) error { return Setup(run.World, run.Params, nil) },
-		Generate: func(run *cli.Run[Params]) error { return Generate(run.World, run.Params, run.Engine.Seed()) },
-		Metrics: cli.Metrics[Params]{
-			"stage": func(run *cli.Run[Params]) (float64, error) {
-				diary, _ := ecs.GetResource[Diary](run.World)
+func Model() cli.AnyModel {
+	return cli.Model[game.Params]{
+		Name:      "playground",
+		Help:      "An island with falling bodies, cloth, a fountain and a quest.",
+		WorldFile: worldFile,
+		Defaults:  game.Params{Spacing: 0.075, Throw: 11},
+		Setup:     func(r *run) error { return game.Setup(r.World, r.Params) },
+		Generate:  func(r *run) error { return game.Generate(r.World, r.Params, r.Engine.Seed()) },
+		Metrics: cli.Metrics[game.Params]{
+			"stage": func(r *run) (float64, error) {
+				diary, _ := ecs.GetResource[game.Diary](r.World)
 				return float64(diary.Stage), nil
 			},
-			"jet":     fact(func(f Facts) float64 { return float64(f.Jet) }),
-			"toppled": fact(func(f Facts) float64 { return float64(f.Toppled) }),
+			"jet":     func(r *run) (float64, error) { return float64(facts(r.World).Jet), nil },
+			"toppled": func(r *run) (float64, error) { return float64(facts(r.World).Toppled), nil },
 		},
 	}
 }
 
-// fact makes a metric of one of the quest's facts.
-func fact(of func(Facts) float64) func(*cli.Run[Params]) (float64, error) {
-	return func(run *cli.Run[Params]) (figure float64, _ error) {
-		query, err := ecs.NewQuery[struct{ Facts ecs.Read[Facts] }](run.World)
-		if err != nil {
-			return 0, err
-		}
-		for _, q := range query.Spans() {
-			figure = of(q.Facts[0])
-		}
-		return figure, nil
+// facts returns what the one quest knows.
+func facts(w *ecs.World) game.Facts {
+	for _, known := range ecs.EntitiesWith[game.Facts](w) {
+		return known
 	}
+	return game.Facts{}
+}
+
+// FromAbove returns where a drop is for one who looks along Z and down at 30°. It
+// is for a flat picture of the fountain, which needs no GPU.
+func FromAbove(d *fluid.Drop) linalg.Vec3 {
+	return linalg.AxisAngle(linalg.Vec3{X: 1}, math.Pi/6).Rotated(d.Position)
 }

@@ -27,7 +27,7 @@ func TestAQuestSavedHalfwayEndsTheSame(t *testing.T) {
 	if resumed.Metrics["stage"] != 3 || resumed.Checksum != straight.Checksum {
 		t.Errorf("after a load the run ends in %+v, and otherwise in %+v", resumed, straight)
 	}
-	if want := "205f56f6b0ae0006e8479ae48c75fb99"; straight.Checksum != want {
+	if want := "cc479d9f0a85f98f05fe4afde573440a"; straight.Checksum != want {
 		t.Errorf("the checksum is %s, and on other CPUs %s", straight.Checksum, want)
 	}
 }

@@ -2,6 +2,8 @@ package gputest
 
 import (
 	"errors"
+	"flag"
+	"fmt"
 	"os"
 	"testing"
 
@@ -23,7 +25,7 @@ func Open(t testing.TB) *gpu.Device {
 	switch {
 	case err == nil:
 		t.Cleanup(device.Close)
-	case (errors.Is(err, gpu.CodeNoLibrary) || errors.Is(err, gpu.CodeNoAdapter)) && os.Getenv("CI") != "true":
+	case maySkip(err):
 		t.Skip(err)
 	default:
 		t.Fatal(err)
@@ -35,4 +37,27 @@ func Open(t testing.TB) *gpu.Device {
 func Require(t testing.TB) {
 	t.Helper()
 	Open(t).Close()
+}
+
+// Main is the TestMain of a package whose examples need a device. An example
+// cannot skip itself, so where Open would skip, Main says so and runs none.
+// Otherwise it holds a device open, which spares each test loading the driver.
+func Main(m *testing.M) {
+	flag.Parse()
+	device, err := gpu.Open(gpu.Config{})
+	if err == nil {
+		defer device.Close()
+	} else if skip := flag.Lookup("test.skip").Value; maySkip(err) {
+		fmt.Println("skipping the examples:", err)
+		if others := skip.String(); others == "" {
+			_ = skip.Set("^Example") // It takes any text.
+		} else {
+			_ = skip.Set("^Example|" + others)
+		}
+	}
+	m.Run()
+}
+
+func maySkip(err error) bool {
+	return (errors.Is(err, gpu.CodeNoLibrary) || errors.Is(err, gpu.CodeNoAdapter)) && os.Getenv("CI") != "true"
 }

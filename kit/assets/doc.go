@@ -8,7 +8,7 @@
 //
 // When an asset arrives depends on timing, so use handles for what is seen and
 // heard. For data that decides a tick, call [Library.Wait] in set-up, or within
-// ecs.Load, which turns the result into an input.
+// ecs.LoadAsync, which turns the result into an input.
 //
 // Any goroutine may use a Library, a Kind or a Handle.
 package assets

@@ -7,12 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"image/png"
-	"io/fs"
 	"os"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/ecs"
-	"github.com/atoll/atoll/examples/playground"
+	"github.com/atoll/atoll/examples/playground/internal/playground"
 	"github.com/atoll/atoll/gpu"
 	"github.com/atoll/atoll/kit/assets"
 	"github.com/atoll/atoll/kit/physics"
@@ -31,21 +30,20 @@ return Dot(p.Position, %f * (1.0 - 0.15 * foam), mix(vec3f(0.02, 0.42, 0.7), vec
 // A camera takes lit pictures of a world, between its ticks.
 type camera struct {
 	engine   *atoll.Engine
+	files    *assets.Library
 	scene    *render.Scene
 	renderer *render.Renderer
 	seconds  *gpu.Buffer // for the waves
 }
 
 // newCamera returns a camera that lasts as long as the device and the files do.
-func newCamera(ctx context.Context, engine *atoll.Engine, device *gpu.Device, files *assets.Library, opts options) (c *camera, err error) {
-	c = &camera{engine: engine}
+func newCamera(engine *atoll.Engine, device *gpu.Device, files *assets.Library, opts options) (c *camera, err error) {
+	c = &camera{engine: engine, files: files}
 	if c.scene, err = newScene(engine.World(), opts.Spacing); err != nil {
 		return nil, err
 	}
-	library, err := loadLibrary(ctx, files)
-	if err != nil {
-		return nil, err
-	}
+	library := &render.Library{Materials: playground.Materials()}
+	library.LoadFrom(files)
 	c.renderer, err = render.New(device, render.Config{
 		Width: opts.Width, Height: opts.Width / 2, ShadowSize: min(3*opts.Width, 8192),
 		Library: library, Report: engine.Actors().Report,
@@ -74,24 +72,6 @@ func newScene(w *ecs.World, spacing float32) (*render.Scene, error) {
 	)
 }
 
-// loadLibrary waits for the meshes and the texture. A game would not, and would
-// show placeholders for a frame or two.
-func loadLibrary(ctx context.Context, files *assets.Library) (*render.Library, error) {
-	library := &render.Library{Materials: playground.Materials()}
-	library.LoadFrom(files)
-	return library, errors.Join(await(ctx, library.MeshFiles, "*.obj"), await(ctx, library.TextureFiles, "*.png"))
-}
-
-// await loads the assets that match a pattern, and never releases them.
-func await[T any](ctx context.Context, kind *assets.Kind[T], pattern string) error {
-	paths, err := fs.Glob(playground.Assets, pattern)
-	for _, path := range paths {
-		_, failure := kind.Get(path).Wait(ctx)
-		err = errors.Join(err, failure)
-	}
-	return err
-}
-
 // shoot saves the world as it is now in a PNG file.
 func (c *camera) shoot(ctx context.Context, path string) error {
 	err := c.engine.View(ctx, func(w *ecs.World) error {
@@ -102,6 +82,12 @@ func (c *camera) shoot(ctx context.Context, path string) error {
 	}
 	if err := c.renderer.Draw(c.scene, 1); err != nil {
 		return err
+	}
+	// The first frame has started the loads. A game would show its placeholders.
+	if c.renderer.Stats().Placeholders > 0 {
+		if err := errors.Join(c.files.Wait(ctx), c.renderer.Draw(c.scene, 1)); err != nil {
+			return err
+		}
 	}
 	picture, err := c.renderer.Image()
 	if err != nil {

@@ -10,13 +10,14 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"path/filepath"
 
 	"github.com/alecthomas/kong"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/ecs"
-	"github.com/atoll/atoll/examples/playground"
+	"github.com/atoll/atoll/examples/playground/internal/playground"
 	"github.com/atoll/atoll/gpu"
 	"github.com/atoll/atoll/kit/assets"
 )
@@ -25,11 +26,12 @@ const tickRate = 60 // an engine's default
 
 type options struct {
 	Picture string  `placeholder:"FILE" help:"PNG file for the last tick."`
-	Frames  string  `placeholder:"FOLDER" type:"existingdir" help:"Folder for a PNG file of every second tick."`
+	Frames  string  `placeholder:"FOLDER" help:"Folder for a PNG file of every second tick."`
 	WAV     string  `placeholder:"FILE" help:"WAV file for the sound of the run."`
 	Ticks   int     `default:"165" help:"Ticks to run, at 60 in a second."`
 	Width   int     `default:"1280" help:"Width of the pictures, which are half as high."`
 	Spacing float32 `default:"0.075" help:"Metres between drops of water."`
+	Throw   float32 `default:"11" help:"Speed of the golden ball; at 3 it falls short."`
 }
 
 // Validate is called by kong.
@@ -45,37 +47,48 @@ func (o options) Validate() error {
 }
 
 func (o options) params() playground.Params {
-	params := playground.Model().Defaults
-	params.Spacing = o.Spacing
-	return params
+	return playground.Params{Spacing: o.Spacing, Throw: o.Throw}
 }
 
 func main() {
 	var opts options
 	command := kong.Parse(&opts, kong.Description("Saves pictures and the sound of the playground."))
-	command.FatalIfErrorf(run(context.Background(), opts, os.Stdout))
+	interrupted, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := run(interrupted, opts, os.Stdout)
+	stop()
+	command.FatalIfErrorf(err)
 }
 
-func run(ctx context.Context, opts options, out io.Writer) (err error) {
+// run saves what there is so far if it is interrupted.
+func run(interrupted context.Context, opts options, out io.Writer) (err error) {
+	ctx := context.WithoutCancel(interrupted)
+	// Folders come first, so that a bad path does not cost the whole run.
+	for _, folder := range []string{filepath.Dir(opts.Picture), filepath.Dir(opts.WAV), filepath.Clean(opts.Frames)} {
+		if err := os.MkdirAll(folder, 0o777); err != nil {
+			return err
+		}
+	}
 	engine, err := atoll.New(atoll.Config{Seed: "42", ECS: ecs.Config{RangeSize: 256}}) // as in world.toml
 	if err != nil {
 		return err
 	}
 	defer engine.Close(ctx)
-	files, err := assets.New(playground.Assets, assets.Config{Report: engine.Actors().Report})
+	files, err := assets.New(playground.Assets(), assets.Config{Report: engine.Actors().Report})
 	if err != nil {
 		return err
 	}
 	defer files.Close(ctx)
-	player, finish, err := record(ctx, engine, files, opts.WAV)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, finish()) }()
 
 	world := engine.World()
-	if err := errors.Join(playground.Setup(world, opts.params(), player), playground.Generate(world, opts.params(), engine.Seed())); err != nil {
+	if err := errors.Join(playground.Setup(world, opts.params()), playground.Generate(world, opts.params(), engine.Seed())); err != nil {
 		return err
+	}
+	if opts.WAV != "" {
+		finish, problem := record(ctx, engine, files, opts.WAV)
+		if problem != nil {
+			return problem
+		}
+		defer func() { err = errors.Join(err, finish()) }()
 	}
 	var camera *camera
 	if opts.Picture != "" || opts.Frames != "" {
@@ -84,11 +97,12 @@ func run(ctx context.Context, opts options, out io.Writer) (err error) {
 			return err
 		}
 		defer device.Close()
-		if camera, err = newCamera(ctx, engine, device, files, opts); err != nil {
+		if camera, err = newCamera(engine, device, files, opts); err != nil {
 			return err
 		}
+		defer camera.scene.Close()
 	}
-	if err := play(ctx, engine, camera, opts); err != nil {
+	if err := play(interrupted, engine, camera, opts); err != nil {
 		return err
 	}
 	diary, _ := ecs.GetResource[playground.Diary](world)
@@ -99,8 +113,9 @@ func run(ctx context.Context, opts options, out io.Writer) (err error) {
 }
 
 // play runs the ticks, and takes the pictures that are asked for.
-func play(ctx context.Context, engine *atoll.Engine, camera *camera, opts options) error {
-	for tick := 1; tick <= opts.Ticks; tick++ {
+func play(interrupted context.Context, engine *atoll.Engine, camera *camera, opts options) error {
+	ctx := context.WithoutCancel(interrupted)
+	for tick := 1; tick <= opts.Ticks && interrupted.Err() == nil; tick++ {
 		if err := engine.Step(ctx); err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"image"
 	"image/color"
 	"image/png"
@@ -21,7 +22,7 @@ import (
 func film(t *testing.T, opts options) (diary string) {
 	t.Helper()
 	var out strings.Builder
-	opts.Spacing = 0.25
+	opts.Spacing, opts.Throw = 0.25, 11
 	if err := run(t.Context(), opts, &out); err != nil {
 		t.Fatal(err)
 	}
@@ -99,10 +100,22 @@ func TestThePictureHasThingsInTheirPlaces(t *testing.T) {
 
 func TestFramesAreNumberedFromOne(t *testing.T) {
 	gputest.Require(t)
-	folder := t.TempDir()
+	folder := filepath.Join(t.TempDir(), "new")
 	film(t, options{Frames: folder, Ticks: 5, Width: 32})
 	frames, _ := filepath.Glob(filepath.Join(folder, "*"))
 	if len(frames) != 2 || filepath.Base(frames[0]) != "00001.png" || decode(t, frames[1], png.DecodeConfig).Height != 16 {
 		t.Errorf("the frames are %q", frames)
+	}
+}
+
+func TestAnInterruptedRunLeavesAWholeFile(t *testing.T) {
+	interrupted, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	path := filepath.Join(t.TempDir(), "new", "run.wav")
+	if err := run(interrupted, options{WAV: path, Ticks: 1 << 30, Spacing: 0.25}, io.Discard); err != nil {
+		t.Fatal(err)
+	}
+	if file, err := os.ReadFile(path); err != nil || !bytes.HasPrefix(file, []byte("RIFF")) {
+		t.Errorf("got %q, %v", file, err)
 	}
 }

@@ -6,28 +6,29 @@ import (
 	"os"
 
 	"github.com/atoll/atoll"
-	"github.com/atoll/atoll/examples/playground"
+	"github.com/atoll/atoll/examples/playground/internal/playground"
 	"github.com/atoll/atoll/kit/assets"
 	"github.com/atoll/atoll/kit/audio"
 )
 
-// record starts a player that writes a WAV file, and returns what finishes it.
-// With no path, the player is nil.
-func record(ctx context.Context, engine *atoll.Engine, files *assets.Library, path string) (*audio.Player, func() error, error) {
-	if path == "" {
-		return nil, func() error { return nil }, nil
-	}
+// record has a player write the world's sound to a WAV file, and returns what
+// finishes that.
+func record(ctx context.Context, engine *atoll.Engine, files *assets.Library, path string) (finish func() error, err error) {
 	clips, err := audio.FromLibrary(ctx, files, playground.Knock, playground.Bell)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	file, err := os.Create(path)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	player, err := audio.Start(engine.Actors(), file, audio.Config{Clips: clips})
 	if err != nil {
-		return nil, nil, errors.Join(err, file.Close())
+		return nil, errors.Join(err, file.Close())
 	}
-	return player, func() error { return errors.Join(player.Close(ctx), file.Close()) }, nil
+	finish = func() error { return errors.Join(player.Close(ctx), file.Close()) }
+	if err := player.Attach(engine.World()); err != nil {
+		return nil, errors.Join(err, finish())
+	}
+	return finish, nil
 }

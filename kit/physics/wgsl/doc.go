@@ -4,7 +4,7 @@
 //
 //	on, err := gpu.NewSystems(ctx, actor, gpu.ClientConfig{Name: "world"})
 //	err = physics.Add(world, physics.Config{})
-//	err = wgsl.AddParticles(ctx, world, on, engine.Seed())
+//	err = wgsl.AddParticles(ctx, world, on, particles.Config{Seed: engine.Seed()})
 //	err = wgsl.AddFluid(ctx, world, on, fluid.Config{}, tank)
 //
 // A run repeats on one device and driver, and stays near that of the CPU. Call

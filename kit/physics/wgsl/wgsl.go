@@ -17,7 +17,6 @@ import (
 	"github.com/atoll/atoll/kit/spatial"
 	grid "github.com/atoll/atoll/kit/spatial/wgsl"
 	"github.com/atoll/atoll/linalg"
-	"github.com/atoll/atoll/random"
 )
 
 var (
@@ -29,9 +28,9 @@ var (
 	fluidSource string
 )
 
-// AddParticles gives a world the systems "particle obstacles", "emitters" and
-// "particles". Each particle draws the same random numbers as on the CPU.
-func AddParticles(ctx context.Context, w *ecs.World, on *gpu.Systems, seed random.Seed) error {
+// AddParticles gives a world the systems "particle obstacles", "particle
+// emitters" and "particles". Each particle draws the same random numbers as on the CPU.
+func AddParticles(ctx context.Context, w *ecs.World, on *gpu.Systems, config particles.Config) error {
 	kernel, err := on.Compile(ctx, gpu.Program{
 		Name: "particles", Source: particleSource + solidSource + gpu.RandomWGSL(),
 		Ports: []gpu.Port{
@@ -45,7 +44,7 @@ func AddParticles(ctx context.Context, w *ecs.World, on *gpu.Systems, seed rando
 	if err := addObstacles(w, "particle obstacles"); err != nil {
 		return err
 	}
-	if err := particles.AddEmitters(w, seed); err != nil {
+	if err := particles.AddEmitters(w, config); err != nil {
 		return err
 	}
 	return w.Add(ecs.OnKernel("particles", kernel))

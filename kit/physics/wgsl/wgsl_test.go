@@ -68,8 +68,8 @@ func errorsOf[T any](cpu, device *ecs.World, position func(T) linalg.Vec3) (dist
 func TestParticlesRepeatAndStayNearTheCPU(t *testing.T) {
 	w, on := device(t)
 	cpu, seed := f.World(t), random.NumberSeed(3)
-	f.Check(wgsl.AddParticles(t.Context(), w, on, seed))
-	f.Check(particles.Add(cpu, seed))
+	f.Check(wgsl.AddParticles(t.Context(), w, on, particles.Config{Seed: seed}))
+	f.Check(particles.Add(cpu, particles.Config{Seed: seed}))
 	for _, w := range []*ecs.World{w, cpu} {
 		obstacles(w)
 		f.Must(ecs.SpawnAll(w, []particles.Emitter{
@@ -112,7 +112,7 @@ func TestFluidRepeatsAndStaysNearTheCPU(t *testing.T) {
 
 func TestShapesMayComeAndGo(t *testing.T) {
 	w, on := device(t)
-	f.Check(wgsl.AddParticles(t.Context(), w, on, random.NumberSeed(3)))
+	f.Check(wgsl.AddParticles(t.Context(), w, on, particles.Config{Seed: random.NumberSeed(3)}))
 	f.Run(w, 1)
 	f.Must(ecs.Spawn(w, particles.Emitter{Position: f.V(0, 0.2, 0), Burst: 1, Lifetime: 9}))
 	f.Run(w, 1)

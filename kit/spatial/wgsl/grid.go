@@ -12,8 +12,8 @@ import (
 	"github.com/atoll/atoll/linalg"
 )
 
-// MaxCells bounds the cells of a grid. They grow if there would be more.
-const MaxCells = 1 << 22
+// maxCells bounds the cells of a grid. They grow if there would be more.
+const maxCells = 1 << 22
 
 // Points names the scratch that holds the points in the grid's order. A pass
 // over it, with [gpu.EachOf], is the fastest way to make a query for each.
@@ -102,7 +102,7 @@ func divide(widths [3]float64, cell float64) (cells [3]float64) {
 		for i, width := range widths {
 			cells[i] = max(math.Floor(width/cell+1e-6), 1)
 		}
-		if cells[0]*cells[1]*cells[2] <= MaxCells {
+		if cells[0]*cells[1]*cells[2] <= maxCells {
 			return cells
 		}
 	}

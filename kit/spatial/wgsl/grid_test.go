@@ -215,7 +215,7 @@ func compare(t *testing.T, layout string, probes []Probe, run func([]Probe) []Pr
 func TestConfigs(t *testing.T) {
 	vast := linalg.AABB{Max: linalg.Vec3{X: 1e30, Y: 1e30, Z: 1e30}}
 	for _, s := range must(wgsl.WithGrid(gpu.Program{}, spatial.Config[float32]{Cell: 1e-30, Bounds: vast})).Scratch {
-		if s.Fixed > wgsl.MaxCells+2 {
+		if s.Fixed > 1<<22+2 {
 			t.Errorf("%s has %d elements", s.Name, s.Fixed)
 		}
 	}

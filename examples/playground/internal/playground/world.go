@@ -13,9 +13,8 @@ import (
 	"github.com/atoll/atoll/random"
 )
 
-// Setup adds the systems, in the order in which they run. The player may be nil:
-// the world is the same whether or not it is heard.
-func Setup(w *ecs.World, p Params, player *audio.Player) error {
+// Setup adds the systems, in the order in which they run.
+func Setup(w *ecs.World, p Params) error {
 	return errors.Join(
 		render.Declare(w),
 		physics.Add(w, physics.Config{}),
@@ -23,7 +22,7 @@ func Setup(w *ecs.World, p Params, player *audio.Player) error {
 		fluid.Add(w, p.water()),
 		w.Add(flutter(), pump(), knock(), sink()),
 		addQuest(w, p),
-		audio.Add(w, player, func(pose physics.Pose) audio.Pose { return audio.Pose(pose) }),
+		audio.Add[physics.Pose](w, func(pose physics.Pose) audio.Pose { return audio.Pose(pose) }),
 	)
 }
 

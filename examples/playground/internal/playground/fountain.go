@@ -107,9 +107,3 @@ func pump() ecs.System {
 		}
 	}, ecs.If(func(p Pump) bool { return p.On }))
 }
-
-// FromAbove returns where a drop is for one who looks along Z and down at 30°. It
-// is for a flat picture of the fountain, which needs no GPU.
-func FromAbove(d *fluid.Drop) linalg.Vec3 {
-	return linalg.AxisAngle(vec(1, 0, 0), math.Pi/6).Rotated(d.Position)
-}

@@ -51,11 +51,11 @@ func spawnLamp(w *ecs.World) error {
 // addQuest adds the systems that gather the facts, run quest.toml on them, and
 // do what it says.
 func addQuest(w *ecs.World, p Params) error {
-	script, scriptErr := gameplay.LoadScript[Facts](Assets, "quest.toml", gameplay.Vocabulary{
+	script, scriptErr := gameplay.LoadScript[Facts](Assets(), "quest.toml", gameplay.Vocabulary{
 		Signals: []string{"lit"},
 		Effects: []string{"say", "stage", "pump", "throw", "light", "ring"},
 	})
-	rules, rulesErr := gameplay.LoadRules[Facts](Assets, "rules.toml")
+	rules, rulesErr := gameplay.LoadRules[Facts](Assets(), "rules.toml")
 	if err := errors.Join(scriptErr, rulesErr); err != nil {
 		return err
 	}
@@ -126,6 +126,6 @@ func (k keeper) light(w *ecs.World, lamp ecs.Entity) (outcome string, err error)
 	return "Allowed: " + verdict.Because, errors.Join(
 		ecs.Set(w, lamp, render.Model{Mesh: render.Sphere, Material: "flame"}),
 		ecs.Set(w, lamp, render.PointLight{Color: lampLight, Intensity: 8}),
-		ecs.Post(w, lamp, gameplay.Signal[Facts]{Name: "lit"}),
+		ecs.SendTo(w, lamp, gameplay.Signal[Facts]{Name: "lit"}),
 	)
 }

@@ -2,7 +2,6 @@ package playground
 
 import (
 	"errors"
-	"math"
 
 	"github.com/atoll/atoll/ecs"
 	"github.com/atoll/atoll/kit/physics/cloth"
@@ -58,10 +57,11 @@ func FlagSurface(flag *cloth.Cloth) render.Surface {
 	return render.Surface{Positions: flag.Positions, Triangles: flag.Triangles, UVs: flagUVs}
 }
 
-var flagUVs = func() (uvs []linalg.Vec2) {
-	for i := range flagColumns * flagRows {
-		along, aside := float64(i%flagColumns), math.Abs(float64(i/flagColumns-flagRows/2))
-		uvs = append(uvs, linalg.Vec2{X: float32(along+0.8*aside) / (flagColumns + 0.4*flagRows)})
+var flagUVs = func() []linalg.Vec2 {
+	uvs := cloth.SheetUVs(flagColumns, flagRows)
+	for i, uv := range uvs {
+		fromMiddle := max(uv.Y-0.5, 0.5-uv.Y)
+		uvs[i] = linalg.Vec2{X: 0.8*uv.X + 0.33*fromMiddle}
 	}
 	return uvs
 }()

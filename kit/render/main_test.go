@@ -1,0 +1,9 @@
+package render_test
+
+import (
+	"testing"
+
+	"github.com/atoll/atoll/gpu/gputest"
+)
+
+func TestMain(m *testing.M) { gputest.Main(m) }
