@@ -76,6 +76,6 @@ func orders(t *testing.T, engine *atoll.Engine) *pipeline.Pipeline {
 	pipeline.To(pipeline.Batch(priced, "batch", 50, time.Second), "store", store)
 	pipeline.To(pipeline.Filter(priced, "large", func(n int) bool { return n%20 == 0 }), "notify", func(context.Context, int) error { return nil })
 	check(t, p.Start())
-	t.Cleanup(func() { check(t, p.Drain(context.Background())) })
+	t.Cleanup(func() { check(t, p.Close(context.Background())) })
 	return p
 }
