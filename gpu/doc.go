@@ -4,7 +4,7 @@
 //
 // [Open] makes a [Device], and the device makes all else. The package is in
 // levels. Each is usable without those above it, and Raw gives the WebGPU
-// handle of any object.
+// handle of an object. Only calls with those depend on the library's version.
 //
 //  0. [Device]: the adapter, its limits and features, errors and loss.
 //  1. Memory: [Buffer], a [Pool] of transient ones, textures and samplers.

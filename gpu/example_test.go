@@ -9,57 +9,58 @@ import (
 	"github.com/atoll/atoll/gpu"
 )
 
-func orExit[T any](value T, err error) T {
+func check(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
-	return value
 }
 
 func Example() {
-	device := orExit(gpu.Open(gpu.Config{}))
-	defer device.Close()
-
-	shader := orExit(device.NewShader("square", `
+	const source = `
 		@group(0) @binding(0) var<storage, read_write> values: array<f32>;
 		@compute @workgroup_size(4) fn main(@builtin(global_invocation_id) id: vec3u) {
 			values[id.x] *= values[id.x];
-		}`))
-	layout := orExit(device.BindLayout(gpu.NewLayout(gpu.StageCompute).Storage(0)))
-	pipeline := orExit(device.ComputePipeline(gpu.ComputeConfig{Shader: shader, Layouts: []*gpu.BindLayout{layout}}))
-
+		}`
 	values := []float32{1, 2, 3, 4}
-	buffer := orExit(device.NewBuffer(gpu.BufferConfig{Label: "values", Size: 16, Usage: gpu.UsageStorage}))
-	if err := buffer.Write(0, gpu.Bytes(values)); err != nil {
-		log.Fatal(err)
-	}
 
-	encoder := orExit(device.NewEncoder("frame"))
+	device, err := gpu.Open(gpu.Config{})
+	check(err)
+	defer device.Close()
+	shader, err := device.NewShader("square", source)
+	check(err)
+	layout, err := device.BindLayout(gpu.NewLayout(gpu.StageCompute).Storage(0))
+	check(err)
+	pipeline, err := device.ComputePipeline(gpu.ComputeConfig{Shader: shader, Layouts: []*gpu.BindLayout{layout}})
+	check(err)
+	buffer, err := device.NewBuffer(gpu.BufferConfig{Label: "values", Size: 4 * len(values), Usage: gpu.UsageStorage})
+	check(err)
+	table, err := device.NewBindTable(layout, buffer.Whole())
+	check(err)
+	encoder, err := device.NewEncoder("frame")
+	check(err)
+
+	err = buffer.Write(0, gpu.Bytes(values))
+	check(err)
 	pass := encoder.BeginCompute("square")
 	pass.SetPipeline(pipeline)
-	pass.SetTable(gpu.PerFrame, orExit(device.BindTable(layout, buffer.Whole())))
+	pass.SetTable(gpu.PerFrame, table)
 	pass.Dispatch(1, 1, 1)
 	pass.End()
-	if err := encoder.Submit(); err != nil {
-		log.Fatal(err)
-	}
-
-	if err := buffer.Read(0, gpu.Bytes(values)); err != nil {
-		log.Fatal(err)
-	}
+	err = encoder.Submit()
+	check(err)
+	err = buffer.Read(0, gpu.Bytes(values))
+	check(err)
 	fmt.Println(values)
 	// Output: [1 4 9 16]
 }
 
 func ExampleSpawn() {
 	ctx := context.Background()
-	system := orExit(actors.NewSystem(actors.Config{}))
+	system, err := actors.NewSystem(actors.Config{})
+	check(err)
 	defer system.Close(ctx)
-	actor := orExit(gpu.Spawn(ctx, system, gpu.Config{}))
-	client := orExit(actor.Connect(ctx, gpu.ClientConfig{Name: "terrain", BudgetBytes: 1 << 20}))
-
 	var heights *gpu.Buffer
-	orExit(client.Submit(ctx, func(device *gpu.Device) (err error) {
+	build := func(device *gpu.Device) (err error) {
 		if heights, err = device.NewBuffer(gpu.BufferConfig{Label: "heights", Size: 4096}); err != nil {
 			return err
 		}
@@ -67,25 +68,33 @@ func ExampleSpawn() {
 			{Offset: 0, Data: gpu.Bytes([]float32{1.5})},
 			{Offset: 8, Data: gpu.Bytes([]float32{2.5})},
 		})
-	}))
-	if err := client.Flush(ctx); err != nil {
-		log.Fatal(err)
 	}
 
+	actor, err := gpu.Spawn(ctx, system, gpu.Config{})
+	check(err)
+	client, err := actor.Connect(ctx, gpu.ClientConfig{Name: "terrain", BudgetBytes: 1 << 20})
+	check(err)
+	future, err := client.Submit(ctx, build) // build is a func(*gpu.Device) error
+	check(err)
+	err = future.Wait(ctx) // build has returned
+	check(err)
+	err = client.Flush(ctx) // the GPU is done; the first failure since the last Flush
+	check(err)
+
 	first := make([]float32, 3)
-	future := orExit(client.Submit(ctx, func(*gpu.Device) error { return heights.Read(0, gpu.Bytes(first)) }))
-	if err := future.Wait(ctx); err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(first, orExit(actor.Stats(ctx)).Clients[0].Bytes)
+	check(client.Do(ctx, func(*gpu.Device) error { return heights.Read(0, gpu.Bytes(first)) }))
+	stats, err := actor.Stats(ctx)
+	check(err)
+	fmt.Println(first, stats.Clients[0].Bytes)
 	// Output: [1.5 0 2.5] 4096
 }
 
 func ExampleDevice_NewShader() {
-	device := orExit(gpu.Open(gpu.Config{}))
+	device, err := gpu.Open(gpu.Config{})
+	check(err)
 	defer device.Close()
 
-	_, err := device.NewShader("fall", "fn fall(height: f32) -> f32 {\n  return height - gravity;\n}")
+	_, err = device.NewShader("fall", "fn fall(height: f32) -> f32 {\n  return height - gravity;\n}")
 	fmt.Println(err)
 	// Output: shader "fall", line 2, column 19: no definition in scope for identifier: `gravity`
 }

@@ -97,3 +97,9 @@ func (w *xWindow) wantPixel(t *testing.T, x, y uintptr, want color.NRGBA) {
 		}
 	}
 }
+
+// OpenWindow is openWindow for the tests outside the package.
+func OpenWindow(t *testing.T) (device *Device, display uintptr, window uint64) {
+	w, d := openWindow(t)
+	return d, w.display, uint64(w.id)
+}

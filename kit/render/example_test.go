@@ -7,64 +7,105 @@ import (
 	"log"
 	"strings"
 
+	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/ecs"
 	"github.com/atoll/atoll/gpu"
 	"github.com/atoll/atoll/kit/render"
+	"github.com/atoll/atoll/linalg"
 )
 
-// A golden ball, and beside it a ring that is only a distance field.
-func Example() { //nolint:testableexamples // It needs a device, which a machine may lack.
-	world, err := ecs.NewWorld(ecs.Config{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer world.Close(context.Background())
-	scene, err := render.NewScene(world)
-	if err = errors.Join(err,
-		put(world, render.At(0, 3, 8).LookingAt(0, 1, 0), render.Camera{Bloom: 0.3}),
-		put(world, render.At(-3, 5, 2).LookingAt(0, 0, 0), render.DirectionalLight{Intensity: 3, Shadow: 20}),
-		put(world, render.At(0, 0, 0).Scaled(100, 1, 100), render.Model{Mesh: render.Plane}),
-		put(world, render.At(-2, 1, 0), render.Model{Mesh: render.Sphere, Material: "gold"}),
-	); err != nil {
-		log.Fatal(err)
-	}
-
-	device, err := gpu.Open(gpu.Config{})
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer device.Close()
-	renderer, err := render.New(device, render.Config{Library: &render.Library{
-		Materials: map[string]render.Material{"gold": {Color: render.Hex(0xffd27a), Metallic: 1, Roughness: 0.3}},
-	}})
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer renderer.Close()
-	err = renderer.AddField("ring", `
-		fn from_ring(p: vec3f) -> vec3f {
-			let q = p - vec3f(2.0, 1.3, 0.0);
-			return q - vec3f(normalize(q.xy), 0.0);
-		}
-		fn field(ray: Ray) -> Point {
-			var p = ray.origin;
-			for (var i = 0; i < 40; i++) { p += ray.direction * min(length(from_ring(p)) - 0.3, 10.0); }
-			if length(from_ring(p)) > 0.31 { discard; }
-			return Point(p, normalize(from_ring(p)), vec3f(0.7, 0.05, 0.05), 0.0, 0.3, vec3f());
-		}`)
-	if err = errors.Join(err, scene.Read(), renderer.Draw(scene, 1)); err != nil {
-		log.Fatal(err)
-	}
-	picture, err := renderer.Image()
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(picture.Bounds(), renderer.Stats().Draws)
+type thing struct {
+	ecs.Bundle
+	render.Transform
+	render.Model
 }
 
-func put[T any](world *ecs.World, place render.Transform, component T) error {
-	e, err := ecs.Spawn(world, place)
-	return errors.Join(err, ecs.Set(world, e, component))
+// Components of your own.
+type (
+	Pose struct {
+		Position linalg.Vec3
+		Rotation linalg.Quat
+	}
+	Flag struct {
+		Points    []linalg.Vec3
+		Triangles []uint32
+	}
+	Spark struct {
+		Position linalg.Vec3
+		Radius   float32
+	}
+)
+
+// A golden ball, a red one that is only a distance field, a flag and a spark.
+func Example() {
+	check := func(err error) {
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	ctx := context.Background()
+	engine, err := atoll.New(atoll.Config{})
+	check(err)
+	defer engine.Close(ctx)
+	device, err := gpu.Open(gpu.Config{})
+	check(err)
+	defer device.Close()
+	world := engine.World()
+
+	_, err = ecs.Spawn(world, thing{Transform: render.At(-2, 1, 0), Model: render.Model{Mesh: render.Sphere, Material: "gold"}})
+	check(err)
+	check(errors.Join(
+		put(world, render.At(0, 3, 8).LookingAt(0, 1, 0), render.Camera{}),
+		put(world, render.At(-3, 5, 2).LookingAt(0, 0, 0), render.DirectionalLight{Intensity: 3}),
+		put(world, Pose{Position: linalg.Vec3{X: 2}}, render.Model{Mesh: render.Cube}),
+		put(world, Flag{[]linalg.Vec3{{Y: 2}, {X: 1, Y: 2}, {Y: 3}}, []uint32{0, 1, 2}}, render.Model{}),
+		ecs.SpawnN(world, 1, Spark{linalg.Vec3{X: -1, Y: 3}, 0.2}),
+	))
+
+	scene, err := render.NewScene(world)
+	check(err)
+	defer scene.Close()
+	renderer, err := render.New(device, render.Config{Width: 160, Height: 90, Library: &render.Library{
+		Materials: map[string]render.Material{"gold": {Color: render.Hex(0xffd27a), Metallic: 1, Roughness: 0.3}},
+	}})
+	check(err)
+	defer renderer.Close()
+
+	err = render.Place(scene, func(p *Pose) render.Transform {
+		return render.Transform{Position: p.Position, Rotation: p.Rotation}
+	})
+	check(err)
+	err = render.Deform(scene, func(c *Flag) render.Surface {
+		return render.Surface{Positions: c.Points, Triangles: c.Triangles}
+	})
+	check(err)
+	err = render.Particles[Spark](scene, render.ParticleStyle{
+		Dot: "return Dot(p.Position, p.Radius, vec3f(4.0, 1.5, 0.2));", Glow: true,
+	})
+	check(err)
+
+	err = renderer.AddField("ball", `fn field(ray: Ray) -> Point {
+	var p = ray.origin;
+	for (var i = 0; i < 32; i++) { p += ray.direction * (length(p) - 1.0); }
+	if length(p) > 1.001 { discard; }
+	return Point(p, normalize(p), vec3f(0.8, 0.1, 0.1), 0.0, 0.3, vec3f()); // color, metallic, roughness, glow
+}`)
+	check(err)
+
+	err = engine.View(ctx, func(*ecs.World) error { return scene.Read() }) // each frame
+	check(err)
+	err = renderer.Draw(scene, engine.Clock().Status().Alpha)
+	check(err)
+	picture, err := renderer.Image() // or give Config.Output a window's target
+	check(err)
+	stats, ball := renderer.Stats(), picture.NRGBAAt(80, 57)
+	fmt.Println(stats.Draws, "draws,", stats.Particles, "particle, a red ball:", ball.R/2 > ball.G)
+	// Output: 3 draws, 1 particle, a red ball: true
+}
+
+func put[A, B any](world *ecs.World, first A, second B) error {
+	e, err := ecs.Spawn(world, first)
+	return errors.Join(err, ecs.Set(world, e, second))
 }
 
 func ExampleReadOBJ() {

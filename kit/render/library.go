@@ -2,6 +2,8 @@ package render
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"image"
 	_ "image/jpeg" // For image.Decode.
 	_ "image/png"
@@ -48,7 +50,9 @@ const maxImageSide = 8192
 func readImage(in io.Reader) (image.Image, error) {
 	var header bytes.Buffer
 	size, _, err := image.DecodeConfig(io.TeeReader(in, &header))
-	if err != nil {
+	if errors.Is(err, image.ErrFormat) {
+		return nil, fmt.Errorf("%w; save it as PNG or JPEG", err)
+	} else if err != nil {
 		return nil, err
 	}
 	if max(size.Width, size.Height) > maxImageSide {

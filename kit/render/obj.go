@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -35,8 +36,7 @@ func ReadOBJ(in io.Reader) (*Mesh, error) {
 	line := 0
 	for lines.Scan() {
 		line++
-		text, _, _ := bytes.Cut(lines.Bytes(), []byte("#"))
-		text, continued := bytes.CutSuffix(bytes.TrimSpace(text), []byte(`\`))
+		text, continued := bytes.CutSuffix(bytes.TrimSpace(withoutComment(lines.Bytes())), []byte(`\`))
 		if statement = append(append(statement, text...), ' '); len(statement) > maxOBJLineBytes {
 			return nil, atLine(line, errLongLine)
 		}
@@ -67,6 +67,23 @@ var errLongLine = failure(CodeLimit, "it is longer than %d bytes", maxOBJLineByt
 
 func atLine(line int, problem *diagnostics.Record) error {
 	return diagnostics.Error(problem.Code, "line $line$", diagnostics.With("line", line)).CausedBy(problem)
+}
+
+// notANumber is how C libraries print the normal or texture coordinate of a face
+// with no area. Those of Windows put a # in it.
+var notANumber = regexp.MustCompile(`(?i)^[-+]?(nan(\(\w*\))?|1\.#(ind|qnan|snan|inf)\d*)$`)
+
+func withoutComment(line []byte) []byte {
+	for at, c := range line {
+		if c != '#' {
+			continue
+		}
+		// The word around it is short, if it is a number.
+		if words := bytes.Fields(line[max(0, at-2):min(at+16, len(line))]); !notANumber.Match(words[0]) {
+			return line[:at]
+		}
+	}
+	return line
 }
 
 // scanAnyLines is [bufio.ScanLines] that also ends a line at a lone CR.
@@ -142,6 +159,10 @@ func appendVector(list *[]linalg.Vec3, keyword string, words []string, least int
 	for i, word := range words[:min(3, len(words))] {
 		x, err := strconv.ParseFloat(word, 32)
 		if err != nil || math.IsNaN(x) || math.IsInf(x, 0) {
+			if keyword != "v" && notANumber.MatchString(word) {
+				v = [3]float32{} // as if none were given
+				break
+			}
 			return failure(CodeBadMesh, "%.40q is not a finite number, such as -1.5", word)
 		}
 		v[i] = float32(x)

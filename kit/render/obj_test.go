@@ -38,19 +38,23 @@ func TestOBJAsPeopleSaveIt(t *testing.T) {
 	}
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(squareOBJ)
 	for name, text := range map[string]string{
-		"clean":       squareOBJ,
-		"CRLF":        strings.ReplaceAll(squareOBJ, "\n", "\r\n"),
-		"CR":          strings.ReplaceAll(squareOBJ, "\n", "\r"),
-		"BOM":         "\ufeff" + squareOBJ,
-		"UTF-16":      wide,
-		"capitals":    strings.ToUpper(squareOBJ),
-		"tabs":        strings.ReplaceAll(squareOBJ, " ", " \t"),
-		"no last end": strings.TrimSpace(squareOBJ),
-		"comments":    "# W\xfcrfel\n\n" + strings.ReplaceAll(squareOBJ, "\n", " # f 1 2 3 \\\n\n"),
-		"the rest":    "My square\nmtllib a.mtl\no Square\ng side\nusemtl red\ns 1\n" + squareOBJ + "l 1 2\n",
-		"continued":   strings.Replace(squareOBJ, " 3/2/1", "\\\n3/2/1", 1),
-		"negative":    strings.Replace(squareOBJ, "1/1/1 2/2/1 3/2/1", "-4/-2/-1 -3/-1/-1 -2/2/1", 1) + "v 9 9 9\n",
-		"colors":      strings.Replace(squareOBJ, "v 2 1 0", "v +2. 1E0 .0 0.5 0.5 0.5", 1),
+		"clean":         squareOBJ,
+		"CRLF":          strings.ReplaceAll(squareOBJ, "\n", "\r\n"),
+		"CR":            strings.ReplaceAll(squareOBJ, "\n", "\r"),
+		"BOM":           "\ufeff" + squareOBJ,
+		"UTF-16":        wide,
+		"capitals":      strings.ToUpper(squareOBJ),
+		"tabs":          strings.ReplaceAll(squareOBJ, " ", " \t"),
+		"no last end":   strings.TrimSpace(squareOBJ),
+		"comments":      "# W\xfcrfel\n\n" + strings.ReplaceAll(squareOBJ, "\n", " # f 1 2 3 \\\n\n"),
+		"the rest":      "My square\nmtllib a.mtl\no Square\ng side\nusemtl red\ns 1\n" + squareOBJ + "l 1 2\n",
+		"continued":     strings.Replace(squareOBJ, " 3/2/1", "\\\n3/2/1", 1),
+		"negative":      strings.Replace(squareOBJ, "1/1/1 2/2/1 3/2/1", "-4/-2/-1 -3/-1/-1 -2/2/1", 1) + "v 9 9 9\n",
+		"Blender":       "# Blender 4.2.0\n# www.blender.org\nmtllib a b.mtl\no Plane.001\n" + strings.Replace(squareOBJ, "f ", "s 0\nusemtl Material.001\nf ", 1),
+		"MeshLab":       "####\n#\n# Vertices: 4\n####\nmtllib ./a.obj.mtl\n\n" + strings.Replace(squareOBJ, "v 2 0 0", "v 2.000000 0.000000 0.000000 0.752941 0.752941 0.752941", 1) + "# End of File\n",
+		"3ds Max":       strings.NewReplacer("v ", "v  ", "0.25", "0.2500 0.0000", "f ", "g Box001\r\nusemtl Material #25\r\ns 2\r\nf ", "\n", " \r\n").Replace(squareOBJ),
+		"tight comment": strings.Replace(squareOBJ, "v 2 1 0", "v 2 1 0 1.#weight", 1),
+		"colors":        strings.Replace(squareOBJ, "v 2 1 0", "v +2. 1E0 .0 0.5 0.5 0.5", 1),
 	} {
 		if got := readOBJ(t, text); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %v", name, got)
@@ -69,6 +73,16 @@ func TestOBJWithoutNormals(t *testing.T) {
 	} {
 		if got := readOBJ(t, corners+c.first+fmt.Sprintf(faces, c.second)).Vertices[0].Normal; got != c.want {
 			t.Errorf("with %q and %q the normal is %v, want %v", c.first, c.second, got, c.want)
+		}
+	}
+}
+
+// Exporters write these for a face with no area, and the rest of the mesh is good.
+func TestOBJNormalsThatAreNoNumbersAreNone(t *testing.T) {
+	for _, word := range []string{"nan", "-nan", "NaN", "-nan(ind)", "-1.#IND00", "1.#QNAN0"} {
+		mesh := readOBJ(t, fmt.Sprintf("%svn 1 %s %[2]s\nvt %[2]s %[2]s\nf 1/3/2 2/1/1 3/1/1", squareOBJ, word))
+		if got := mesh.Vertices[mesh.Indices[6]]; got != (Vertex{UV: linalg.Vec2{Y: 1}}) {
+			t.Errorf("%s gave %v", word, got)
 		}
 	}
 }
@@ -113,6 +127,7 @@ func TestOBJErrorsNameTheLine(t *testing.T) {
 		"v 1 2":                          {CodeBadMesh, "needs 3 numbers"},
 		"v 1,5 2 3":                      {CodeBadMesh, `"1,5"`},
 		"v nan 2 3":                      {CodeBadMesh, `"nan"`},
+		"v 1 2 -1.#IND00":                {CodeBadMesh, `"-1.#IND00"`},
 		"v 1e39 2 3":                     {CodeBadMesh, `"1e39"`},
 		"v,1,2,3":                        {CodeBadMesh, "no statement"},
 		"v1 2 3":                         {CodeBadMesh, "no statement"},
