@@ -125,7 +125,7 @@ func audioWorld(r *measure.Round) {
 	player, err := audio.Start(engine.Actors(), io.Discard, audio.Config{Format: audio.PCM16, Clips: func(name string) *audio.Clip { return clips[name] }})
 	r.Check(err)
 	w := engine.World()
-	r.Check(audio.Add[audio.Pose](w, func(p audio.Pose) audio.Pose { return p }))
+	r.Check(audio.Add(w, func(p audio.Pose) audio.Pose { return p }))
 	r.Check(player.Attach(w))
 	for _, sound := range sounds {
 		_, err := ecs.Spawn(w, audio.Source{Sound: sound})

@@ -115,6 +115,6 @@ func (s *shelf) clip(path string) *Clip {
 
 func releaseAll(handles map[string]*assets.Handle[*Clip]) {
 	for _, h := range handles {
-		h.Release()
+		h.Close()
 	}
 }

@@ -32,7 +32,7 @@ func Example() {
 			sounds.Push(audio.Sound{Clip: "thud.wav", Near: 1, Position: point}) // an ecs.Emitter[audio.Sound], in any system
 		}
 	})))
-	err = audio.Add[Position](world, func(p Position) audio.Pose { return audio.Pose{Position: p.Vec3} }) // after your systems
+	err = audio.Add(world, func(p Position) audio.Pose { return audio.Pose{Position: p.Vec3} }) // after your systems
 	check(err)
 	_, err = ecs.Spawn(world, audio.Source{Sound: audio.Sound{Clip: "bee.wav", Loop: true, Pan: -1}})
 	check(err)

@@ -39,7 +39,7 @@ func addDrums(w *ecs.World) error {
 				sounds.Push(audio.Sound{Clip: "click", Pan: -1, Loop: true, Decibels: -float32(d.Every) / 10})
 			}
 		}
-	})), audio.Add[place](w, poseOf))
+	})), audio.Add(w, poseOf))
 }
 
 // studio is an engine with a player, whose clips are one sample of 1, or "hum": a second of them.
@@ -242,7 +242,7 @@ func TestReplayIsSilentUnlessAskedFor(t *testing.T) {
 	succeed(t, stop(t.Context()))
 	for replays, want := range map[bool][]int{false: {800, 0}, true: {4800, 1600, 4000}} {
 		s := newStudio(t, atoll.Config{}, audio.Config{Replays: replays}, nil)
-		must(s.Replay(t.Context(), must(atoll.OpenLog(bytes.NewReader(recording.Bytes())))))
+		must(s.Replay(t.Context(), must(atoll.OpenRecording(bytes.NewReader(recording.Bytes())))))
 		s.run(1)
 		s.expectClicks(want[0], want[1:]...)
 	}

@@ -29,9 +29,7 @@ type Listener struct{}
 //
 // pose reads the component P that says where an entity is; one without it is at
 // the origin.
-func Add[P any](w *ecs.World, first any, rest ...func(P) Pose) (err error) {
-	pose, attach := legacyArguments(w, first, rest)
-	defer attach(&err)
+func Add[P any](w *ecs.World, pose func(P) Pose) (err error) {
 	f := &feed[P]{pose: pose}
 	if f.sources, err = ecs.NewQuery[sourceRows[P]](w); err != nil {
 		return err

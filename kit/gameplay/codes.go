@@ -15,7 +15,7 @@ const (
 	CodeLimit diagnostics.Code = "gameplay.limit"
 )
 
-// The limits of a file, besides [graphfile.MaxFileBytes].
+// The limits of a file, besides its size.
 const (
 	// maxNodes is the nodes of a script.
 	maxNodes = 1 << 10

@@ -91,7 +91,7 @@ type growth struct {
 
 // AddEmitters gives a world the system "particle emitters", which keeps the
 // pools. It is for a backend that moves the particles itself; [Add] calls it.
-func AddEmitters[C legacyConfig](w *ecs.World, config C) (err error) {
+func AddEmitters(w *ecs.World, config Config) (err error) {
 	err = errors.Join(
 		ecs.Declare(w, ecs.Component[Slot]{Cascade: true}),
 		ecs.Declare(w, ecs.Component[Pool]{}),
@@ -99,7 +99,7 @@ func AddEmitters[C legacyConfig](w *ecs.World, config C) (err error) {
 	if err != nil {
 		return err
 	}
-	s := &emitters{purpose: seedOf(config).Simulation().Purpose("particles"), shifted: map[ecs.Entity]growth{}}
+	s := &emitters{purpose: config.Seed.Simulation().Purpose("particles"), shifted: map[ecs.Entity]growth{}}
 	if s.query, err = ecs.NewQuery[emitterColumns](w); err != nil {
 		return err
 	}

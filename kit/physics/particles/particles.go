@@ -35,7 +35,7 @@ type Config struct {
 
 // Add gives a world the systems "particle emitters", "particle obstacles" and
 // "particles".
-func Add[C legacyConfig](w *ecs.World, config C) error {
+func Add(w *ecs.World, config Config) error {
 	var solids solid.Set
 	if err := solids.Open(w); err != nil {
 		return err
