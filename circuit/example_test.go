@@ -1,10 +1,12 @@
 package circuit_test
 
 import (
+	"context"
 	"fmt"
 	"log"
 
 	"github.com/atoll/atoll/circuit"
+	"github.com/atoll/atoll/ecs"
 )
 
 func add(a, b float64) float64      { return a + b }
@@ -22,7 +24,8 @@ func Example() {
 		log.Fatal(err)
 	}
 	net.Set(runner, 80)
-	if err := runner.Run(); err != nil {
+	err = runner.Run()
+	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(tax.Get(runner), gross.Get(runner))
@@ -61,4 +64,27 @@ func ExampleCircuit_Nest() {
 	//   n1 --> n2
 	//   n2 -->|"A"| n3
 	//   n2 -->|"B"| n3
+}
+
+func ExampleNewKernel() {
+	type Speed float64
+	ctx := context.Background()
+	world := must(ecs.NewWorld(ecs.Config{}))
+	defer world.Close(ctx)
+	stone := must(ecs.Spawn(world, Speed(1)))
+
+	c := circuit.New("fall")
+	speed, step := circuit.NewInput[Speed](c, "speed"), circuit.NewInput[float64](c, "step")
+	faster := circuit.Func2(c, "accelerate", func(v Speed, step float64) Speed { return v + Speed(10*step) }).From(speed, step)
+	kernel, err := circuit.NewKernel(c, circuit.Read(speed), circuit.Step(step), circuit.Write(faster))
+	if err != nil {
+		log.Fatal(err)
+	}
+	err = world.Add(ecs.OnKernel("fall", kernel))
+
+	fmt.Println(err, world.Step(ctx, 0.5))
+	fmt.Println(ecs.Get[Speed](world, stone))
+	// Output:
+	// <nil> <nil>
+	// 6 true
 }

@@ -3,9 +3,6 @@ package wasmpool_test
 import (
 	"bytes"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/atoll/atoll/ecs"
@@ -102,9 +99,6 @@ type (
 
 // The header asserts every offset, so C's compiler is the reference.
 func TestClangAgreesWithTheHeaderOfAwkwardTypes(t *testing.T) {
-	if _, err := exec.LookPath("clang"); err != nil {
-		t.Skip("needs clang")
-	}
 	contract := wasmpool.Contract{Name: "audit", Ports: []layout.Port{
 		layout.PortOf[ledger](layout.Write),
 		layout.PortOf[ledgerTag](layout.Read),
@@ -121,14 +115,7 @@ func TestClangAgreesWithTheHeaderOfAwkwardTypes(t *testing.T) {
 				audit_claim_ledger_tag(audit_spawn_ledger_bundle(&(ledgerBundle){.Velocity = {.Z = 5}}));
 			}
 		}`
-	path := filepath.Join(t.TempDir(), "audit.wasm")
-	clang := exec.CommandContext(t.Context(), "clang", "--target=wasm32", "-O1", "-nostdlib", "-mbulk-memory", "-Wl,--no-entry", "-o", path, "-xc", "-")
-	clang.Stdin = strings.NewReader(source)
-	if output, err := clang.CombinedOutput(); bytes.Contains(output, []byte("wasm-ld")) {
-		t.Skipf("needs lld: %s", output)
-	} else if err != nil {
-		t.Fatalf("%v: %s\n%s", err, output, source)
-	}
+	binary := clang(t, "clang --target=wasm32 -O1 -nostdlib -mbulk-memory -Wl,--no-entry -o guest.wasm audit.c", map[string][]byte{"audit.c": []byte(source)})
 
 	w := openWorld(t)
 	rows := got(w.Define("rows", layout.Of[[4]float32]()))(t)
@@ -138,7 +125,7 @@ func TestClangAgreesWithTheHeaderOfAwkwardTypes(t *testing.T) {
 	succeeds(t, ecs.Set(w, e, ledgerTag{}))
 	succeeds(t, rows.Set(e, layout.ColumnOf([][4]float32{{3: 7}})))
 	succeeds(t, ecs.SetResource(w, 0.5))
-	succeeds(t, w.Add(ecs.OnKernel("audit", openPool(t, got(os.ReadFile(path))(t), wasmpool.PoolConfig{}).kernel(contract))))
+	succeeds(t, w.Add(ecs.OnKernel("audit", openPool(t, binary, wasmpool.PoolConfig{}).kernel(contract))))
 	succeeds(t, w.Step(t.Context(), 1))
 	want.Grid[1][2], want.double, want.Total = 7, 0.5, 1<<40
 	var speed float32

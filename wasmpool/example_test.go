@@ -7,11 +7,45 @@ import (
 	"log"
 	"os"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/wasmpool"
 )
 
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
 func Example() {
+	ctx := context.Background()
+	loader, err := wasmpool.NewLoader(ctx, wasmpool.Config{})
+	check(err)
+	defer loader.Close(ctx)
+	module, err := loader.LoadFile(ctx, "testdata/plugin.wasm")
+	check(err)
+
+	scores := map[string]int64{"north": 7}
+
+	type text struct{ Pointer, Length uint32 }
+	lookup := wasmpool.NewImport("app", "lookup", func(caller *wasmpool.Instance, key text) (int64, error) {
+		name, err := caller.Memory().ReadString(key.Pointer, key.Length)
+		return scores[name], err
+	})
+
+	instance, err := module.Instantiate(ctx, wasmpool.InstanceConfig{Imports: []wasmpool.Import{lookup}})
+	check(err)
+	score, err := instance.Func("score")
+	check(err)
+	stack := []uint64{6}
+	err = score.Call(ctx, 0, stack)
+	fmt.Println(stack[0], err)
+	// Output: 42 <nil>
+}
+
+func ExampleFunc_Call() {
 	ctx := context.Background()
 	type params struct {
 		A int32
@@ -79,11 +113,6 @@ func ExampleInspect() {
 
 // The guest takes a value from one queue, adds one, and puts it in the other.
 func ExampleQueue() {
-	check := func(err error) {
-		if err != nil {
-			log.Fatal(err)
-		}
-	}
 	ctx := context.Background()
 	loader, err := wasmpool.NewLoader(ctx, wasmpool.Config{})
 	check(err)
@@ -110,4 +139,39 @@ func ExampleQueue() {
 	fmt.Println(replies.Pop(ctx))
 	check(<-ended)
 	// Output: 42 <nil>
+}
+
+// Each worker adds one to the values that it takes from a queue.
+func ExampleSharedPool() {
+	ctx := context.Background()
+	loader, err := wasmpool.NewLoader(ctx, wasmpool.Config{})
+	check(err)
+	defer loader.Close(ctx)
+	module, err := loader.LoadFile(ctx, "testdata/threads.wasm")
+	check(err)
+	shared, err := loader.NewSharedMemory(ctx, wasmpool.SharedConfig{})
+	check(err)
+	size := wasmpool.QueueSize(16)
+	requests, err := wasmpool.NewQueue(shared, shared.StacksStart()-size, 16)
+	check(err)
+	replies, err := wasmpool.NewQueue(shared, shared.StacksStart()-2*size, 16)
+	check(err)
+	var group errgroup.Group
+
+	pool, err := wasmpool.NewSharedPool(ctx, module, shared, wasmpool.SharedPoolConfig{Workers: 2})
+	check(err)
+	defer pool.Close(ctx)
+	for range 2 {
+		group.Go(func() error { // relay passes one value on
+			return pool.Call(ctx, "relay", wasmpool.Unlimited, []uint64{uint64(requests.Address()), uint64(replies.Address()), 1})
+		})
+	}
+	err = requests.Push(ctx, 41)
+
+	check(errors.Join(err, requests.Push(ctx, 41), group.Wait()))
+	fmt.Println(replies.TryPop())
+	fmt.Println(replies.TryPop())
+	// Output:
+	// 42 true
+	// 42 true
 }

@@ -13,6 +13,7 @@ import (
 )
 
 //go:generate clang --target=wasm32 -O2 -mbulk-memory -nostdlib -fno-builtin -Wl,--no-entry -o testdata/library.wasm testdata/library.c
+//go:generate clang --target=wasm32 -O2 -nostdlib -Wl,--no-entry -o testdata/plugin.wasm testdata/plugin.c
 //go:generate clang --target=wasm32 -O2 -mbulk-memory -nostdlib -Wl,--no-entry -o testdata/system.wasm testdata/system.c
 //go:generate clang --target=wasm32 -O2 -mbulk-memory -matomics -mmutable-globals -nostdlib -Wl,--no-entry,--import-memory,--shared-memory,--max-memory=16777216,--export=__stack_pointer -o testdata/threads.wasm testdata/threads.c
 

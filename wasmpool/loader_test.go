@@ -16,7 +16,6 @@ import (
 	"testing/iotest"
 
 	"github.com/google/go-cmp/cmp"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/atoll/atoll/internal/debug"
 	"github.com/atoll/atoll/wasmpool"
@@ -140,10 +139,11 @@ func TestCacheIsBoundedAndLeavesOtherFiles(t *testing.T) {
 	failsWith(t, errorOf(wasmpool.NewLoader(t.Context(), wasmpool.Config{CacheDir: notes})), wasmpool.CodeUnreadable, "notes.txt")
 }
 
+// Compiling takes nearly all the time, so only every fifth reload brings new code.
 func TestTenThousandReloadsLeakNothing(t *testing.T) {
-	ctx, loader, reloads := t.Context(), openLoader(t, wasmpool.Config{}), int32(10_000)
+	ctx, loader, contents := t.Context(), openLoader(t, wasmpool.Config{}), int32(2000)
 	if debug.Enabled || testing.Short() {
-		reloads = 300
+		contents = 50
 	}
 	held := func() (heap, mappings int) {
 		runtime.GC()
@@ -153,33 +153,26 @@ func TestTenThousandReloadsLeakNothing(t *testing.T) {
 		maps, _ := os.ReadFile("/proc/self/maps") // on Linux
 		return int(stats.HeapAlloc), bytes.Count(maps, []byte("\n"))
 	}
+	reload := func(content int32) {
+		for range 5 {
+			module := got(loader.Load(ctx, constantModule(content)))(t)
+			defer module.Close() //nolint:gocritic // It keeps the code for the next reloads.
+			s := instantiate(t, module, wasmpool.InstanceConfig{})
+			if s.call("run") != content {
+				t.Fatal("ran other code")
+			}
+			succeeds(t, s.Close(ctx))
+		}
+	}
+	reload(-1)
 	heap, mappings := held()
-	reload := func(n int32) error {
-		module, err := loader.Load(ctx, constantModule(n))
-		if err != nil {
-			return err
-		}
-		defer module.Close()
-		instance, err := module.Instantiate(ctx, wasmpool.InstanceConfig{})
-		if err != nil {
-			return err
-		}
-		result, err := subject{instance, t}.try(ctx, 0, "run")
-		if err == nil && int32(result) != n {
-			err = errors.New("ran other code")
-		}
-		return errors.Join(err, instance.Close(ctx))
+	for n := range contents {
+		reload(n)
 	}
-	var group errgroup.Group
-	group.SetLimit(8) // Nearly all of the time is the compiler's.
-	for n := range reloads {
-		group.Go(func() error { return reload(n) })
-	}
-	succeeds(t, group.Wait())
-	if stats := loader.Stats(); stats != (wasmpool.LoaderStats{Compiled: uint64(reloads)}) {
+	if stats := loader.Stats(); stats != (wasmpool.LoaderStats{Compiled: uint64(contents) + 1}) {
 		t.Errorf("got %+v", stats)
 	}
-	if newHeap, newMappings := held(); newHeap-heap > 500_000 || newMappings-mappings > 1000 {
+	if newHeap, newMappings := held(); newHeap-heap > 100_000 || newMappings-mappings > 200 {
 		t.Errorf("the heap grew by %d bytes, and the mappings by %d", newHeap-heap, newMappings-mappings)
 	}
 }

@@ -3,9 +3,9 @@
 // to the source. It needs no ECS.
 //
 //	p := pipeline.New(system, "orders", config)
-//	lines := pipeline.FromLines(p, "read", os.Stdin)
+//	lines := pipeline.FromLines(p, "read", input)
 //	orders := pipeline.Map(lines, "parse", parse)
-//	priced := pipeline.Call(orders, "price", prices.Lookup)
+//	priced := pipeline.Call(orders, "price", lookUpPrice)
 //	pipeline.ToWriter(priced, "write", os.Stdout, encode)
 //	err := p.Run(ctx)
 //

@@ -25,9 +25,9 @@ func Join[L, R any, K comparable](left Stream[L], right Stream[R], name string, 
 	rights := convert(right, &valves[1], func(value R) either[L, R] { return either[L, R]{right: value, side: 1} })
 	return newWindowStage(Merge[either[L, R]](lefts, rights), name, windowing[either[L, R], K, Sides[L, R]]{
 		WindowConfig: windows,
-		feeds:   []int{len(lefts.feeds), len(rights.feeds)},
-		valves:  valves,
-		side:    func(e either[L, R]) int { return e.side },
+		feeds:        []int{len(lefts.feeds), len(rights.feeds)},
+		valves:       valves,
+		side:         func(e either[L, R]) int { return e.side },
 		stamp: func(e either[L, R]) (K, time.Time) {
 			if e.side == 0 {
 				return stampLeft(e.left)

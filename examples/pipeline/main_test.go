@@ -37,7 +37,7 @@ func TestTotalsAndDeadLetters(t *testing.T) {
 	lines := strings.Split(clean, "\n")
 	want := []deadLetter{
 		{5, lines[4], "enrich", []string{`no rate for the currency "XXX"`, `stage "enrich" failed`}},
-		{6, lines[5], "parse", []string{"unexpected end of JSON input", `stage "parse" failed`}},
+		{6, lines[5], "parse", []string{"a line must hold one JSON object, and end in LF or CRLF: unexpected end of JSON input", `stage "parse" failed`}},
 		{8, lines[7], "total", []string{"its time 2025-03-01T12:00:30Z is late: windows have closed up to 2025-03-01T12:01:30Z", `stage "total" failed`}},
 	}
 	for workers, input := range map[int]string{1: clean, 8: "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n") + "\r\n \r\n"} {

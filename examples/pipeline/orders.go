@@ -32,6 +32,8 @@ func parse(line pipeline.Line) (order, error) {
 	switch {
 	case !utf8.ValidString(line.Text):
 		err = errors.New("the line is not UTF-8 text")
+	case err != nil && !json.Valid([]byte(line.Text)):
+		err = fmt.Errorf("a line must hold one JSON object, and end in LF or CRLF: %w", err)
 	case err != nil:
 	case o.Time.IsZero() || o.Customer == "" || o.Currency == "" || math.IsNaN(o.Amount):
 		err = errors.New("an order needs a time, a customer, an amount and a currency")
