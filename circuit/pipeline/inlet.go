@@ -49,8 +49,11 @@ func (in *Inlet[T]) Ack(ack func(value T, err error)) *Inlet[T] {
 // has [CodeFull] if ctx ends first, and [CodeClosed] if the inlet is closed. The
 // value is then neither a dead letter nor acknowledged.
 func (in *Inlet[T]) Send(ctx context.Context, value T) error {
-	if err := in.TrySend(value); !errors.Is(err, CodeFull) {
-		return err
+	if in.offer(value) {
+		return nil
+	}
+	if in.closed.Err() != nil {
+		return in.refusal(nil)
 	}
 	select {
 	case <-in.turn:
@@ -69,21 +72,31 @@ func (in *Inlet[T]) Send(ctx context.Context, value T) error {
 // TrySend is [Inlet.Send] that does not wait for room: it fails with [CodeFull] if
 // the next stage's link is full, or the pipeline has not started.
 func (in *Inlet[T]) TrySend(value T) error {
+	if in.offer(value) {
+		return nil
+	}
+	return in.refusal(nil)
+}
+
+// offer takes the value if there is room. It looks first, as a send that fails
+// allocates its error.
+func (in *Inlet[T]) offer(value T) bool {
 	if !in.isOpen() {
-		return in.refusal(nil)
+		return false
 	}
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.blocked {
-		return in.refusal(nil)
+		return false
 	}
-	return in.push(noWaiting, value)
+	link := in.source.link.Stats()
+	return link.Depth < link.Capacity && in.push(noWaiting, value) == nil
 }
 
 // noWaiting has ended, so a send with it fails where it would block.
 var noWaiting = func() context.Context {
-	ctx, cancel := context.WithCancelCause(context.Background())
-	cancel(errors.New("the sender does not wait"))
+	ctx, cancel := context.WithCancel(context.Background())
+	cancel()
 	return ctx
 }()
 

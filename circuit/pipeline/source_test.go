@@ -113,7 +113,7 @@ func TestTrySendIsRefusedOnlyWithoutRoom(t *testing.T) {
 			})
 		}
 		group.Wait()
-		wantError(t, in.TrySend(0), pipeline.CodeFull, "is full at 2000")
+		wantError(t, in.TrySend(0), pipeline.CodeFull, "no room")
 
 		group.Go(func() {
 			defer in.Close()
