@@ -28,8 +28,8 @@ type BlockPool struct {
 // NewBlockPool takes count blocks of size bytes from an arena. Each is aligned
 // as for [Arena.Alloc].
 func NewBlockPool(a *Arena, size, align, count uint32) (*BlockPool, error) {
-	if size == 0 || size > maxMemorySize || count == 0 {
-		return nil, diagnostics.BadSetting("size", fmt.Sprintf("must be between 1 and %d, for at least one block, not %d for %d", maxMemorySize, size, count))
+	if size == 0 || size > maxMemoryBytes || count == 0 {
+		return nil, diagnostics.BadSetting("size", fmt.Sprintf("must be between 1 and %d, for at least one block, not %d for %d", maxMemoryBytes, size, count))
 	}
 	stride := (max(size, 4) + align - 1) &^ (align - 1)
 	start, err := a.alloc(uint64(stride)*uint64(count), align)

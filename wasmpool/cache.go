@@ -34,7 +34,7 @@ func (l *Loader) compileCached(ctx context.Context, binary []byte) (wazero.Compi
 		return nil, moduleError(err)
 	}
 	if l.cache != nil {
-		trimCache(l.config.CacheDir, l.config.CacheSize)
+		trimCache(l.config.CacheDir, l.config.CacheBytes)
 	}
 	return compiled, nil
 }

@@ -60,7 +60,7 @@ func (p *program) compile(ctx context.Context, l *Loader, binary []byte) (err er
 	if err := checkNeeds(p.info, l.config); err != nil {
 		return err
 	}
-	metered, err := fuel.Inject(binary, fuel.Options{TableSize: uint32(l.config.TableSize), MemoryModule: sharedModule})
+	metered, err := fuel.Inject(binary, fuel.Options{TableEntries: uint32(l.config.TableEntries), MemoryModule: sharedModule})
 	if err != nil {
 		return moduleError(err)
 	}
@@ -73,9 +73,9 @@ func (p *program) compile(ctx context.Context, l *Loader, binary []byte) (err er
 // checkNeeds refuses a module that no instance could serve.
 func checkNeeds(info *Info, config Config) error {
 	for _, memory := range info.Memories {
-		if need := int64(memory.MinPages) * PageSize; need > int64(config.MemorySize) {
-			return diagnostics.Error(CodeLimit, "the module starts with $size$ bytes of memory, and memory_size is $limit$",
-				diagnostics.With("size", need), diagnostics.With("limit", config.MemorySize))
+		if need := int64(memory.MinPages) * PageSize; need > int64(config.MemoryBytes) {
+			return diagnostics.Error(CodeLimit, "the module starts with $size$ bytes of memory, and memory_bytes is $limit$",
+				diagnostics.With("size", need), diagnostics.With("limit", config.MemoryBytes))
 		}
 		if memory.Shared != memory.Imported {
 			return diagnostics.Error(CodeBadImport,

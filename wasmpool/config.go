@@ -18,13 +18,13 @@ const (
 
 // Config sets up a [Loader]. The zero value works.
 type Config struct {
-	// MemorySize is the most bytes of memory of one instance. Past it,
+	// MemoryBytes is the most bytes of memory of one instance. Past it,
 	// memory.grow fails. It is rounded up to whole pages. Default 256 MiB.
-	MemorySize int `toml:"memory_size"`
-	// TableSize is the most entries in all tables of one instance. Default 262,144.
-	TableSize int `toml:"table_size"`
-	// ModuleSize is the most bytes of a module. Default 64 MiB.
-	ModuleSize int `toml:"module_size"`
+	MemoryBytes int `toml:"memory_bytes"`
+	// TableEntries is the most entries in all tables of one instance. Default 262,144.
+	TableEntries int `toml:"table_entries"`
+	// ModuleBytes is the most bytes of a module. Default 64 MiB.
+	ModuleBytes int `toml:"module_bytes"`
 	// Fuel is the budget of a call that names none, and of each of a module's
 	// start functions. A unit pays for up to about 64 instructions. Default 2^28,
 	// a second or a few of work.
@@ -32,9 +32,9 @@ type Config struct {
 	// CacheDir keeps compiled code from one run to the next. What it holds is
 	// run unchecked, so only the service may write to it. Default: no cache.
 	CacheDir string `toml:"cache_dir"`
-	// CacheSize is the most bytes in CacheDir; the oldest entries go first.
+	// CacheBytes is the most bytes in CacheDir; the oldest entries go first.
 	// Default 1 GiB.
-	CacheSize int64 `toml:"cache_size"`
+	CacheBytes int64 `toml:"cache_bytes"`
 	// WASI says what a guest may reach through WASI. Default: nothing.
 	WASI WASI `toml:"wasi"`
 	// Imports are offered to every instance.
@@ -62,22 +62,22 @@ type WASI struct {
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
 func (c Config) Validate() error {
 	return cmp.Or(
-		checkSetting("memory_size", c.MemorySize, maxMemorySize),
-		checkSetting("table_size", c.TableSize, maxTableSize),
-		checkSetting("module_size", c.ModuleSize, maxModuleSize),
+		checkSetting("memory_bytes", c.MemoryBytes, maxMemoryBytes),
+		checkSetting("table_entries", c.TableEntries, maxTableEntries),
+		checkSetting("module_bytes", c.ModuleBytes, maxModuleBytes),
 		checkSetting("fuel", c.Fuel, Unlimited),
-		checkSetting("cache_size", c.CacheSize, math.MaxInt64),
+		checkSetting("cache_bytes", c.CacheBytes, math.MaxInt64),
 		c.WASI.validate(),
 		checkImports(c.Imports),
 	)
 }
 
 func (c Config) withDefaults() Config {
-	c.MemorySize = pagesFor(cmp.Or(c.MemorySize, 256<<20)) * PageSize
-	c.TableSize = cmp.Or(c.TableSize, 1<<18)
-	c.ModuleSize = cmp.Or(c.ModuleSize, 64<<20)
+	c.MemoryBytes = pagesFor(cmp.Or(c.MemoryBytes, 256<<20)) * PageSize
+	c.TableEntries = cmp.Or(c.TableEntries, 1<<18)
+	c.ModuleBytes = cmp.Or(c.ModuleBytes, 64<<20)
 	c.Fuel = cmp.Or(c.Fuel, 1<<28)
-	c.CacheSize = cmp.Or(c.CacheSize, 1<<30)
+	c.CacheBytes = cmp.Or(c.CacheBytes, 1<<30)
 	return c
 }
 

@@ -3,12 +3,12 @@ package wasmpool
 import "fmt"
 
 const (
-	MaxMemorySize = maxMemorySize
-	MaxCallDepth  = maxCallDepth
-	MaxLogLine    = maxLogLine
-	MaxOpenFiles  = maxOpenFiles
-	MaxWorkers    = maxWorkers
-	MaxPorts      = maxPorts
+	MaxMemoryBytes = maxMemoryBytes
+	MaxCallDepth   = maxCallDepth
+	MaxLogLine     = maxLogLine
+	MaxOpenFiles   = maxOpenFiles
+	MaxWorkers     = maxWorkers
+	MaxPorts       = maxPorts
 )
 
 func (m *Module) Loader() *Loader   { return m.loader }

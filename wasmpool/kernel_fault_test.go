@@ -103,9 +103,9 @@ func describeChanges(changes []*diagnostics.Record) (text string) {
 
 func TestBadEffectsAreFaultsAndLeaveNone(t *testing.T) {
 	for hunger, phrase := range map[int32]string{
-		-1: "no port 99", -2: "port 0 is for write", -3: "leave the guest's memory", -4: "find needs holders", -5: "effect_size",
+		-1: "no port 99", -2: "port 0 is for write", -3: "leave the guest's memory", -4: "find needs holders", -5: "effect_bytes",
 	} {
-		pool := openPool(t, faultyGuest(t), wasmpool.PoolConfig{Workers: 2, OnFault: wasmpool.FaultSwitchOff, EffectSize: 1 << 20})
+		pool := openPool(t, faultyGuest(t), wasmpool.PoolConfig{Workers: 2, OnFault: wasmpool.FaultSwitchOff, EffectBytes: 1 << 20})
 		w := wolfPack(t, pool, hunger)
 		before := got(w.Checksum())(t)
 		idle := wolfPack(t, poolRig{}, hunger)
@@ -146,8 +146,8 @@ func TestAGuestsBooleansAreZeroOrOne(t *testing.T) {
 }
 
 func TestColumnsPastTheMemoryLimit(t *testing.T) {
-	move := openPoolOn(t, openLoader(t, wasmpool.Config{MemorySize: 1 << 20}), guests.C, wasmpool.PoolConfig{Workers: 1}).kernel(guests.Move)
-	failsWith(t, newMoveCall(1, 50_000).run(t.Context(), move), wasmpool.CodeKernelFailed, "memory_size is 1048576")
+	move := openPoolOn(t, openLoader(t, wasmpool.Config{MemoryBytes: 1 << 20}), guests.C, wasmpool.PoolConfig{Workers: 1}).kernel(guests.Move)
+	failsWith(t, newMoveCall(1, 50_000).run(t.Context(), move), wasmpool.CodeKernelFailed, "memory_bytes is 1048576")
 	failsWith(t, newMoveCall(1, 42_000).run(t.Context(), move), wasmpool.CodeKernelFailed, "no room", "atoll_reserve returned 0")
 	for _, rows := range []int{0, 10_000, 20_000, 30_000} { // The block grows in place.
 		succeeds(t, newMoveCall(1, rows).run(t.Context(), move))
@@ -183,7 +183,7 @@ func TestCancellingOrClosingHaltsAndNeverSwitchesOff(t *testing.T) {
 
 func TestPoolSettings(t *testing.T) {
 	for key, config := range map[string]wasmpool.PoolConfig{
-		"workers": {Workers: wasmpool.MaxWorkers + 1}, "span_fuel": {SpanFuel: -1}, "effect_size": {EffectSize: -1},
+		"workers": {Workers: wasmpool.MaxWorkers + 1}, "span_fuel": {SpanFuel: -1}, "effect_bytes": {EffectBytes: -1},
 		"on_fault": {OnFault: "retry"}, "no_undo": {NoUndo: true, OnFault: wasmpool.FaultSwitchOff},
 	} {
 		failsWith(t, errorOf(wasmpool.NewPool(t.Context(), nil, config)), diagnostics.CodeBadSetting, key)

@@ -53,8 +53,8 @@ func (j *job) run(ctx context.Context) error {
 	j.next.Store(0)
 	j.effectBytes.Store(0)
 	j.plan()
-	if limit := j.version.module.loader.config.MemorySize; j.size > limit {
-		return diagnostics.Error(CodeNoRoom, "its columns take $size$ bytes, and memory_size is $limit$",
+	if limit := j.version.module.loader.config.MemoryBytes; j.size > limit {
+		return diagnostics.Error(CodeNoRoom, "its columns take $size$ bytes, and memory_bytes is $limit$",
 			diagnostics.With("size", j.size), diagnostics.With("limit", limit))
 	}
 	// A span's columns are written only once it has succeeded, so one that is

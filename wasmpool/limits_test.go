@@ -150,7 +150,7 @@ func TestLongFillsAndCopiesMatchGo(t *testing.T) {
 }
 
 func TestMemoryLimit(t *testing.T) {
-	s := openSubject(t, "library", wasmpool.Config{MemorySize: 4 * wasmpool.PageSize})
+	s := openSubject(t, "library", wasmpool.Config{MemoryBytes: 4 * wasmpool.PageSize})
 	if tooMany, enough := s.call("grow", 3), s.call("grow", 2); tooMany != -1 || enough != 2 {
 		t.Errorf("memory.grow gave %d and %d", tooMany, enough)
 	}
@@ -164,7 +164,7 @@ func TestTableLimit(t *testing.T) {
 		Table:    &wasm.Limits{Min: 10},
 		Code:     []byte{0xd0, wasm.FuncRef, 0x20, 0, 0xfc, 0x0f, 0},
 	}
-	s := instantiate(t, got(openLoader(t, wasmpool.Config{TableSize: 100}).Load(t.Context(), grow.Bytes()))(t), wasmpool.InstanceConfig{})
+	s := instantiate(t, got(openLoader(t, wasmpool.Config{TableEntries: 100}).Load(t.Context(), grow.Bytes()))(t), wasmpool.InstanceConfig{})
 	if tooMany, enough := s.call("run", 91), s.call("run", 90); tooMany != -1 || enough != 10 {
 		t.Errorf("table.grow gave %d and %d", tooMany, enough)
 	}
@@ -181,7 +181,7 @@ func TestSmallModulesThatAskForMuchAreRefused(t *testing.T) {
 		"100000000 table entries":  {Table: &wasm.Limits{Min: 100_000_000}},
 		"5000000 locals":           {Locals: 5_000_000},
 		"variables times branches": {Locals: 2000, Code: tangle},
-		"memory_size":              {Memory: &wasm.Limits{Min: 65536}},
+		"memory_bytes":             {Memory: &wasm.Limits{Min: 65536}},
 		"nested blocks":            {Code: bytes.Repeat([]byte{0x02, 0x40}, 60_000)},
 	} {
 		failsWith(t, errorOf(loader.Load(t.Context(), module.Bytes())), wasmpool.CodeLimit, words)
@@ -196,15 +196,15 @@ func TestSmallModulesThatAskForMuchAreRefused(t *testing.T) {
 
 func TestBadLoaderSettings(t *testing.T) {
 	for key, config := range map[string]wasmpool.Config{
-		"memory_size": {MemorySize: wasmpool.MaxMemorySize + 1},
-		"table_size":  {TableSize: -1},
-		"module_size": {ModuleSize: -1},
-		"fuel":        {Fuel: -1},
-		"cache_size":  {CacheSize: -1},
-		"wasi.env":    {WASI: wasmpool.WASI{Env: map[string]string{"a=b": "c"}}},
-		"wasi.args":   {WASI: wasmpool.WASI{Args: []string{"\x00"}}},
-		"twice":       {Imports: []wasmpool.Import{mixImport, mixImport}},
-		"no function": {Imports: []wasmpool.Import{{}}},
+		"memory_bytes":  {MemoryBytes: wasmpool.MaxMemoryBytes + 1},
+		"table_entries": {TableEntries: -1},
+		"module_bytes":  {ModuleBytes: -1},
+		"fuel":          {Fuel: -1},
+		"cache_bytes":   {CacheBytes: -1},
+		"wasi.env":      {WASI: wasmpool.WASI{Env: map[string]string{"a=b": "c"}}},
+		"wasi.args":     {WASI: wasmpool.WASI{Args: []string{"\x00"}}},
+		"twice":         {Imports: []wasmpool.Import{mixImport, mixImport}},
+		"no function":   {Imports: []wasmpool.Import{{}}},
 		"Text is of type string": {Imports: []wasmpool.Import{
 			wasmpool.NewImport("a", "b", func(*wasmpool.Instance, struct{ Text string }) (int32, error) { return 0, nil }),
 		}},

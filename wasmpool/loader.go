@@ -55,7 +55,7 @@ func (l *Loader) openRuntime(ctx context.Context) error {
 	opening.Lock()
 	defer opening.Unlock()
 	runtimeConfig := wazero.NewRuntimeConfig().WithCoreFeatures(features).WithDebugInfoEnabled(false).
-		WithMemoryLimitPages(uint32(l.config.MemorySize / PageSize))
+		WithMemoryLimitPages(uint32(l.config.MemoryBytes / PageSize))
 	if l.config.CacheDir != "" {
 		var err error
 		if l.cache, err = wazero.NewCompilationCacheWithDir(l.config.CacheDir); err != nil {
@@ -129,13 +129,13 @@ func (l *Loader) LoadFile(ctx context.Context, path string) (*Module, error) {
 	return module, err
 }
 
-// LoadReader is Load for a stream. It stops reading past [Config.ModuleSize].
+// LoadReader is Load for a stream. It stops reading past [Config.ModuleBytes].
 func (l *Loader) LoadReader(ctx context.Context, r io.Reader) (*Module, error) {
 	return l.read(ctx, "", r)
 }
 
 func (l *Loader) read(ctx context.Context, name string, r io.Reader) (*Module, error) {
-	binary, err := io.ReadAll(io.LimitReader(r, int64(l.config.ModuleSize)+1))
+	binary, err := io.ReadAll(io.LimitReader(r, int64(l.config.ModuleBytes)+1))
 	if err != nil {
 		return nil, unreadableError(err)
 	}
@@ -147,9 +147,9 @@ func unreadableError(err error) error {
 }
 
 func (l *Loader) load(ctx context.Context, name string, binary []byte) (*Module, error) {
-	if len(binary) > l.config.ModuleSize {
-		return nil, diagnostics.Error(CodeLimit, "the module is larger than module_size, $limit$ bytes",
-			diagnostics.With("limit", l.config.ModuleSize))
+	if len(binary) > l.config.ModuleBytes {
+		return nil, diagnostics.Error(CodeLimit, "the module is larger than module_bytes, $limit$ bytes",
+			diagnostics.With("limit", l.config.ModuleBytes))
 	}
 	p, err := l.hold(binary)
 	if err != nil {

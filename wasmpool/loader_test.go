@@ -122,7 +122,7 @@ func TestDamagedCacheIsRebuilt(t *testing.T) {
 }
 
 func TestCacheIsBoundedAndLeavesOtherFiles(t *testing.T) {
-	config := wasmpool.Config{CacheDir: t.TempDir(), CacheSize: 1000}
+	config := wasmpool.Config{CacheDir: t.TempDir(), CacheBytes: 1000}
 	loader := openLoader(t, config)
 	notes := filepath.Join(got(filepath.Glob(filepath.Join(config.CacheDir, "*")))(t)[0], "notes.txt")
 	succeeds(t, os.WriteFile(notes, nil, 0o600))
@@ -133,7 +133,7 @@ func TestCacheIsBoundedAndLeavesOtherFiles(t *testing.T) {
 	for _, entry := range cacheEntries(t, config.CacheDir) {
 		size += got(os.Stat(entry))(t).Size()
 	}
-	if got(os.Stat(notes))(t); size == 0 || size > config.CacheSize {
+	if got(os.Stat(notes))(t); size == 0 || size > config.CacheBytes {
 		t.Errorf("the cache holds %d bytes", size)
 	}
 	failsWith(t, errorOf(wasmpool.NewLoader(t.Context(), wasmpool.Config{CacheDir: notes})), wasmpool.CodeUnreadable, "notes.txt")
@@ -156,7 +156,7 @@ func TestTenThousandReloadsLeakNothing(t *testing.T) {
 	reload := func(content int32) {
 		for range 5 {
 			module := got(loader.Load(ctx, constantModule(content)))(t)
-			defer module.Close() //nolint:gocritic // It keeps the code for the next reloads.
+			defer module.Close() // It keeps the code for the next reloads.
 			s := instantiate(t, module, wasmpool.InstanceConfig{})
 			if s.call("run") != content {
 				t.Fatal("ran other code")
@@ -178,7 +178,7 @@ func TestTenThousandReloadsLeakNothing(t *testing.T) {
 }
 
 func TestBadModules(t *testing.T) {
-	ctx, loader, binary := t.Context(), openLoader(t, wasmpool.Config{ModuleSize: 10_000}), got(os.ReadFile(libraryPath))(t)
+	ctx, loader, binary := t.Context(), openLoader(t, wasmpool.Config{ModuleBytes: 10_000}), got(os.ReadFile(libraryPath))(t)
 	for words, bad := range map[string]string{
 		"it is empty":           "",
 		"text format":           "\ufeff\r\n(module)",
@@ -191,7 +191,7 @@ func TestBadModules(t *testing.T) {
 	} {
 		failsWith(t, errorOf(loader.Load(ctx, []byte(bad))), wasmpool.CodeBadModule, words)
 	}
-	failsWith(t, errorOf(loader.LoadReader(ctx, rand.NewChaCha8([32]byte{}))), wasmpool.CodeLimit, "module_size")
+	failsWith(t, errorOf(loader.LoadReader(ctx, rand.NewChaCha8([32]byte{}))), wasmpool.CodeLimit, "module_bytes")
 	failsWith(t, errorOf(loader.LoadFile(ctx, "testdata")), wasmpool.CodeUnreadable, "testdata")
 	failsWith(t, errorOf(loader.LoadFile(ctx, "testdata/library.c")), wasmpool.CodeBadModule, "library.c")
 	if _, err := loader.LoadFile(ctx, "missing.wasm"); !errors.Is(err, fs.ErrNotExist) || loader.Stats().Modules != 0 {
@@ -245,7 +245,7 @@ func FuzzLoad(f *testing.F) {
 	wasmtest.Seed(f)
 	f.Add(got(os.ReadFile(libraryPath))(f))
 	f.Add(got(os.ReadFile("testdata/system.wasm"))(f))
-	loader := openLoader(f, wasmpool.Config{Fuel: 20_000, MemorySize: 1 << 20, TableSize: 1000})
+	loader := openLoader(f, wasmpool.Config{Fuel: 20_000, MemoryBytes: 1 << 20, TableEntries: 1000})
 	f.Fuzz(func(t *testing.T, binary []byte) {
 		info, inspectErr := wasmpool.Inspect(binary)
 		module, err := loader.Load(t.Context(), binary)

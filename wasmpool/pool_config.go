@@ -30,9 +30,9 @@ type PoolConfig struct {
 	Workers int `toml:"workers"`
 	// SpanFuel is the budget for one span of rows. Default [Config.Fuel].
 	SpanFuel int64 `toml:"span_fuel"`
-	// EffectSize is the most bytes that a kernel's effects take in one tick: 16
+	// EffectBytes is the most bytes that a kernel's effects take in one tick: 16
 	// each, and their values. Default 256 MiB.
-	EffectSize int64 `toml:"effect_size"`
+	EffectBytes int64 `toml:"effect_bytes"`
 	// OnFault is [FaultStop] by default.
 	OnFault FaultPolicy `toml:"on_fault"`
 	// NoUndo saves the copy of the written columns from which a failed call is
@@ -63,13 +63,13 @@ func (c PoolConfig) Validate() error {
 		checkSetting("workers", c.Workers, maxWorkers),
 		checkSetting("keep_modules", c.KeepModules, maxModules/2),
 		checkSetting("span_fuel", c.SpanFuel, Unlimited),
-		checkSetting("effect_size", c.EffectSize, math.MaxInt64),
+		checkSetting("effect_bytes", c.EffectBytes, math.MaxInt64),
 	)
 }
 
 func (c PoolConfig) withDefaults() PoolConfig {
 	c.Workers = cmp.Or(c.Workers, min(runtime.GOMAXPROCS(0), maxWorkers))
-	c.EffectSize = cmp.Or(c.EffectSize, 256<<20)
+	c.EffectBytes = cmp.Or(c.EffectBytes, 256<<20)
 	c.KeepModules = cmp.Or(c.KeepModules, 16)
 	return c
 }

@@ -17,32 +17,32 @@ const stackPointer = "__stack_pointer"
 
 // SharedConfig sets up a [SharedMemory]. The zero value works.
 type SharedConfig struct {
-	// Size is the memory's size in bytes, rounded up to whole pages. It never
+	// MemoryBytes is the memory's size, rounded up to whole pages. It never
 	// changes, and must be within what each module declares. Default 16 MiB.
-	Size int `toml:"size"`
+	MemoryBytes int `toml:"memory_bytes"`
 	// Stacks is the most instances that use the memory at one time. Default 16.
 	Stacks int `toml:"stacks"`
-	// StackSize is the bytes of stack of each, rounded up to 16. Default 64 KiB.
-	StackSize int `toml:"stack_size"`
+	// StackBytes is the bytes of stack of each, rounded up to 16. Default 64 KiB.
+	StackBytes int `toml:"stack_bytes"`
 }
 
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
 func (c SharedConfig) Validate() error {
 	if err := cmp.Or(
-		checkSetting("size", c.Size, maxMemorySize),
+		checkSetting("memory_bytes", c.MemoryBytes, maxMemoryBytes),
 		checkSetting("stacks", c.Stacks, maxInstances),
-		checkSetting("stack_size", c.StackSize, maxMemorySize),
+		checkSetting("stack_bytes", c.StackBytes, maxMemoryBytes),
 	); err != nil {
 		return err
 	}
-	if c = c.withDefaults(); int64(c.Stacks)*int64(c.StackSize) >= int64(c.Size) {
-		return diagnostics.BadSetting("size", fmt.Sprintf("must be more than %d stacks of %d bytes, not %d", c.Stacks, c.StackSize, c.Size))
+	if c = c.withDefaults(); int64(c.Stacks)*int64(c.StackBytes) >= int64(c.MemoryBytes) {
+		return diagnostics.BadSetting("memory_bytes", fmt.Sprintf("must be more than %d stacks of %d bytes, not %d", c.Stacks, c.StackBytes, c.MemoryBytes))
 	}
 	return nil
 }
 
 func (c SharedConfig) withDefaults() SharedConfig {
-	return SharedConfig{pagesFor(cmp.Or(c.Size, 16<<20)) * PageSize, cmp.Or(c.Stacks, 16), (cmp.Or(c.StackSize, 64<<10) + 15) &^ 15}
+	return SharedConfig{pagesFor(cmp.Or(c.MemoryBytes, 16<<20)) * PageSize, cmp.Or(c.Stacks, 16), (cmp.Or(c.StackBytes, 64<<10) + 15) &^ 15}
 }
 
 // SharedMemory is one memory for the host and several instances. Their stacks
@@ -65,12 +65,12 @@ func (l *Loader) NewSharedMemory(ctx context.Context, config SharedConfig) (*Sha
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	if config = config.withDefaults(); config.Size > l.config.MemorySize {
-		return nil, diagnostics.BadSetting("size", fmt.Sprintf("must be at most memory_size, %d, not %d", l.config.MemorySize, config.Size))
+	if config = config.withDefaults(); config.MemoryBytes > l.config.MemoryBytes {
+		return nil, diagnostics.BadSetting("memory_bytes", fmt.Sprintf("must be at most the loader's memory_bytes, %d, not %d", l.config.MemoryBytes, config.MemoryBytes))
 	}
 	// Only a module can own a memory.
 	memories, exports, owner := wasm.Writer{1}, wasm.Writer{1}, wasm.Writer(wasm.Header)
-	pages := uint32(config.Size / PageSize)
+	pages := uint32(config.MemoryBytes / PageSize)
 	memories.Limits(wasm.Limits{Min: pages, Max: pages, HasMax: true, Shared: true})
 	exports.Export(wasm.Export{Name: "memory", Kind: wasm.KindMemory})
 	owner.Section(wasm.MemorySection, memories)
@@ -85,12 +85,12 @@ func (l *Loader) NewSharedMemory(ctx context.Context, config SharedConfig) (*Sha
 	if err != nil {
 		return nil, diagnostics.Error(CodeNoRoom, "cannot make the shared memory").CausedBy(err)
 	}
-	s := &SharedMemory{loader: l, raw: raw, stacks: make(chan uint32, config.Stacks), end: uint32(config.Size)}
+	s := &SharedMemory{loader: l, raw: raw, stacks: make(chan uint32, config.Stacks), end: uint32(config.MemoryBytes)}
 	s.memory.bytes, _ = raw.Memory().Read(0, s.end)
 	s.memory.limit = uint64(s.end)
 	for range config.Stacks {
 		s.stacks <- s.end
-		s.end -= uint32(config.StackSize)
+		s.end -= uint32(config.StackBytes)
 	}
 	return s, nil
 }

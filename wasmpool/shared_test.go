@@ -24,7 +24,7 @@ type sharing struct {
 
 func openSharing(tb testing.TB) sharing {
 	loader := openLoader(tb, wasmpool.Config{})
-	shared := got(loader.NewSharedMemory(tb.Context(), wasmpool.SharedConfig{Size: 1 << 20, Stacks: 3}))(tb)
+	shared := got(loader.NewSharedMemory(tb.Context(), wasmpool.SharedConfig{MemoryBytes: 1 << 20, Stacks: 3}))(tb)
 	return sharing{shared, got(loader.LoadFile(tb.Context(), "testdata/threads.wasm"))(tb), tb}
 }
 
@@ -62,15 +62,15 @@ func TestBadSharing(t *testing.T) {
 	for words, memory := range map[string]*wasmpool.SharedMemory{
 		"given none":       nil,
 		"another loader":   openSharing(t).SharedMemory,
-		"at most 16777216": got(loader.NewSharedMemory(ctx, wasmpool.SharedConfig{Size: 17 << 20}))(t),
-		"needs 131072":     got(loader.NewSharedMemory(ctx, wasmpool.SharedConfig{Size: 1 << 17, Stacks: 1}))(t),
+		"at most 16777216": got(loader.NewSharedMemory(ctx, wasmpool.SharedConfig{MemoryBytes: 17 << 20}))(t),
+		"needs 131072":     got(loader.NewSharedMemory(ctx, wasmpool.SharedConfig{MemoryBytes: 1 << 17, Stacks: 1}))(t),
 	} {
 		failsWith(t, errorOf(shared.module.Instantiate(ctx, wasmpool.InstanceConfig{Shared: memory})), wasmpool.CodeBadImport, words)
 	}
 	private := got(loader.LoadFile(ctx, libraryPath))(t)
 	failsWith(t, errorOf(private.Instantiate(ctx, wasmpool.InstanceConfig{Shared: shared.SharedMemory})), wasmpool.CodeBadImport, "--import-memory")
-	failsWith(t, errorOf(loader.NewSharedMemory(ctx, wasmpool.SharedConfig{Size: 1 << 16})), diagnostics.CodeBadSetting, "stacks")
-	failsWith(t, errorOf(loader.NewSharedMemory(ctx, wasmpool.SharedConfig{Size: 1 << 30})), diagnostics.CodeBadSetting, "memory_size")
+	failsWith(t, errorOf(loader.NewSharedMemory(ctx, wasmpool.SharedConfig{MemoryBytes: 1 << 16})), diagnostics.CodeBadSetting, "stacks")
+	failsWith(t, errorOf(loader.NewSharedMemory(ctx, wasmpool.SharedConfig{MemoryBytes: 1 << 30})), diagnostics.CodeBadSetting, "memory_bytes")
 	failsWith(t, errorOf(shared.Word(2)), wasmpool.CodeBadPointer)
 	failsWith(t, shared.Wait(ctx, 1<<20, 0), wasmpool.CodeBadPointer)
 	failsWith(t, errorOf(wasmpool.NewQueue(shared.SharedMemory, freeAddress, 3)), diagnostics.CodeBadSetting)

@@ -93,7 +93,7 @@ var cLayouts sync.Map // from *layout.Type to the result of checkCLayout
 func checkCLayout(t reflect.Type, path string) error {
 	var problem string
 	switch kind := t.Kind(); {
-	case t.Size() == 0 || t.Size() > maxMemorySize:
+	case t.Size() == 0 || t.Size() > maxMemoryBytes:
 		problem = fmt.Sprintf("it takes %d bytes", t.Size())
 	case kind == reflect.Array:
 		return checkCLayout(t.Elem(), path+"[0]")

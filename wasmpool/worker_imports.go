@@ -49,9 +49,9 @@ func (g *guest) countEffects(j *job) error {
 	if g.uncounted == 0 {
 		return nil
 	}
-	total, limit := j.effectBytes.Add(g.uncounted), j.kernel.pool.config.EffectSize
+	total, limit := j.effectBytes.Add(g.uncounted), j.kernel.pool.config.EffectBytes
 	if g.uncounted = 0; total > limit {
-		return diagnostics.Error(CodeNoRoom, "its effects take more than effect_size, $limit$ bytes", diagnostics.With("limit", limit))
+		return diagnostics.Error(CodeNoRoom, "its effects take more than effect_bytes, $limit$ bytes", diagnostics.With("limit", limit))
 	}
 	return nil
 }

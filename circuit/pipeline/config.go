@@ -15,9 +15,9 @@ type Config struct {
 	// DrainTimeout is how long [Pipeline.Run] waits once the sources are told
 	// to stop. Default 30 s.
 	DrainTimeout time.Duration `toml:"drain_timeout"`
-	// LineLimit is the longest line that [FromLines] passes on, in bytes.
+	// LineBytes is the longest line that [FromLines] passes on, in bytes.
 	// Default 1 MiB.
-	LineLimit int `toml:"line_limit"`
+	LineBytes int `toml:"line_bytes"`
 	// Unfused gives every stage its own actor.
 	Unfused bool `toml:"unfused"`
 	// Stages has the settings of stages, by name.
@@ -67,7 +67,7 @@ const (
 
 // Validate returns a [diagnostics.BadSetting] for the first setting out of range.
 func (c Config) Validate() error {
-	err := cmp.Or(within("drain_timeout", c.DrainTimeout, longestWait), within("line_limit", c.LineLimit, longestLine))
+	err := cmp.Or(within("drain_timeout", c.DrainTimeout, longestWait), within("line_bytes", c.LineBytes, longestLine))
 	for _, name := range slices.Sorted(maps.Keys(c.Stages)) {
 		err = cmp.Or(err, c.Stages[name].validate("stages."+name+"."))
 	}
@@ -98,7 +98,7 @@ func within[N int | time.Duration](key string, value, most N) error {
 
 func (c Config) withDefaults() Config {
 	c.DrainTimeout = cmp.Or(c.DrainTimeout, 30*time.Second)
-	c.LineLimit = cmp.Or(c.LineLimit, 1<<20)
+	c.LineBytes = cmp.Or(c.LineBytes, 1<<20)
 	c.Stages = maps.Clone(c.Stages)
 	return c
 }

@@ -34,7 +34,7 @@ func (h *host[M]) spawn(name string) (err error) {
 	p := h.stage.pipeline
 	// Workers recover from panics themselves. Only runtime.Goexit gets this far.
 	h.ref, err = actors.Spawn(p.system, p.name+"/"+name, func() *host[M] { return h },
-		actors.Supervise(actors.Supervision{OnPanic: actors.End}), actors.Resident())
+		actors.Supervise(actors.Supervision{OnPanic: actors.End}), actors.KeepGoroutine())
 	if err != nil {
 		return err
 	}

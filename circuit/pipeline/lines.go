@@ -20,21 +20,21 @@ type Line struct {
 }
 
 // FromLines adds a source of the reader's lines. The text is UTF-8, or UTF-16
-// with a byte order mark. A line longer than [Config.LineLimit], or cut short
+// with a byte order mark. A line longer than [Config.LineBytes], or cut short
 // by a failure or a drain, is a dead letter with as much as was kept.
 //
 // A drain does not wait for a Read in progress, and discards what that returns.
 func FromLines(p *Pipeline, name string, r io.Reader) *Source[Line] {
 	return newSource(p, name, func(s *Source[Line]) error {
 		text := transform.NewReader(bufio.NewReaderSize(&leavableReader{ctx: p.feeding, reader: r}, readSize), unicode.BOMOverride(transform.Nop))
-		lines, yield := lineReader{reader: bufio.NewReader(text), limit: p.config.LineLimit}, s.yielder()
+		lines, yield := lineReader{reader: bufio.NewReader(text), limit: p.config.LineBytes}, s.yielder()
 		for number := 1; ; number++ {
 			err := lines.next()
 			cause := err
 			switch {
 			case err != nil && len(lines.text) == 0:
 			case len(lines.text) > lines.limit:
-				cause = diagnostics.Error(CodeLimit, "it is longer than the line_limit of $limit$ bytes", diagnostics.With("limit", lines.limit))
+				cause = diagnostics.Error(CodeLimit, "it is longer than line_bytes, $limit$ bytes", diagnostics.With("limit", lines.limit))
 				fallthrough
 			case err != nil && !errors.Is(err, io.EOF):
 				line := Line{number, string(lines.text[:min(len(lines.text), lines.limit)])}

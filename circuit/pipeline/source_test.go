@@ -27,7 +27,7 @@ func TestLinesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestLongAndCutLinesAreDeadLetters(t *testing.T) {
-	f := newFixture(t, pipeline.Config{LineLimit: 4})
+	f := newFixture(t, pipeline.Config{LineBytes: 4})
 	text := strings.NewReader("1234\r\n" + strings.Repeat("x", 100_000) + "\n12345\nok\ncut")
 	got := collect(pipeline.FromLines(f.Pipeline, "read", io.MultiReader(text, iotest.ErrReader(errBusy))), "sink")
 	wantError(t, f.Run(t.Context()), errBusy, `stage "read"`)

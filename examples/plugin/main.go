@@ -48,7 +48,7 @@ func run(ctx context.Context, out io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, b.engine.Close(ctx)) }()
-	if b.loader, err = wasmpool.NewLoader(ctx, wasmpool.Config{MemorySize: 4 << 20}); err != nil {
+	if b.loader, err = wasmpool.NewLoader(ctx, wasmpool.Config{MemoryBytes: 4 << 20}); err != nil {
 		return err
 	}
 	defer b.loader.Close(ctx)

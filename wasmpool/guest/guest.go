@@ -55,7 +55,7 @@ func Layout(text string) *byte {
 }
 
 // The host holds the addresses of these, which the collector does not know.
-var block, layout []byte
+var block, layout []byte //nolint:unused // The host calls reserve.
 
 //go:wasmexport atoll_reserve
 func reserve(size uint32) *byte { //nolint:unused // The host calls it.

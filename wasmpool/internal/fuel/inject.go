@@ -39,8 +39,8 @@ const (
 
 // Options are the changes to make besides fuel.
 type Options struct {
-	// TableSize, unless zero, is the most entries of all tables together.
-	TableSize uint32
+	// TableEntries, unless zero, is the most entries of all tables together.
+	TableEntries uint32
 	// MemoryModule, unless empty, is where an imported memory comes from,
 	// under the name "memory".
 	MemoryModule string
@@ -176,12 +176,12 @@ func (j *injector) tables(r *wasm.Reader) (w wasm.Writer) {
 	for _, t := range own {
 		entries += uint64(t.Min)
 	}
-	if j.TableSize > 0 {
-		r.AtMost(entries, uint64(j.TableSize), "table entries")
+	if j.TableEntries > 0 {
+		r.AtMost(entries, uint64(j.TableEntries), "table entries")
 	}
 	w.Count(len(own))
 	for _, t := range own {
-		if most := t.Min + (j.TableSize-uint32(entries))/uint32(len(own)); j.TableSize > 0 && (!t.HasMax || t.Max > most) {
+		if most := t.Min + (j.TableEntries-uint32(entries))/uint32(len(own)); j.TableEntries > 0 && (!t.HasMax || t.Max > most) {
 			t.Max, t.HasMax = most, true
 		}
 		w.Bytes(t.Element)

@@ -55,7 +55,7 @@ func TestPaddedOpcodesComeOutShort(t *testing.T) {
 func FuzzInject(f *testing.F) {
 	wasmtest.Seed(f)
 	f.Fuzz(func(t *testing.T, source []byte) {
-		metered, err := fuel.Inject(source, fuel.Options{TableSize: 1000})
+		metered, err := fuel.Inject(source, fuel.Options{TableEntries: 1000})
 		if err != nil {
 			return
 		}

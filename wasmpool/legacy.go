@@ -1,4 +1,0 @@
-package wasmpool
-
-// The old names of the fault policies.
-const Stop, SwitchOff = FaultStop, FaultSwitchOff
