@@ -12,6 +12,7 @@ import (
 )
 
 func TestADamagedSnapshotIsBadInputAtEveryByte(t *testing.T) {
+	t.Parallel()
 	program := cli.Program{Name: "sim", Models: []cli.AnyModel{balloons}}
 	good, bad := filepath.Join(t.TempDir(), "good.snap"), filepath.Join(t.TempDir(), "bad.snap")
 	program.Execute(t.Context(), []string{"run", "testdata/balloons.toml", "--set=params.balloons=2", "--save", good}, io.Discard, t.Output())
@@ -21,6 +22,9 @@ func TestADamagedSnapshotIsBadInputAtEveryByte(t *testing.T) {
 	}
 	commands := [][]string{{"run", "testdata/balloons.toml", "--load", bad}, {"inspect", bad}, {"diff", good, bad}}
 	for i := range saved {
+		if testing.Short() && i%7 != 0 {
+			continue
+		}
 		flipped := slices.Clone(saved)
 		flipped[i] ^= 1 << (i % 8)
 		for _, damaged := range [][]byte{saved[:i], flipped} {

@@ -45,6 +45,16 @@ func valuesOf[T any](file *T) values {
 	return all
 }
 
+// find returns the key that a name stands for, however it is spelled.
+func (v values) find(name string) (key string, ok bool) {
+	for _, key := range slices.Sorted(maps.Keys(v)) {
+		if settings.Fold(key) == settings.Fold(name) {
+			return key, true
+		}
+	}
+	return "", false
+}
+
 // A definition is a model with its settings. It hides the type of the
 // parameters from the commands, and serves any number of engines.
 type definition struct {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/atoll/atoll/ecs"
 )
@@ -65,7 +64,7 @@ func forJSON(d *ecs.Difference) *jsonDifference {
 	if d == nil {
 		return nil
 	}
-	converted := &jsonDifference{Name: d.Name, Field: strings.TrimPrefix(d.Field, "."), A: d.A, B: d.B}
+	converted := &jsonDifference{Name: d.Name, Field: d.Field, A: d.A, B: d.B}
 	if d.Entity != 0 {
 		converted.Entity = d.Entity.String()
 	}

@@ -124,3 +124,21 @@ func TestSweepsAndTrialsLeaveNothingRunning(t *testing.T) {
 		}
 	}
 }
+
+func TestASavedParameterSurvivesARespelling(t *testing.T) {
+	type respelled struct {
+		Balloons int
+		Speed    float64 `toml:"SPEED"`
+	}
+	later := cli.Model[respelled]{Name: "balloons", Setup: func(run *cli.Run[respelled]) error {
+		if run.Params.Speed != 3 {
+			t.Errorf("the speed is %v, want the saved 3", run.Params.Speed)
+		}
+		return ecs.Declare(run.World, ecs.Component[Height]{})
+	}}
+	path := filepath.Join(t.TempDir(), "saved.snap")
+	execute(t.Context(), t, balloons, "--set", "params.speed=3", "--save", path)
+	if _, stderr := execute(t.Context(), t, later, "--load", path); strings.Contains(stderr, "no longer") {
+		t.Errorf("got %q", stderr)
+	}
+}

@@ -53,21 +53,20 @@ func newGrid(d *definition, vary []string, seeds *string) (g grid, err error) {
 
 // find returns the key that a name stands for, however it is spelled.
 func (g grid) find(d *definition, name string) (string, error) {
-	keys := slices.Sorted(maps.Keys(d.values))
-	i := slices.IndexFunc(keys, func(key string) bool { return settings.Fold(key) == settings.Fold(name) })
+	key, known := d.values.find(name)
 	switch {
-	case i < 0 && d.values["params."+name] != "":
+	case !known && d.values["params."+name] != "":
 		return "", errors.New("unknown key; the nearest is params." + name)
-	case i < 0:
-		return "", errors.New("unknown key; the nearest is " + suggest.Nearest(name, keys))
-	case keys[i] == "seed":
+	case !known:
+		return "", errors.New("unknown key; the nearest is " + suggest.Nearest(name, slices.Sorted(maps.Keys(d.values))))
+	case key == "seed":
 		return "", errors.New("give the seeds with --seeds")
-	case keys[i] == "model":
+	case key == "model":
 		return "", errors.New("a sweep has one model, whose metrics are its columns")
-	case slices.Contains(g.keys(), keys[i]):
+	case slices.Contains(g.keys(), key):
 		return "", errors.New("is given twice; put all its values in one list")
 	}
-	return keys[i], nil
+	return key, nil
 }
 
 // with adds an axis from a list, in which a value with a comma is quoted as in CSV.

@@ -73,9 +73,15 @@ func (in invocation) redefine(fresh *definition, from settings.Sources, backend 
 	}
 	saved := carried(label)
 	for _, key := range slices.Sorted(maps.Keys(saved)) {
-		if _, known := fresh.values[key]; !known && key != "backend" {
-			in.notify("%s: the model no longer has %s, which was %s", path, Printable(key), Printable(saved[key]))
-			delete(saved, key)
+		if key == "backend" {
+			continue
+		}
+		value := saved[key]
+		delete(saved, key)
+		if spelled, known := fresh.values.find(key); known {
+			saved[spelled] = value
+		} else {
+			in.notify("%s: the model no longer has %s, which was %s", path, Printable(key), Printable(value))
 		}
 	}
 	d, err := in.define(withSaved(from, saved, path), cmp.Or(backend, saved["backend"]))

@@ -16,8 +16,8 @@ type frame struct {
 
 // fit returns a frame around most marks, with a margin.
 func fit(marks []mark, size int) frame {
-	left, right := extent(marks, func(m mark) float64 { return m.at.X })
-	top, bottom := extent(marks, func(m mark) float64 { return m.at.Y })
+	left, right := extentOfGroups(marks, func(m mark) float64 { return m.at.X })
+	top, bottom := extentOfGroups(marks, func(m mark) float64 { return m.at.Y })
 	longer := max(right-left, bottom-top)
 	if longer < 1e-300 {
 		return frame{size, size, linalg.DVec2{X: left, Y: top}, float64(size) / 2}
@@ -27,6 +27,18 @@ func fit(marks []mark, size int) frame {
 		return max(size/2, int(math.Ceil(float64(size)*(0.06+0.94*(length/longer))-1e-6)))
 	}
 	return frame{pixels(right - left), pixels(bottom - top), linalg.DVec2{X: (left + right) / 2, Y: (top + bottom) / 2}, 0.94 * float64(size) / longer}
+}
+
+// extentOfGroups finds the strays of each group apart, so that a few wolves are
+// not strays among many sheep. The marks are in the order of their groups.
+func extentOfGroups(marks []mark, along func(mark) float64) (low, high float64) {
+	end := slices.IndexFunc(marks, func(m mark) bool { return m.group != marks[0].group })
+	if end < 0 {
+		return extent(marks, along)
+	}
+	low, high = extent(marks[:end], along)
+	least, greatest := extentOfGroups(marks[end:], along)
+	return min(low, least), max(high, greatest)
 }
 
 // extent returns the least and the greatest value along an axis, without strays:

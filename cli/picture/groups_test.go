@@ -61,3 +61,14 @@ func TestEachGroupHasItsColourInThePictureAndTheLegend(t *testing.T) {
 		t.Errorf("nine groups: got %v", err)
 	}
 }
+
+func TestASmallGroupIsNoStray(t *testing.T) {
+	marks := make([]mark, 1001)
+	for i := range marks {
+		marks[i].at.X = float64(i)
+	}
+	marks[1000] = mark{at: linalg.DVec2{X: 1e5}, group: 1}
+	if f := fit(marks, 512); f.count(marks) != len(marks) {
+		t.Errorf("the frame holds %d of %d", f.count(marks), len(marks))
+	}
+}

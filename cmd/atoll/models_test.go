@@ -1,6 +1,7 @@
 package main
 
 import (
+	"image"
 	"image/png"
 	"os"
 	"path/filepath"
@@ -51,11 +52,23 @@ func TestEveryModelRunsFromInitAndIsDrawnAndPlotted(t *testing.T) {
 		execute(t, 0, "init", model, world)
 		execute(t, 0, "run", world, "--ticks=1", "--png", picture, "--png-size=256", "--plot", plot)
 		for _, path := range []string{picture, plot} {
-			// A picture of nothing packs into far less.
-			file := contents(t, path)
-			if _, err := png.DecodeConfig(strings.NewReader(file)); err != nil || len(file) < 5000 {
-				t.Errorf("%s: %s has %d bytes, %v", model, filepath.Base(path), len(file), err)
+			drawn, err := png.Decode(strings.NewReader(contents(t, path)))
+			if err != nil || marked(drawn) < 300 {
+				t.Errorf("%s: %s shows next to nothing, %v", model, filepath.Base(path), err)
 			}
 		}
 	}
+}
+
+// marked counts the pixels that differ from the background, above any caption.
+func marked(drawn image.Image) (n int) {
+	size, background := drawn.Bounds().Size(), drawn.At(0, 0)
+	for y := range size.Y * 2 / 3 {
+		for x := range size.X {
+			if drawn.At(x, y) != background {
+				n++
+			}
+		}
+	}
+	return n
 }

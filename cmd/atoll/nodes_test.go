@@ -21,9 +21,9 @@ func TestThreeNodesGiveTheResultOfOne(t *testing.T) {
 	}
 	t.Parallel()
 	for _, c := range []struct{ model, flags string }{
-		{"nbody", "--ticks=5"},
+		{"nbody", "--ticks=5 --set=params.bodies=300"},
 		{"nbody", "--ticks=5 --backend=wasm --set=params.bodies=300"},
-		{"life", "--ticks=20"},
+		{"life", "--ticks=20 --set=params.side=64 --set=ecs.range_size=64"},
 	} {
 		run := func(more ...string) (summary cli.Summary) {
 			arguments := slices.Concat([]string{"run", "../../examples/" + c.model + "/world.toml", "--json"}, strings.Fields(c.flags), more)
@@ -44,8 +44,9 @@ func TestThreeNodesGiveTheResultOfOne(t *testing.T) {
 }
 
 func TestNodesRefuseTheGPU(t *testing.T) {
+	t.Parallel()
 	gputest.Require(t)
-	output, err := exec.CommandContext(t.Context(), "atoll", "run", "../../examples/nbody/world.toml", "--backend=gpu", "--nodes=2").CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), "atoll", "run", "../../examples/nbody/world.toml", "--backend=gpu", "--nodes=2", "--set=params.bodies=16").CombinedOutput()
 	if err == nil || err.Error() != "exit status 2" || !strings.Contains(string(output), "on a device") {
 		t.Errorf("got %v: %s", err, output)
 	}

@@ -17,14 +17,6 @@ import (
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/cli"
-	"github.com/atoll/atoll/examples/boids"
-	"github.com/atoll/atoll/examples/circles"
-	circleswgsl "github.com/atoll/atoll/examples/circles/wgsl"
-	"github.com/atoll/atoll/examples/life"
-	"github.com/atoll/atoll/examples/nbody"
-	"github.com/atoll/atoll/examples/nbody/wasm"
-	"github.com/atoll/atoll/examples/nbody/wgsl"
-	"github.com/atoll/atoll/examples/playground"
 	"github.com/atoll/atoll/internal/settings"
 )
 
@@ -39,7 +31,7 @@ func TestTheCommandLineKeepsItsSurface(t *testing.T) {
 	t.Parallel()
 	now := surface{}
 	now.addCommands(t)
-	now.addKeys(t)
+	now.addModels()
 	now.addOutputs(t)
 
 	kept := surface{}
@@ -116,36 +108,26 @@ func (s surface) addCommands(t *testing.T) {
 	}
 }
 
-func (s surface) addKeys(t *testing.T) {
+func (s surface) addModels() {
 	s["key model"], s["key ticks"] = "text", "whole number"
-	addKeys(s, "key ", atoll.Config{})
-	models := []string{
-		addModel(s, boids.Model()), addModel(s, circles.Model()), addModel(s, life.Model()),
-		addModel(s, nbody.Model()), addModel(s, playground.Model()),
-	}
-	addBackend(s, "circles", circleswgsl.Backend())
-	addBackend(s, "nbody", wasm.Backend())
-	addBackend(s, "nbody", wgsl.Backend())
-	if listed := modelNames(t); !slices.Equal(models, listed) {
-		t.Errorf("the program has the models %q, and this test knows %q", listed, models)
+	s.addKeys("key ", atoll.Config{})
+	for _, model := range program.Models {
+		field := reflect.ValueOf(model).FieldByName // Each is a cli.Model of another type.
+		name := "model " + field("Name").String()
+		s[name] = "model"
+		s.addKeys(name+" key params.", field("Defaults").Interface())
+		for metric := range field("Metrics").Seq() {
+			s[name+" metric "+metric.String()] = "number"
+		}
+		for _, backend := range field("backends").Seq2() {
+			field := backend.Elem().FieldByName
+			s.addKeys(name+" on "+field("Name").String()+" key backend.", reflect.Zero(field("Defaults").Type()).Interface())
+		}
 	}
 }
 
-func addModel[P any](s surface, model cli.Model[P]) string {
-	s["model "+model.Name] = "model"
-	addKeys(s, "model "+model.Name+" key params.", model.Defaults)
-	for name := range model.Metrics {
-		s["model "+model.Name+" metric "+name] = "number"
-	}
-	return model.Name
-}
-
-func addBackend[P, S any](s surface, model string, backend cli.Backend[P, S]) {
-	addKeys(s, "model "+model+" on "+backend.Name+" key backend.", backend.Defaults)
-}
-
-func addKeys[T any](s surface, prefix string, config T) {
-	for _, setting := range settings.List(&config) {
+func (s surface) addKeys(prefix string, config any) {
+	for _, setting := range settings.List(config) {
 		s[prefix+setting.Key] = kindOf(setting.Type)
 	}
 }

@@ -23,8 +23,9 @@ type Setting struct {
 	Text, TOML string
 }
 
-// List is the inverse of [Load]. It returns the keys in the order of their fields.
-func List[T any](from *T) []Setting { return list(reflect.ValueOf(from).Elem()) }
+// List is the inverse of [Load]. It returns the keys of a struct in the order of
+// their fields.
+func List(from any) []Setting { return list(reflect.Indirect(reflect.ValueOf(from))) }
 
 func list(section reflect.Value) (all []Setting) {
 	for _, k := range newSection("", section).all() {
