@@ -15,6 +15,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"go.uber.org/goleak"
 )
 
 // A gauge may grow from the early window to the late one by a tenth, and its slack.
@@ -91,14 +93,20 @@ func openFiles() (targets []string) {
 	return targets
 }
 
-func verifyFilesClosed(t *testing.T, before []string) {
-	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+// verifyNothingLeft waits, since Proto.Actor sleeps for two seconds after a
+// connection that was still being made when its node closed.
+func verifyNothingLeft(t *testing.T, goroutines goleak.Option, files []string) {
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
 	defer cancel()
-	var left []string
-	if await(ctx, "", func() bool {
-		left = slices.DeleteFunc(openFiles(), func(target string) bool { return slices.Contains(before, target) })
-		return len(left) == 0
+	var (
+		running error
+		open    []string
+	)
+	if await(ctx, "the end", func() bool {
+		running = goleak.Find(goroutines)
+		open = slices.DeleteFunc(openFiles(), func(target string) bool { return slices.Contains(files, target) })
+		return running == nil && len(open) == 0
 	}) != nil {
-		t.Errorf("still open: %q", left)
+		t.Errorf("still open: %q\nstill running: %v", open, running)
 	}
 }

@@ -115,14 +115,13 @@ func addCitizens(e *atoll.Engine) error {
 		}))
 }
 
-func addYard(e *atoll.Engine, player *audio.Player) error {
+func addYard(e *atoll.Engine) error {
 	w := e.World()
 	rules := must(gameplay.LoadRules[Drop](fstest.MapFS{"yard.toml": {Data: []byte("[[actions.drop]]\nallow = 'height < 4'\n")}}, "yard.toml"))
 	must(ecs.Spawn(w, physics.Fixed{Shape: physics.Plane()}))
 	check(ecs.Set(w, must(ecs.Spawn(w, render.At(0, 3, 8).LookingAt(0, 1, 0))), render.Camera{}))
 	check(ecs.Set(w, must(ecs.Spawn(w, render.At(-3, 5, 2).LookingAt(0, 0, 0))), render.DirectionalLight{Intensity: 3}))
 	return errors.Join(
-		ecs.Declare(w, ecs.Component[render.Model]{}),
 		physics.Add(w, physics.Config{}),
 		e.Add(
 			ecs.OnInput("drop", func(t *ecs.Tick, w *ecs.World, d Drop) {
@@ -140,7 +139,7 @@ func addYard(e *atoll.Engine, player *audio.Player) error {
 					t.Check(ecs.Push(w, audio.Sound{Clip: clipFile, Near: 1, Position: contact.Point}))
 				}
 			})),
-		audio.Add(w, player, func(p physics.Pose) audio.Pose { return audio.Pose{Position: p.Position} }))
+		audio.Add[physics.Pose](w, func(p physics.Pose) audio.Pose { return audio.Pose{Position: p.Position} }))
 }
 
 func addRoom(e *atoll.Engine) error {

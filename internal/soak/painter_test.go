@@ -30,6 +30,12 @@ func writeAssets(folder string, size float32) error {
 		os.WriteFile(filepath.Join(folder, clipFile), clip.Bytes(), 0o600), os.WriteFile(filepath.Join(folder, meshFile), mesh, 0o600))
 }
 
+func newScene(w *ecs.World) *render.Scene {
+	scene := must(render.NewScene(w))
+	check(render.Place(scene, func(p *physics.Pose) render.Transform { return render.At(p.Position.X, p.Position.Y, p.Position.Z) }))
+	return scene
+}
+
 func (s *site) openAssets() (folder string, library *assets.Library) {
 	folder = s.t.TempDir()
 	check(writeAssets(folder, 1))
@@ -47,11 +53,6 @@ func (s *site) startPainter(t *town) []activity {
 	if !s.hasGPU {
 		return []activity{editing}
 	}
-	var scene *render.Scene
-	check(t.engine.View(s.ctx, func(w *ecs.World) error {
-		scene = must(render.NewScene(w))
-		return render.Place(scene, func(p *physics.Pose) render.Transform { return render.At(p.Position.X, p.Position.Y, p.Position.Z) })
-	}))
 	library := new(render.Library)
 	library.LoadFrom(t.assets)
 	device := must(gpu.Open(software))
@@ -60,7 +61,7 @@ func (s *site) startPainter(t *town) []activity {
 	s.t.Cleanup(renderer.Close)
 
 	return []activity{editing, {"a frame is drawn", false, 200 * time.Millisecond, func(ctx context.Context, _ *rand.Rand) error {
-		if err := errors.Join(t.engine.View(ctx, func(*ecs.World) error { return scene.Read() }), renderer.Draw(scene, 1)); err != nil {
+		if err := errors.Join(t.engine.View(ctx, func(*ecs.World) error { return t.scene.Read() }), renderer.Draw(t.scene, 1)); err != nil {
 			return err
 		}
 		_, err := renderer.Image()

@@ -98,10 +98,16 @@ func (s *site) startRoom(t *town) []activity {
 	return []activity{visit, visit, {"a client stalls", true, 2 * time.Second, r.stall}, {"a client vanishes", true, 2 * time.Second, r.vanish}}
 }
 
+// join tries again while the town restarts.
 func (r *room) join(ctx context.Context) (*replica.Client, *line, error) {
 	l := &line{dead: make(chan struct{}), hungUp: make(chan struct{})}
-	client, err := replica.Dial(ctx, r.url, replica.ClientConfig{HTTPClient: &http.Client{Transport: &http.Transport{DialContext: l.dial}}})
-	return client, l, err
+	config := replica.ClientConfig{HTTPClient: &http.Client{Transport: &http.Transport{DialContext: l.dial}}}
+	for {
+		client, err := replica.Dial(ctx, r.url, config)
+		if !errors.Is(err, replica.CodeUnavailable) || !sleep(ctx, 10*time.Millisecond) {
+			return client, l, err
+		}
+	}
 }
 
 // visit sends inputs, each of which must apply once.

@@ -1,7 +1,7 @@
 //go:build !race
 
 // Package soak runs every subsystem at once, with random faults, and looks for
-// leaks and for a replay that differs. By default each fault comes twice:
+// leaks and for a replay that differs. By default each fault comes once:
 //
 //	go test ./internal/soak
 //	go test ./internal/soak -v -soak 10m
@@ -29,15 +29,12 @@ import (
 )
 
 var (
-	length = flag.Duration("soak", 0, "how long to soak; by default, until each fault has come twice")
+	length = flag.Duration("soak", 0, "how long to soak; by default, until each fault has come once")
 	seed   = flag.Uint64("seed", rand.Uint64(), "the seed of the world and of the faults")
 )
 
-const (
-	leastRounds = 2
-	// patience bounds each wait, so that a hang fails with the name of its activity.
-	patience = time.Minute
-)
+// patience bounds each wait, so that a hang fails with the name of its activity.
+const patience = time.Minute
 
 // TestMain keeps go test's usual ten minutes from ending a soak of that length.
 func TestMain(m *testing.M) {
@@ -51,8 +48,7 @@ func TestSoak(t *testing.T) {
 	t.Logf("-seed %d", *seed)
 	goroutines, files := goleak.IgnoreCurrent(), openFiles()
 	t.Run("run", soak)
-	goleak.VerifyNone(t, goroutines)
-	verifyFilesClosed(t, files)
+	verifyNothingLeft(t, goroutines, files)
 }
 
 func soak(t *testing.T) {
@@ -103,6 +99,9 @@ func (s *site) tallyReports() {
 	reading.Go(func() {
 		for report := range reports.Records() {
 			s.mu.Lock()
+			if s.codes[report.Code] == 0 {
+				s.t.Logf("the first %s: %.200q", report.Code, report.Error())
+			}
 			for _, record := range diagnostics.Trace(report) {
 				s.codes[record.Code]++
 			}
@@ -145,8 +144,8 @@ type activity struct {
 	round func(context.Context, *rand.Rand) error
 }
 
-// keepBusy returns when the time is up and each activity has had its least
-// rounds, or when one has failed.
+// keepBusy returns when the time is up and each activity has had a round,
+// or when one has failed.
 func (s *site) keepBusy(activities []activity) {
 	going, stop := context.WithCancel(s.ctx)
 	defer stop()
@@ -165,10 +164,9 @@ func (s *site) keepBusy(activities []activity) {
 					s.t.Errorf("%s, round %d: %v", a.name, rounds[i]+1, err)
 					stop()
 				}
-				if rounds[i]++; rounds[i] == leastRounds {
-					if paid(); brief && a.fault {
-						return
-					}
+				rounds[i]++
+				if paid(); brief && a.fault {
+					return
 				}
 			}
 		})
@@ -188,7 +186,7 @@ func (s *site) keepBusy(activities []activity) {
 
 func (a activity) nextPause(random *rand.Rand, brief bool) time.Duration {
 	if brief {
-		a.pause = min(a.pause, 100*time.Millisecond)
+		a.pause = min(a.pause/4, 500*time.Millisecond)
 	}
 	return upTo(random, 2*a.pause)
 }

@@ -22,6 +22,7 @@ import (
 	"github.com/atoll/atoll/gpu"
 	"github.com/atoll/atoll/kit/assets"
 	"github.com/atoll/atoll/kit/audio"
+	"github.com/atoll/atoll/kit/render"
 	"github.com/atoll/atoll/wasmpool"
 )
 
@@ -30,6 +31,7 @@ var software = gpu.Config{Adapter: "software"}
 // A town is one engine with the whole model, and what its systems run on.
 type town struct {
 	engine *atoll.Engine
+	scene  *render.Scene
 	clerk  *actors.Ref[*clerk]
 	loader *wasmpool.Loader
 	pool   *wasmpool.Pool
@@ -67,7 +69,7 @@ func guestWithHash(_ context.Context, hash string) ([]byte, error) {
 	return nil, errors.New("no such guest")
 }
 
-func (s *site) buildTown(config atoll.Config, player *audio.Player) *town {
+func (s *site) buildTown(config atoll.Config) *town {
 	ctx, t := s.ctx, &town{}
 	t.loader = must(wasmpool.NewLoader(ctx, wasmpool.Config{}))
 	s.atEnd(t.loader.Close)
@@ -91,8 +93,9 @@ func (s *site) buildTown(config atoll.Config, player *audio.Player) *town {
 	config.ECS.RangeSize, config.ECS.Inline = 16, -1 // So that every shard has work.
 	t.engine = must(atoll.New(config))
 	s.atEnd(t.engine.Close)
+	t.scene = newScene(t.engine.World())
 	must(ecs.Spawn(t.engine.World(), Account{700, 1000}))
-	check(errors.Join(addRoom(t.engine), addCitizens(t.engine), addYard(t.engine, player), t.engine.Add(onKernels...)))
+	check(errors.Join(addRoom(t.engine), addCitizens(t.engine), addYard(t.engine), t.engine.Add(onKernels...)))
 	return t
 }
 
@@ -102,10 +105,11 @@ func (s *site) startTown() *town {
 	folder, library := s.openAssets()
 	player := must(audio.Start(s.system, io.Discard, audio.Config{Clips: must(audio.FromLibrary(s.ctx, library, clipFile))}))
 	s.atEnd(player.Close)
-	twin := s.buildTown(atoll.Config{Name: "twin", ECS: ecs.Config{Shards: 2}}, nil)
+	twin := s.buildTown(atoll.Config{Name: "twin", ECS: ecs.Config{Shards: 2}})
 	t := s.buildTown(atoll.Config{
 		Name: "town", ECS: ecs.Config{Shards: 3}, Journal: atoll.JournalConfig{Dir: s.t.TempDir(), CheckpointTicks: 100},
-	}, player)
+	})
+	check(player.Attach(t.engine.World()))
 	t.folder, t.assets = folder, library
 	must(t.engine.Recover(s.ctx))
 
@@ -115,7 +119,7 @@ func (s *site) startTown() *town {
 	)
 	recording, recorder := io.Pipe()
 	replaying.Go(func() error {
-		log, err := atoll.OpenLog(recording)
+		log, err := atoll.OpenRecording(recording)
 		if err == nil {
 			replayed, err = twin.engine.Replay(s.ctx, log)
 		}

@@ -127,6 +127,8 @@ func (t *remoteTransport) openStream(_ context.Context, desc *grpc.StreamDesc, c
 	t.mu.Lock()
 	r := t.route(conn.Target())
 	t.mu.Unlock()
+	// After a failure Proto.Actor sleeps for two seconds, while gRPC would dial on.
+	context.AfterFunc(r.ctx, func() { _ = conn.Close() })
 	return open(r.ctx, desc, conn, method, options...)
 }
 

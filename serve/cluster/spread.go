@@ -37,7 +37,9 @@ func (c SpreadConfig) Validate() error {
 // that leads it. Any goroutine may use it.
 type Spread struct {
 	engine *atoll.Engine
-	crew   *spreadCrew // belongs to whoever has the engine's turn
+	// These belong to whoever has the engine's turn.
+	crew  *spreadCrew
+	world *ecs.Spread
 }
 
 // Lead spreads the work of an engine's ticks over this node and the members that
@@ -45,15 +47,15 @@ type Spread struct {
 // inputs, viewed, edited, saved and journalled as before. Members that come, go or
 // are lost only delay a tick.
 //
-// It fails if the world has what [ecs.World.Spread] refuses, or a member cannot
+// It fails if the world has what [ecs.World.Lead] refuses, or a member cannot
 // follow it. Close the Spread before the engine and the node.
 func Lead(ctx context.Context, node *Node, engine *atoll.Engine, config SpreadConfig) (*Spread, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	s := &Spread{engine, newSpreadCrew(node, engine, config)}
-	err := engine.View(ctx, func(w *ecs.World) error {
-		err := w.Spread(ctx, s.crew, cmp.Or(config.Checkpoint, 10*time.Second))
+	s := &Spread{engine: engine, crew: newSpreadCrew(node, engine, config)}
+	err := engine.View(ctx, func(w *ecs.World) (err error) {
+		s.world, err = w.Lead(ctx, s.crew, cmp.Or(config.Checkpoint, 10*time.Second))
 		s.crew.started = true
 		return err
 	})
@@ -78,8 +80,8 @@ type Share struct {
 
 // Shares returns a Share for each node that has taken part, the leader's first.
 func (s *Spread) Shares(ctx context.Context) (shares []Share, err error) {
-	err = s.engine.Glance(ctx, func(w *ecs.World) error {
-		shares = s.crew.tally(w.EntitiesByNode())
+	err = s.engine.Glance(ctx, func(*ecs.World) error {
+		shares = s.crew.tally(s.world.EntitiesByNode())
 		return nil
 	})
 	return shares, err
@@ -89,7 +91,7 @@ func (s *Spread) Shares(ctx context.Context) (shares []Share, err error) {
 // halted. The engine can go on alone.
 func (s *Spread) Close(ctx context.Context) error {
 	defer s.crew.close()
-	err := s.engine.Glance(ctx, func(w *ecs.World) error { return w.Unspread(ctx) })
+	err := s.engine.Glance(ctx, func(*ecs.World) error { return s.world.Close(ctx) })
 	if errors.Is(err, ecs.CodeHalted) || errors.Is(err, atoll.CodeClosed) {
 		return nil // The engine tells of that itself.
 	}

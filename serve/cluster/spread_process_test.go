@@ -86,7 +86,7 @@ func TestAWorldSpreadOverProcessesUnderFaults(t *testing.T) {
 	})
 	load.Go(func() {
 		for n := uint64(100); loading.Err() == nil; n++ {
-			receipt, err := atoll.Post(leader, nudge{n})
+			receipt, err := atoll.SubmitAsync(leader, nudge{n})
 			if err == nil {
 				var tick uint64
 				tick, err = receipt.Wait(ctx)

@@ -128,7 +128,7 @@ func (x *ringTrial) run(ticks, nodes int) {
 	ctx := x.t.Context()
 	for range ticks {
 		input := nudge{100 + x.plain.World().Tick()}
-		receipt := got(atoll.Post(x.leader, input))
+		receipt := got(atoll.SubmitAsync(x.leader, input))
 		succeed(x.t, errors.Join(atoll.Send(x.plain, input), x.plain.Step(ctx), x.leader.Step(ctx)))
 		if tick := got(receipt.Wait(ctx)); tick != x.plain.World().Tick() {
 			x.t.Fatalf("the input of tick %d was acknowledged in tick %d", x.plain.World().Tick(), tick)
@@ -250,7 +250,7 @@ func TestAJournalSetsAsideTheInputThatFailsAFollower(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		x := startRing(t, atoll.JournalConfig{Dir: t.TempDir(), CheckpointTicks: 4, ChecksumTicks: 3})
 		x.run(6, 3)
-		receipt := got(atoll.Post(x.leader, nudge{fatalNudge}))
+		receipt := got(atoll.SubmitAsync(x.leader, nudge{fatalNudge}))
 		x.run(6, 3)
 		_, err := receipt.Wait(t.Context())
 		failWith(t, err, atoll.CodeSetAside, "an unlucky number")
