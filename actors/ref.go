@@ -38,7 +38,6 @@ type Actor interface {
 	Name() string
 	PID() *actor.PID
 	Close(ctx context.Context) error
-	Stop(ctx context.Context) error
 	Done() <-chan struct{}
 	Err() error
 	Stats() Stats

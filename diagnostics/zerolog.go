@@ -1,10 +1,6 @@
 package diagnostics
 
-import (
-	"fmt"
-
-	"github.com/rs/zerolog"
-)
+import "github.com/rs/zerolog"
 
 // MarshalZerologObject adds the record's code, source, tick and data to a log
 // line, with its causes from the root on and the stack of the first panic.
@@ -39,12 +35,7 @@ func (r *Record) describe(line *zerolog.Event) *zerolog.Event {
 	}
 	data := zerolog.Dict()
 	for _, field := range r.Data {
-		switch field.Value.(type) {
-		case string, bool, int, int32, int64, uint, uint32, uint64, float32, float64:
-			data.Fields([]any{field.Key, field.Value})
-		default:
-			data.Str(field.Key, fmt.Sprint(field.Value))
-		}
+		data.Fields([]any{field.Key, field.plain()})
 	}
 	return line.Dict("data", data)
 }

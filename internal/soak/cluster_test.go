@@ -139,16 +139,18 @@ func (b *banks) failStore(ctx context.Context, random *rand.Rand) error {
 
 // restartHost gives a node the time to hand its worlds over, or none.
 func (b *banks) restartHost(ctx context.Context, random *rand.Rand) error {
-	i := random.IntN(len(b.hosts))
-	closing, cancel := context.WithTimeout(ctx, patience*time.Duration(random.IntN(2)))
+	i, orderly := random.IntN(len(b.hosts)), random.IntN(2) == 0
+	closing, cancel := context.WithCancel(ctx)
 	defer cancel()
+	if !orderly {
+		cancel()
+	}
 	gone := b.hosts[i]
 	err := b.reported(ctx, func() error {
-		err := gone.Close(closing)
-		if closing.Err() != nil || errors.Is(err, errDown) {
-			return nil // Its worlds fail over.
+		if err := gone.Close(closing); orderly && !errors.Is(err, errDown) {
+			return err
 		}
-		return err
+		return nil // Its worlds fail over.
 	}, cluster.CodeMember)
 	return errors.Join(err, b.startHost(ctx, i, gone.Address()))
 }

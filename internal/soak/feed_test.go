@@ -40,7 +40,7 @@ func (s *site) startFeed(t *town) []activity {
 	})
 	check(p.Start())
 	s.atEnd(func(ctx context.Context) error {
-		if err := p.Drain(ctx); err != nil || sent.Load() == applied.Load() {
+		if err := p.Close(ctx); err != nil || sent.Load() == applied.Load() {
 			return err
 		}
 		return fmt.Errorf("the town got %d of %d good lines", applied.Load(), sent.Load())

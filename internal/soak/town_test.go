@@ -75,7 +75,7 @@ func (s *site) buildTown(config atoll.Config) *town {
 	s.atEnd(t.loader.Close)
 	first := must(t.loader.Load(ctx, guest("one_percent")))
 	t.pool = must(wasmpool.NewPool(ctx, first, wasmpool.PoolConfig{
-		Workers: 2, SpanFuel: 100_000, OnFault: wasmpool.SwitchOff, KeepModules: 1, Fetch: guestWithHash, Actors: s.system,
+		Workers: 2, SpanFuel: 100_000, OnFault: wasmpool.FaultSwitchOff, KeepModules: 1, Fetch: guestWithHash, Actors: s.system,
 	}))
 	s.atEnd(t.pool.Close)
 	t.clerk = must(actors.Spawn(s.system, "clerk", func() *clerk { return new(clerk) },
@@ -166,7 +166,8 @@ func (t *town) reload(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(t.pool.Reload(ctx, module), module.Close(ctx))
+	defer module.Close()
+	return t.pool.Reload(ctx, module)
 }
 
 func (t *town) faults(s *site) []activity {

@@ -110,7 +110,7 @@ func TestTheProtocolIsAsBefore(t *testing.T) {
 	for i := range members {
 		members[i].Meta = map[string]string{worlds.topic(): "store url"}
 	}
-	for _, name := range strings.Fields("a b c d e f g h") {
+	for name := range strings.FieldsSeq("a b c d e f g h") {
 		home, _ := worlds.home(name)
 		homes += home.Address[:1]
 	}

@@ -1,7 +1,10 @@
 package cluster
 
 import (
+	"flag"
 	"os"
+	"runtime"
+	"strconv"
 	"testing"
 )
 
@@ -13,5 +16,7 @@ func TestMain(m *testing.M) {
 		role()
 		return
 	}
+	// The slow tests mostly wait, so even two cores have room for four. A flag still wins.
+	got(0, flag.Set("test.parallel", strconv.Itoa(max(4, runtime.GOMAXPROCS(0)))))
 	m.Run()
 }

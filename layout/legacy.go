@@ -1,4 +1,0 @@
-package layout
-
-// Holder is Fetcher.
-type Holder = Fetcher
