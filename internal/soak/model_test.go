@@ -139,7 +139,7 @@ func addYard(e *atoll.Engine) error {
 					t.Check(ecs.Push(w, audio.Sound{Clip: clipFile, Near: 1, Position: contact.Point}))
 				}
 			})),
-		audio.Add[physics.Pose](w, func(p physics.Pose) audio.Pose { return audio.Pose{Position: p.Position} }))
+		audio.Add(w, func(p physics.Pose) audio.Pose { return audio.Pose{Position: p.Position} }))
 }
 
 func addRoom(e *atoll.Engine) error {

@@ -1,4 +1,0 @@
-package actors
-
-// Resident is KeepGoroutine.
-func Resident() Option { return KeepGoroutine() }
