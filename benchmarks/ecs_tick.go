@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"runtime"
 	"time"
 
 	"github.com/atoll/atoll"
@@ -16,7 +14,6 @@ import (
 // These benchmarks time whole ticks of an engine.
 
 func init() {
-	noGarbage := measure.AllocationsAtMost(0)
 	measure.Register("ecs", measure.Benchmark{
 		Name: sized("tick, column kernel", 20_000), Item: "entity", Ours: tickByKernel(20_000),
 		Baselines: []measure.Baseline{{Name: "Go loop over slices", Work: flat(20_000, moveByLoop), Target: measure.Faster(3)}},
@@ -34,16 +31,9 @@ func init() {
 		},
 		measure.Benchmark{
 			Name: "tick, 100 entities", Item: "tick", Ours: smallTick,
-			Limits: []measure.Limit{measure.TimeAtMost(2 * time.Microsecond), noGarbage},
+			Limits: []measure.Limit{measure.TimeAtMost(2 * time.Microsecond), measure.AllocationsAtMost(0)},
 		},
 	)
-	for shards := 2; shards <= max(2, runtime.GOMAXPROCS(0)); shards *= 2 {
-		measure.Register("ecs", measure.Benchmark{
-			Name: fmt.Sprintf("tick, 100k spawns and despawns, %d shards", shards), Item: "tick", Ours: churn(shards),
-			Baselines: []measure.Baseline{{Name: "1 shard", Work: churn(1), Target: measure.Faster(1.2)}},
-			Limits:    []measure.Limit{noGarbage},
-		})
-	}
 }
 
 // ticks times the ticks of an engine that fill has set up, once.

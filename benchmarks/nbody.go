@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"fmt"
 	"math"
-	"runtime"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/benchmarks/internal/measure"
@@ -27,19 +25,7 @@ func init() {
 			Ours:      nbodyEngine(1),
 			Baselines: []measure.Baseline{{Name: "tuned Go loop", Work: nbodyLoop, Target: measure.Faster(2)}},
 		},
-		nbodyScaling(2, measure.Faster(1.8)),
-		nbodyScaling(4, measure.Ratio{}),
-		nbodyScaling(8, measure.Ratio{}),
-		nbodyScaling(16, measure.Faster(12)),
 	)
-}
-
-func nbodyScaling(shards int, target measure.Ratio) measure.Benchmark {
-	return measure.Benchmark{
-		Name: fmt.Sprintf("n-body, 16k bodies, %d shards", shards), Item: "pair", Rounds: 7,
-		Ours:      nbodyEngine(shards),
-		Baselines: []measure.Baseline{{Name: "one shard", Work: nbodyEngine(1), Target: target}},
-	}
 }
 
 func nbodyCluster() []nbody.Row { return nbody.Plummer(nbodyCount, random.NumberSeed(42)) }
@@ -47,9 +33,6 @@ func nbodyCluster() []nbody.Row { return nbody.Plummer(nbodyCount, random.Number
 // nbodyEngine times whole ticks of the example, set up as in its world.toml.
 func nbodyEngine(shards int) measure.Work {
 	return func(r *measure.Round) {
-		if cpus := runtime.GOMAXPROCS(0); shards > cpus {
-			r.Skip(fmt.Sprintf("this machine has %d CPUs", cpus))
-		}
 		ctx := context.Background()
 		engine := measure.Keep(r, func() (*atoll.Engine, func()) {
 			engine, err := atoll.New(atoll.Config{

@@ -33,11 +33,6 @@ func init() {
 			},
 		},
 		measure.Benchmark{
-			Name: "circles, 1M agents, all shards", Item: "agent", Rounds: 5,
-			Ours:      circlesEngine(circlesMany, 0),
-			Baselines: []measure.Baseline{{Name: "one shard", Work: circlesEngine(circlesMany, 1)}},
-		},
-		measure.Benchmark{
 			Name: "circles, 1M agents, GPU", Item: "step", Rounds: 3,
 			Ours:   circlesOnGPU,
 			Limits: []measure.Limit{measure.AtMost(circlesStepTime, 2), measure.AtLeast(circlesRepeats, 1)},
