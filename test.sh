@@ -16,7 +16,7 @@ read -ra all <<<"${PACKAGES:-./...}"
 #
 # These start goroutines of their own, or have systems that share memory.
 concurrent=(. ./{actors,diagnostics,layout,timing,ecs,gpu,wasmpool,circuit,circuit/pipeline} ./serve/{cluster,inspector,replica}
-	./kit/{assets,audio,physics,spatial} ./internal/soak)
+	./kit/{assets,audio,physics,spatial})
 # These have floats that must be the same on every CPU. arm64 fuses all that
 # amd64 v3 does and has none of our assembly, so v3 takes only the base.
 base_floats=(./{linalg,random}/...)
