@@ -15,8 +15,8 @@ type Sides[L, R any] struct {
 // late. A window is sent once it has closed for both.
 //
 // Past half of [StageConfig.StateLimit], the stream that is ahead is held back
-// until the other catches up, or has been quiet for [Windows.Patience]. A message
-// that is held back is stamped more than once.
+// until the other catches up, or has been quiet for [WindowConfig.Patience]. A
+// message that is held back is stamped more than once.
 func Join[L, R any, K comparable](left Stream[L], right Stream[R], name string, windows WindowConfig,
 	stampLeft func(L) (K, time.Time), stampRight func(R) (K, time.Time),
 ) Stream[Pane[K, Sides[L, R]]] {
