@@ -211,7 +211,7 @@ func TestIdleMovesOnlyTheQuietSideOfAJoin(t *testing.T) {
 
 func TestEndingWhileAJoinHoldsBack(t *testing.T) {
 	for name, end := range map[string]func(*fixture, context.Context) error{
-		"drain": (*fixture).Drain,
+		"drain": (*fixture).Close,
 		"close": func(f *fixture, ctx context.Context) error { return f.system.Close(ctx) },
 	} {
 		for _, stalled := range []bool{false, true} {
