@@ -8,8 +8,10 @@ import (
 	"runtime"
 	"strings"
 	"structs"
-	"sync/atomic"
+	"sync"
 	"unsafe"
+
+	"github.com/ebitengine/purego"
 )
 
 // Handle is an object of the library. Zero is none.
@@ -52,42 +54,26 @@ func First[T any](elements []T) *T {
 	return &elements[0]
 }
 
-// maxWords is the most arguments of a call, a struct on the stack included.
-const maxWords = 18
+const maxWords = 24
 
-// A frame is the arguments of a call. It is not on the stack, which may move
-// while the library calls back.
+// A frame is reused, as purego.SyscallN moves its arguments to the heap.
 type frame struct {
-	function, result uintptr
-	words            [maxWords]uintptr
-	pointers         [maxWords]unsafe.Pointer
-	taken            atomic.Bool
+	words    [maxWords]uintptr
+	pointers [maxWords]unsafe.Pointer
 }
 
-// frames is no sync.Pool, as that allocates after each collection.
-var frames [32]frame
-
-func takeFrame() *frame {
-	for i := range frames {
-		if f := &frames[i]; !f.taken.Load() && f.taken.CompareAndSwap(false, true) {
-			return f
-		}
-	}
-	return new(frame)
-}
+var frames = sync.Pool{New: func() any { return new(frame) }}
 
 // Call calls the function, and allocates nothing. Of a 32-bit result, the upper
 // half is undefined.
 func (p *Proc) Call(args ...Arg) Handle {
-	f := takeFrame()
-	f.function = p.address
+	f := frames.Get().(*frame)
 	for i, arg := range args {
 		f.words[i], f.pointers[i] = arg.word|uintptr(arg.pointer), arg.pointer
 	}
-	f.call(len(args))
-	result := f.result
+	result, _, _ := purego.SyscallN(p.address, f.words[:len(args)]...)
 	clear(f.pointers[:len(args)])
-	f.taken.Store(false)
+	frames.Put(f)
 	return Handle(result)
 }
 
