@@ -1,6 +1,7 @@
 package circuit_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -35,6 +36,23 @@ func addMixer(c *circuit.Circuit, kind int) ([]circuit.In[int], circuit.Out[int]
 	default:
 		ch := circuit.FuncN(c, "", kind, func(all []int) int { return mix(all...) })
 		return ch.In, ch.Out
+	}
+}
+
+func TestFromWiresFourInputsInOrder(t *testing.T) {
+	c := circuit.New("c")
+	digit := func(n int) circuit.Source[int] { return circuit.NewInput[int](c, fmt.Sprint(n)).Default(n) }
+	number := circuit.Func4(c, "number", func(a, b, c, d int) int { return 1000*a + 100*b + 10*c + d }).
+		From(digit(1), digit(2), digit(3), digit(4))
+	runner, err := circuit.NewRunner(c)
+	if err == nil {
+		err = runner.Run()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := number.Get(runner); got != 1234 {
+		t.Errorf("got %d, want 1234", got)
 	}
 }
 

@@ -20,9 +20,8 @@ import (
 // Page is a window of a [Browser]. All windows count as visible, so each gets
 // animation frames.
 type Page struct {
-	t     testing.TB
-	ctx   context.Context
-	close func()
+	t   testing.TB
+	ctx context.Context
 
 	mutex   sync.Mutex
 	errors  []string
@@ -35,14 +34,13 @@ func (b *Browser) Open(url string) *Page {
 	ctx, cancel := chromedp.NewContext(b.ctx)
 	p := &Page{t: b.t, ctx: ctx}
 	var listener sync.WaitGroup
-	p.close = sync.OnceFunc(func() {
+	b.t.Cleanup(func() {
 		cancel()
 		listener.Wait()
 		for _, text := range p.faults() {
 			p.t.Errorf("error on the console of %s: %s", url, text)
 		}
 	})
-	b.t.Cleanup(p.close)
 	console := chromedp.Console(ctx)
 	listener.Go(func() {
 		for message, err := range console {
@@ -57,9 +55,6 @@ func (b *Browser) Open(url string) *Page {
 	p.Navigate(url)
 	return p
 }
-
-// Close closes the window before the test ends.
-func (p *Page) Close() { p.close() }
 
 // Allow lets console errors that contain the text pass, earlier ones too.
 func (p *Page) Allow(text string) { p.allowed = append(p.allowed, text) }

@@ -1,13 +1,6 @@
 package render
 
-import (
-	"math"
-
-	"github.com/atoll/atoll/gpu"
-)
-
-// Encoder lets benchmarks time the passes.
-func (r *Renderer) Encoder() *gpu.Encoder { return r.passes.encoder }
+import "math"
 
 // SetSpecks draws all that can be as specks, or nothing.
 func (r *Renderer) SetSpecks(on bool) {
