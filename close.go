@@ -42,7 +42,7 @@ func (e *Engine) Close(ctx context.Context) error {
 			return e.closeErr
 		case <-impatient.C:
 			// An actor system that is closing waits for each of its actors.
-			if nested() || e.config.System == nil && inActor() {
+			if nested() || e.config.ActorSystem == nil && inActor() {
 				return e.errNested()
 			}
 		case <-ctx.Done():
@@ -109,7 +109,7 @@ func (e *Engine) closesSoon() bool {
 }
 
 func (e *Engine) closeOwnSystem(ctx context.Context) error {
-	if e.config.System != nil {
+	if e.config.ActorSystem != nil {
 		return nil
 	}
 	return e.system.Close(ctx)

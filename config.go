@@ -45,9 +45,9 @@ type Config struct {
 
 	Journal JournalConfig `toml:"journal"`
 
-	// System, if set, is an actor system to run in, which many engines may
+	// ActorSystem, if set, is the one to run in, which many engines may
 	// share. Actors is then unused, and Close leaves the system running.
-	System *actors.System `toml:"-"`
+	ActorSystem *actors.System `toml:"-"`
 }
 
 // LoadConfig reads a TOML file, and then the ATOLL_* environment variables,
@@ -77,7 +77,7 @@ func (c Config) withDefaults() Config {
 	c.Name = cmp.Or(c.Name, "engine")
 	c.StuckAfter = cmp.Or(c.StuckAfter, 5*time.Second)
 	c.StopTimeout = cmp.Or(c.StopTimeout, 30*time.Second)
-	c.System = cmp.Or(c.System, c.ECS.Actors)
+	c.ActorSystem = cmp.Or(c.ActorSystem, c.ECS.Actors)
 	c.Journal = c.Journal.withDefaults()
 	return c
 }

@@ -65,7 +65,7 @@ func New(config Config) (*Engine, error) {
 	e := &Engine{
 		config:  config,
 		seconds: config.Clock.Seconds(),
-		system:  config.System,
+		system:  config.ActorSystem,
 		turn:    turn{granted: make(chan struct{}, 1)},
 		closed:  make(chan struct{}),
 	}
@@ -202,7 +202,7 @@ func (e *Engine) Step(ctx context.Context) error {
 // call it, and it never waits for a tick. An input that it accepts reaches
 // exactly one tick, at the latest during [Engine.Close].
 //
-// It fails if no system takes a T, if [ecs.Config.InputLimit] inputs are
+// It fails if no system takes a T, if [ecs.Config.MaxInputs] inputs are
 // waiting, or if the world has halted or the engine is closed.
 func Send[T any](e *Engine, input T) error {
 	e.inputs.RLock()

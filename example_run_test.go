@@ -68,7 +68,7 @@ func ExampleConfig() {
 		log.Fatal(err)
 	}
 	defer system.Close(ctx)
-	room, err := atoll.New(atoll.Config{Name: "room 7", System: system})
+	room, err := atoll.New(atoll.Config{Name: "room 7", ActorSystem: system})
 	if err != nil {
 		log.Fatal(err)
 	}

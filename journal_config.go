@@ -33,9 +33,9 @@ type JournalConfig struct {
 	// Keep is how many snapshots are kept, with the log since the oldest. Default 2.
 	Keep int `toml:"keep"`
 
-	// Restarts is how often a tick that fails is tried again before the world
+	// MaxRestarts is how often a tick that fails is tried again before the world
 	// halts. Default 3. If it is negative, the first failure halts the world.
-	Restarts int `toml:"restarts"`
+	MaxRestarts int `toml:"max_restarts"`
 
 	// BacklogBytes is how much of the log may wait for the store before ticks wait
 	// too. Default 16 MiB.
@@ -65,7 +65,7 @@ func (c JournalConfig) withDefaults() JournalConfig {
 	c.CheckpointTicks = cmp.Or(c.CheckpointTicks, 3600)
 	c.ChecksumTicks = cmp.Or(c.ChecksumTicks, 600)
 	c.Keep = cmp.Or(c.Keep, 2)
-	c.Restarts = cmp.Or(c.Restarts, 3)
+	c.MaxRestarts = cmp.Or(c.MaxRestarts, 3)
 	c.BacklogBytes = cmp.Or(c.BacklogBytes, 16<<20)
 	c.Linger = cmp.Or(c.Linger, 100*time.Millisecond)
 	return c

@@ -74,7 +74,7 @@ func (e *Engine) Recover(ctx context.Context) (Recovery, error) {
 		_ = j.close(false) // It can only repeat err.
 		return recovery, errors.Join(err, e.world.Restore(context.WithoutCancel(ctx), &fresh))
 	}
-	e.tape.Supervise(j.config.Restarts > 0)
+	e.tape.Supervise(j.config.MaxRestarts > 0)
 	e.journal.Store(j)
 	e.acks.ran(e.world.Tick(), 0, true)
 	return recovery, nil

@@ -155,7 +155,7 @@ func TestEnginesShareASystemAndFailAlone(t *testing.T) {
 	const broken = 7
 	engines, results := make([]*atoll.Engine, 50), make([]<-chan error, 50)
 	for i := range engines {
-		config := atoll.Config{Name: fmt.Sprint("room ", i), System: system, Clock: timing.Config{Rate: 20, Fake: &fake}}
+		config := atoll.Config{Name: fmt.Sprint("room ", i), ActorSystem: system, Clock: timing.Config{Rate: 20, Fake: &fake}}
 		engines[i] = newEngine(t, config, serial("play", func() {
 			if i == broken {
 				panic("boom")

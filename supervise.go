@@ -33,9 +33,9 @@ func (j *journal) restart(ctx context.Context, arrivals []control.Arrival) ([]co
 		return nil, errors.Join(failure, err)
 	}
 
-	for attempt := 1; attempt <= j.config.Restarts; attempt++ {
+	for attempt := 1; attempt <= j.config.MaxRestarts; attempt++ {
 		e.system.Report(e.warning(CodeRestarted, `engine "$engine$" tries tick $tick$ again ($attempt$ of $restarts$)`,
-			diagnostics.With("tick", tick), diagnostics.With("attempt", attempt), diagnostics.With("restarts", j.config.Restarts),
+			diagnostics.With("tick", tick), diagnostics.With("attempt", attempt), diagnostics.With("restarts", j.config.MaxRestarts),
 		).CausedBy(failure).At(tick))
 		s := search{engine: e, before: before, arrivals: arrivals, faults: make([]error, len(arrivals))}
 		kept, err := s.run(ctx)

@@ -111,7 +111,7 @@ func TestATickThatNoInputFailsHaltsAfterItsRestarts(t *testing.T) {
 	t.Parallel()
 	for restarts, want := range map[int]int{-1: 1, 2: 3, 0: 4} {
 		dir, runs := t.TempDir(), 0
-		engine, _ := openBank(t, atoll.JournalConfig{Dir: dir, Restarts: restarts}, ecs.Serial("broken", func(_ *ecs.Tick, w *ecs.World) {
+		engine, _ := openBank(t, atoll.JournalConfig{Dir: dir, MaxRestarts: restarts}, ecs.Serial("broken", func(_ *ecs.Tick, w *ecs.World) {
 			if w.Tick() == 3 {
 				if !w.Replaying() {
 					runs++

@@ -46,7 +46,7 @@ func (e *Engine) advanceLogged(ctx context.Context, j *journal) error {
 		return err
 	}
 	arrivals, err := e.tape.Step(ctx, e.seconds)
-	if e.world.Err() != nil && j != nil && j.config.Restarts > 0 && ctx.Err() == nil {
+	if e.world.Err() != nil && j != nil && j.config.MaxRestarts > 0 && ctx.Err() == nil {
 		if arrivals, err = j.restart(ctx, arrivals); err != nil {
 			e.halt(err)
 		}

@@ -30,7 +30,7 @@ type recordKind struct {
 }
 
 func newRecordLog(logger zerolog.Logger, config diagnostics.Config) *recordLog {
-	config.RepeatLimit = cmp.Or(config.RepeatLimit, 5)
+	config.MaxRepeats = cmp.Or(config.MaxRepeats, 5)
 	config.RepeatWindow = cmp.Or(config.RepeatWindow, 10*time.Second)
 	return &recordLog{logger: logger, config: config, seen: map[recordKind]int{}}
 }
@@ -50,7 +50,7 @@ func (l *recordLog) Write(r *diagnostics.Record) {
 		k = recordKind{code: "other", level: r.Level}
 	}
 	l.seen[k]++
-	switch over := l.seen[k] - l.config.RepeatLimit; {
+	switch over := l.seen[k] - l.config.MaxRepeats; {
 	case over <= 0:
 		l.logger.WithLevel(zerologLevel(r.Level)).EmbedObject(r).Msg(r.Error())
 	case over == 1:
@@ -66,7 +66,7 @@ func (l *recordLog) Due() (time.Time, bool) {
 // Flush logs how many repeats were held back, and ends the window.
 func (l *recordLog) Flush() {
 	for _, k := range l.held {
-		repeats := l.seen[k] - l.config.RepeatLimit
+		repeats := l.seen[k] - l.config.MaxRepeats
 		l.logger.WithLevel(zerologLevel(k.level)).Str("code", string(k.code)).Str("source", k.source).
 			Int("repeats", repeats).Msgf("%d more like this were not logged", repeats)
 	}

@@ -67,7 +67,7 @@ func TestOnlyAVerboseLogHasInfo(t *testing.T) {
 
 func TestRepeatsAreLimited(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		log, lines := newLog(t, diagnostics.Config{RepeatLimit: 2, RepeatWindow: time.Minute})
+		log, lines := newLog(t, diagnostics.Config{MaxRepeats: 2, RepeatWindow: time.Minute})
 		noisy := diagnostics.Error("test", "again").From("noisy")
 		for range 10 {
 			log.Write(noisy)

@@ -55,7 +55,7 @@ func (d *description) addType(typ types.Type) {
 	case *types.Struct:
 		d.add(" type%s struct", params)
 		d.addFields(underlying)
-		if types.Comparable(typ) {
+		if types.Comparable(typ) && !mayGainAnyField(d.subject) {
 			d.add(" comparable")
 		}
 	case *types.Interface:
@@ -65,6 +65,12 @@ func (d *description) addType(typ types.Type) {
 	}
 	d.addMethods(typ, " on values")
 	d.addMethods(types.NewPointer(typ), "")
+}
+
+// mayGainAnyField tells the structs that programs are not to compare, so that
+// they can gain a slice, a map or a function.
+func mayGainAnyField(name string) bool {
+	return strings.HasSuffix(name, "Config") || strings.HasSuffix(name, "Stats") || strings.HasSuffix(name, "Info")
 }
 
 // demands says what it takes to implement an interface. One that has an
@@ -206,6 +212,7 @@ func TestBreaksAreTold(t *testing.T) {
 		{"type T struct{ A int }", "type T struct{ A, B int; c bool }", false},
 		{"type T struct{ A int }", "type T struct{ A int64 }", true},
 		{"type T struct{ A int }", "type T struct{ A int; b []int }", true},
+		{"type TConfig struct{ A int }", "type TConfig struct{ A int; B []int }", false},
 		{"type T struct{ A int `toml:\"a\"` }", "type T struct{ A int `toml:\"b\"` }", true},
 		{"type T struct{ u }; type u struct{ A int }", "type T struct{ u }; type u struct{}", true},
 		{"type T int; func (*T) M() {}", "type T int; func (T) M() {}", false},

@@ -234,7 +234,7 @@ func (p spreadPart) lead(ctx context.Context, node *cluster.Node) error {
 func (p spreadPart) sent(ctx context.Context, spread *cluster.Spread) (sent uint64, err error) {
 	shares, err := spread.Shares(ctx)
 	for _, share := range shares {
-		if sent += share.Sent; len(shares) != p.Nodes || share.Ticks != shares[0].Ticks {
+		if sent += share.SentBytes; len(shares) != p.Nodes || share.Ticks != shares[0].Ticks {
 			return 0, fmt.Errorf("a node was lost: %+v", shares)
 		}
 	}

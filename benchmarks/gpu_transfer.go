@@ -16,19 +16,19 @@ import (
 const (
 	transferBytes = 256 << 20
 	// A column of 4,096 vectors of 12 bytes.
-	transferSpanBytes = 48 << 10
-	transferMetric    = "GB/s"
+	transferSegmentBytes = 48 << 10
+	transferMetric       = "GB/s"
 )
 
 func init() {
 	for _, direction := range []string{"upload", "readback"} {
 		for _, shape := range []struct {
-			name      string
-			spanBytes int
-		}{{"one slice", transferBytes}, {"48 KiB slices", transferSpanBytes}} {
+			name         string
+			segmentBytes int
+		}{{"one slice", transferBytes}, {"48 KiB slices", transferSegmentBytes}} {
 			measure.Register("gpu", measure.Benchmark{
 				Name: fmt.Sprintf("%s of 256 MiB, %s", direction, shape.name), Item: "MiB", Rounds: 3,
-				Ours:      transferThroughActor(direction == "upload", shape.spanBytes),
+				Ours:      transferThroughActor(direction == "upload", shape.segmentBytes),
 				Baselines: []measure.Baseline{{Name: "copy on the host", Work: transferOnHost}},
 				Limits:    []measure.Limit{measure.AtLeast(transferMetric, 5)},
 			})
@@ -36,21 +36,21 @@ func init() {
 	}
 }
 
-// transferSpans returns slices of noise that tile a buffer, each an allocation
+// transferSegments returns slices of noise that tile a buffer, each an allocation
 // of its own.
-func transferSpans(spanBytes int) (spans []gpu.Span) {
+func transferSegments(segmentBytes int) (segments []gpu.Segment) {
 	noise := rand.NewChaCha8([32]byte{})
-	for offset := 0; offset < transferBytes; offset += spanBytes {
-		data := make([]byte, min(spanBytes, transferBytes-offset))
+	for offset := 0; offset < transferBytes; offset += segmentBytes {
+		data := make([]byte, min(segmentBytes, transferBytes-offset))
 		_, _ = noise.Read(data) // It never fails.
-		spans = append(spans, gpu.Span{Offset: offset, Data: data})
+		segments = append(segments, gpu.Segment{Offset: offset, Data: data})
 	}
-	return spans
+	return segments
 }
 
 // transferThroughActor times each transfer from the client's call until the GPU
 // is done, and then checks the bytes.
-func transferThroughActor(upload bool, spanBytes int) measure.Work {
+func transferThroughActor(upload bool, segmentBytes int) measure.Work {
 	return func(r *measure.Round) {
 		ctx := context.Background()
 		system, err := actors.NewSystem(actors.Config{})
@@ -65,9 +65,9 @@ func transferThroughActor(upload bool, spanBytes int) measure.Work {
 		r.Check(err)
 
 		var buffer *gpu.Buffer
-		sent, received := transferSpans(spanBytes), []gpu.Span{}
-		for _, span := range sent {
-			received = append(received, gpu.Span{Offset: span.Offset, Data: make([]byte, len(span.Data))})
+		sent, received := transferSegments(segmentBytes), []gpu.Segment{}
+		for _, segment := range sent {
+			received = append(received, gpu.Segment{Offset: segment.Offset, Data: make([]byte, len(segment.Data))})
 		}
 		send := func(d *gpu.Device) error { return errors.Join(buffer.Upload(sent), d.Wait()) }
 		receive := func(*gpu.Device) error { return buffer.Readback(received) }
@@ -94,9 +94,9 @@ func transferThroughActor(upload bool, spanBytes int) measure.Work {
 		r.Report(transferMetric, repeats*transferBytes/spent.Seconds()/1e9)
 
 		r.Check(client.Do(ctx, receive))
-		for i, span := range sent {
-			if !bytes.Equal(span.Data, received[i].Data) {
-				r.Check(fmt.Errorf("the bytes from offset %d on came back changed", span.Offset))
+		for i, segment := range sent {
+			if !bytes.Equal(segment.Data, received[i].Data) {
+				r.Check(fmt.Errorf("the bytes from offset %d on came back changed", segment.Offset))
 			}
 		}
 	}

@@ -11,8 +11,8 @@ import (
 // maxSubscribers is the most open subscriptions on one bus.
 const maxSubscribers = 1024
 
-// CodeTooManySubscribers refuses a subscription past the 1,024th.
-const CodeTooManySubscribers Code = "diagnostics.too_many_subscribers"
+// CodeLimit refuses a subscription past the 1,024th.
+const CodeLimit Code = "diagnostics.limit"
 
 // Bus keeps the latest records in a ring and hands each to its subscribers.
 // Any goroutine may use it.
@@ -97,7 +97,7 @@ func (b *Bus) Subscribe(lowest Level, buffer int) (*Subscription, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.subscribers) == maxSubscribers {
-		return nil, Error(CodeTooManySubscribers, "the bus has $limit$ subscribers; close one first", With("limit", maxSubscribers))
+		return nil, Error(CodeLimit, "the bus has $limit$ subscribers; close one first", With("limit", maxSubscribers))
 	}
 	s := &Subscription{bus: b, lowest: lowest, records: make(chan *Record, buffer)}
 	b.subscribers = append(b.subscribers, s)

@@ -73,7 +73,7 @@ func TestSubscriberCannotBlockTheSender(t *testing.T) {
 }
 
 func TestLimits(t *testing.T) {
-	for _, config := range []diagnostics.Config{{Capacity: diagnostics.MaxCapacity + 1}, {RepeatLimit: -1}, {RepeatWindow: -1}} {
+	for _, config := range []diagnostics.Config{{Capacity: diagnostics.MaxCapacity + 1}, {MaxRepeats: -1}, {RepeatWindow: -1}} {
 		if _, err := diagnostics.NewBus(config); !errors.Is(err, diagnostics.CodeBadSetting) {
 			t.Errorf("%+v gives %v", config, err)
 		}
@@ -85,7 +85,7 @@ func TestLimits(t *testing.T) {
 	for range diagnostics.MaxSubscribers {
 		must(bus.Subscribe(diagnostics.LevelOK, 1))
 	}
-	if _, err := bus.Subscribe(diagnostics.LevelOK, 1); !errors.Is(err, diagnostics.CodeTooManySubscribers) {
+	if _, err := bus.Subscribe(diagnostics.LevelOK, 1); !errors.Is(err, diagnostics.CodeLimit) {
 		t.Errorf("one subscriber too many gives %v", err)
 	}
 }

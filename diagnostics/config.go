@@ -15,10 +15,10 @@ type Config struct {
 	Capacity int `toml:"capacity"`
 	// Verbose logs ok and info records too, not only warnings and errors.
 	Verbose bool `toml:"verbose"`
-	// RepeatLimit is how many records of one code and source are logged in a
+	// MaxRepeats is how many records of one code and source are logged in a
 	// RepeatWindow. Default 5.
-	RepeatLimit int `toml:"repeat_limit"`
-	// RepeatWindow is the period of RepeatLimit. Default 10 s.
+	MaxRepeats int `toml:"max_repeats"`
+	// RepeatWindow is the period of MaxRepeats. Default 10 s.
 	RepeatWindow time.Duration `toml:"repeat_window"`
 }
 
@@ -27,8 +27,8 @@ func (c Config) Validate() error {
 	switch {
 	case c.Capacity < 0 || c.Capacity > maxCapacity:
 		return BadSetting("capacity", fmt.Sprintf("must be between 0 and %d, not %d", maxCapacity, c.Capacity))
-	case c.RepeatLimit < 0:
-		return BadSetting("repeat_limit", fmt.Sprintf("must not be negative, but is %d", c.RepeatLimit))
+	case c.MaxRepeats < 0:
+		return BadSetting("max_repeats", fmt.Sprintf("must not be negative, but is %d", c.MaxRepeats))
 	case c.RepeatWindow < 0:
 		return BadSetting("repeat_window", fmt.Sprintf("must not be negative, but is %v", c.RepeatWindow))
 	}

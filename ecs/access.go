@@ -16,7 +16,7 @@ import (
 // loop ends.
 func Spawn[B any](w *World, value B) (Entity, error) {
 	b := w.bundles.Get(typemap.KeyOf[B]())
-	if b == nil || b.archetype == nil || w.busy != 0 || w.live >= w.config.EntityLimit {
+	if b == nil || b.archetype == nil || w.busy != 0 || w.live >= w.config.MaxEntities {
 		return spawnWithChecks(w, value)
 	}
 	if e := w.spawnAgain(&b.spot, unsafe.Pointer(&value)); e != 0 {

@@ -43,16 +43,16 @@ type Config struct {
 	// which is slower but easier to follow in a profile.
 	Unfused bool `toml:"unfused"`
 
-	// EntityLimit bounds the live entities. The default is 2^28.
-	EntityLimit int `toml:"entity_limit"`
-	// QueueLimit bounds the commands of one system in one range and tick, the
+	// MaxEntities bounds the live entities. The default is 2^28.
+	MaxEntities int `toml:"max_entities"`
+	// MaxQueued bounds the commands of one system in one range and tick, the
 	// unread messages of one type in one range, and the unseen removals of one
 	// component. The default is 2^24.
-	QueueLimit int `toml:"queue_limit"`
-	// EventLimit bounds each event log. The default is 2^20.
-	EventLimit int `toml:"event_limit"`
-	// InputLimit bounds the inputs that wait for a tick. The default is 2^16.
-	InputLimit int `toml:"input_limit"`
+	MaxQueued int `toml:"max_queued"`
+	// MaxEvents bounds each event log. The default is 2^20.
+	MaxEvents int `toml:"max_events"`
+	// MaxInputs bounds the inputs that wait for a tick. The default is 2^16.
+	MaxInputs int `toml:"max_inputs"`
 
 	// Name is the source of the world's diagnostics. The default is "world".
 	Name string `toml:"-"`
@@ -66,10 +66,10 @@ func (c Config) Validate() error {
 	err := cmp.Or(
 		settings.CheckCount("shards", c.Shards, maxShards),
 		settings.CheckCount("range_size", c.RangeSize, maxRangeSize),
-		settings.CheckCount("entity_limit", c.EntityLimit, maxCount),
-		settings.CheckCount("queue_limit", c.QueueLimit, maxCount),
-		settings.CheckCount("event_limit", c.EventLimit, maxCount),
-		settings.CheckCount("input_limit", c.InputLimit, maxCount),
+		settings.CheckCount("max_entities", c.MaxEntities, maxCount),
+		settings.CheckCount("max_queued", c.MaxQueued, maxCount),
+		settings.CheckCount("max_events", c.MaxEvents, maxCount),
+		settings.CheckCount("max_inputs", c.MaxInputs, maxCount),
 	)
 	if err == nil && c.RangeSize&(c.RangeSize-1) != 0 {
 		return diagnostics.BadSetting("range_size", fmt.Sprintf("must be a power of two, not %d", c.RangeSize))
@@ -82,9 +82,9 @@ func (c Config) withDefaults() Config {
 	c.Shards = cmp.Or(c.Shards, min(runtime.GOMAXPROCS(0), maxShards))
 	c.RangeSize = cmp.Or(c.RangeSize, DefaultRangeSize)
 	c.Inline = cmp.Or(c.Inline, 100*time.Microsecond)
-	c.EntityLimit = cmp.Or(c.EntityLimit, 1<<28)
-	c.QueueLimit = cmp.Or(c.QueueLimit, 1<<24)
-	c.EventLimit = cmp.Or(c.EventLimit, 1<<20)
-	c.InputLimit = cmp.Or(c.InputLimit, 1<<16)
+	c.MaxEntities = cmp.Or(c.MaxEntities, 1<<28)
+	c.MaxQueued = cmp.Or(c.MaxQueued, 1<<24)
+	c.MaxEvents = cmp.Or(c.MaxEvents, 1<<20)
+	c.MaxInputs = cmp.Or(c.MaxInputs, 1<<16)
 	return c
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Push adds an event to the world's log of its type, where it stays until it is
-// drained. A log that nobody drains fills up, at [Config.EventLimit], and refuses it.
+// drained. A log that nobody drains fills up, at [Config.MaxEvents], and refuses it.
 func Push[E any](w *World, event E) error {
 	if err := w.writable(); err != nil {
 		return err
@@ -21,8 +21,8 @@ func Push[E any](w *World, event E) error {
 }
 
 func (w *World) pushEvents(log *store, events unsafe.Pointer, n int) error {
-	if log.values.Len+n > w.config.EventLimit {
-		return pastLimit("undrained in the log of "+log.label, "event_limit", w.config.EventLimit)
+	if log.values.Len+n > w.config.MaxEvents {
+		return pastLimit("undrained in the log of "+log.label, "max_events", w.config.MaxEvents)
 	}
 	shape := log.values.Shape
 	shape.CopyMany(log.values.Extend(n), events, shape.Size, n)

@@ -71,11 +71,11 @@ func TestFailuresNameTheirSystem(t *testing.T) {
 		": broken":         ecs.Each2("x", func(_ *ecs.Tick, _ ecs.Read[Health], r ecs.Reduce[brokenSum]) { r.Add(1) }),
 		"not alive":        ecs.Serial("x", func(t *ecs.Tick, w *ecs.World) { t.Check(ecs.Set(w, 0, Health(1))) }),
 		"serial":           ecs.Serial("x", func(*ecs.Tick, *ecs.World) { panic("serial") }),
-		"entity_limit": ecs.Each2("x", func(_ *ecs.Tick, _ ecs.Read[Health], s ecs.Spawner[Health]) {
+		"max_entities": ecs.Each2("x", func(_ *ecs.Tick, _ ecs.Read[Health], s ecs.Spawner[Health]) {
 			s.Spawn(1)
 		}),
-		"event_limit": ecs.Each2("x", func(_ *ecs.Tick, _ ecs.Read[Health], e ecs.Emitter[Health]) { e.Push(1) }),
-		"queue_limit": ecs.Once("x", func(_ *ecs.Tick, d *ecs.Despawner) {
+		"max_events": ecs.Each2("x", func(_ *ecs.Tick, _ ecs.Read[Health], e ecs.Emitter[Health]) { e.Push(1) }),
+		"max_queued": ecs.Once("x", func(_ *ecs.Tick, d *ecs.Despawner) {
 			for {
 				d.Despawn(ecs.Entity(0))
 			}
@@ -92,7 +92,7 @@ func TestFailuresNameTheirSystem(t *testing.T) {
 		}),
 	} {
 		config := sharded(2)
-		config.EntityLimit, config.EventLimit, config.QueueLimit = 13, 2, 100
+		config.MaxEntities, config.MaxEvents, config.MaxQueued = 13, 2, 100
 		w = newWorld(t, config, system)
 		check(t, ecs.SpawnN(w, 12, Health(0)))
 		refused(t, errors.Join(w.Step(t.Context(), 1), w.Step(t.Context(), 1)), ecs.CodeHalted, `system "x"`, phrase)

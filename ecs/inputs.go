@@ -14,7 +14,7 @@ import (
 // Any goroutine may call it, and it never blocks. The input belongs to the
 // world from then on.
 //
-// It fails if no system takes a T, if [Config.InputLimit] inputs are waiting,
+// It fails if no system takes a T, if [Config.MaxInputs] inputs are waiting,
 // or if the world has halted or is closed. While an engine logs the world's ticks,
 // it also fails if the input cannot be encoded, or if 256 MiB of inputs are waiting.
 func Send[T any](w *World, input T) error {
@@ -35,8 +35,8 @@ func (w *World) send(typ *layout.Type, input unsafe.Pointer) (number uint64, err
 		return 0, in.refusal
 	case queue == nil:
 		return 0, problem(CodeSchedule, "no system takes an input of type $type$; add one with OnInput", typ)
-	case len(in.order) >= w.config.InputLimit:
-		return 0, pastLimit("inputs wait for a tick", "input_limit", w.config.InputLimit)
+	case len(in.order) >= w.config.MaxInputs:
+		return 0, pastLimit("inputs wait for a tick", "max_inputs", w.config.MaxInputs)
 	}
 	number = in.taken + uint64(len(in.order)) + 1
 	// The tape is shown the queue's copy, which keeps the caller's off the heap.

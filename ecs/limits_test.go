@@ -72,7 +72,7 @@ func TestCloseFinalizesWhatAFailedSyncLeft(t *testing.T) {
 	for _, pending := range []bool{false, true} {
 		for _, shards := range []int{1, 2, 7} {
 			config := sharded(shards)
-			config.QueueLimit = 12
+			config.MaxQueued = 12
 			w, finalized := newWorld(t, config), []Health{}
 			check(t, ecs.Declare(w, ecs.Component[Health]{Finalize: func(_ ecs.Entity, h Health) { finalized = append(finalized, h) }}))
 			entities := must(ecs.SpawnAll(w, make([]Score, 32)))
@@ -93,7 +93,7 @@ func TestCloseFinalizesWhatAFailedSyncLeft(t *testing.T) {
 					q.remover.Remove(born)
 				}
 			})))
-			refused(t, w.Step(t.Context(), 1), ecs.CodeLimit, "queue_limit")
+			refused(t, w.Step(t.Context(), 1), ecs.CodeLimit, "max_queued")
 			check(t, w.Shrink())
 			check(t, w.Close(t.Context()))
 			slices.Sort(finalized)

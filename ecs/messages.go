@@ -112,8 +112,8 @@ func (r *entityRange) mailbox(inbox *component) *mailbox {
 
 func (r *entityRange) post(to Entity, inbox *component, message unsafe.Pointer) error {
 	box := r.mailbox(inbox)
-	if limit := r.world.config.QueueLimit; len(box.to) >= limit {
-		return pastLimit("unread in one range of "+inbox.name, "queue_limit", limit)
+	if limit := r.world.config.MaxQueued; len(box.to) >= limit {
+		return pastLimit("unread in one range of "+inbox.name, "max_queued", limit)
 	}
 	box.to = append(box.to, to)
 	box.messages.Append(message)

@@ -103,8 +103,8 @@ type patch struct {
 // claimRoom counts one more effect, and returns the outbox for it.
 func (r *runner) claimRoom() *outbox {
 	o := r.openOutbox()
-	if o.count++; o.count > r.world.config.QueueLimit {
-		panic(pastLimit("effects of one system in one range", "queue_limit", r.world.config.QueueLimit))
+	if o.count++; o.count > r.world.config.MaxQueued {
+		panic(pastLimit("effects of one system in one range", "max_queued", r.world.config.MaxQueued))
 	}
 	return o
 }

@@ -123,8 +123,8 @@ func (w *World) review(r *entityRange) {
 
 // admit returns an error unless n more entities are within the limit.
 func (w *World) admit(n int) error {
-	if n > w.config.EntityLimit-w.live {
-		return pastLimit("entities", "entity_limit", w.config.EntityLimit)
+	if n > w.config.MaxEntities-w.live {
+		return pastLimit("entities", "max_entities", w.config.MaxEntities)
 	}
 	return nil
 }

@@ -136,7 +136,7 @@ func TestPrefabsSpawnFromASerialSystem(t *testing.T) {
 }
 
 func TestPrefabLimits(t *testing.T) {
-	w := newWorld(t, ecs.Config{EntityLimit: 100})
+	w := newWorld(t, ecs.Config{MaxEntities: 100})
 	leaf := healthPrefab(w, 0)
 	deep := leaf
 	for range ecs.MaxPrefabDepth - 1 {
@@ -151,7 +151,7 @@ func TestPrefabLimits(t *testing.T) {
 
 	must(deep.Spawn())
 	_, err = deep.Spawn()
-	refused(t, err, ecs.CodeLimit, "entity_limit")
+	refused(t, err, ecs.CodeLimit, "max_entities")
 	equal(t, "entities after a refusal", w.Len(), ecs.MaxPrefabDepth)
 }
 

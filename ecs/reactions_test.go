@@ -210,8 +210,8 @@ func TestASetThatIsDroppedAfterALoopIsFinalized(t *testing.T) {
 }
 
 func TestCloseFinalizesTheCommandsOfAFailedTick(t *testing.T) {
-	for cause, fail := range map[string]bool{"panic": true, "entity_limit": false} {
-		w := newWorld(t, ecs.Config{EntityLimit: 1})
+	for cause, fail := range map[string]bool{"panic": true, "max_entities": false} {
+		w := newWorld(t, ecs.Config{MaxEntities: 1})
 		var gone []string
 		check(t, ecs.Declare(w, ecs.Component[Score]{Finalize: func(e ecs.Entity, s Score) { gone = append(gone, fmt.Sprint(e, s)) }}))
 		e := must(ecs.Spawn(w, Health(1)))

@@ -49,9 +49,9 @@ func (l *removalLog) slowest() *system {
 
 func (w *World) logRemoval(c *component, e Entity) {
 	l := c.removals
-	if len(l.entities) >= w.config.QueueLimit {
+	if len(l.entities) >= w.config.MaxQueued {
 		w.halt(problem(CodeHalted, `system "$system$" has not run for too long`, l.slowest().name).
-			CausedBy(pastLimit("unseen removals of "+c.name, "queue_limit", w.config.QueueLimit)))
+			CausedBy(pastLimit("unseen removals of "+c.name, "max_queued", w.config.MaxQueued)))
 		return
 	}
 	l.entities, l.stamps = append(l.entities, e), append(l.stamps, w.stamp)

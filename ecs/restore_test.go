@@ -223,8 +223,8 @@ func TestARefusedRestoreChangesNothing(t *testing.T) {
 	refused(t, newWorld(t, sharded(1)).Restore(t.Context(), capture(t, c.World)), ecs.CodeSnapshot, "lacks")
 
 	config := sharded(1)
-	config.EntityLimit = 5
-	refused(t, loadInto(t, newColony(t, config).World, before, ecs.Migration{}), ecs.CodeLimit, "entity_limit")
+	config.MaxEntities = 5
+	refused(t, loadInto(t, newColony(t, config).World, before, ecs.Migration{}), ecs.CodeLimit, "max_entities")
 }
 
 type diarist struct{ pages []string }

@@ -143,7 +143,7 @@ func TestAnInputReachesExactlyOneTick(t *testing.T) {
 	type input struct{ Sender, Number int }
 	var next [senders]int
 	total, parallel := 0, 0
-	w := newWorld(t, ecs.Config{InputLimit: senders * each},
+	w := newWorld(t, ecs.Config{MaxInputs: senders * each},
 		ecs.OnInput("take", func(_ *ecs.Tick, _ *ecs.World, in input) {
 			equal(t, "number", in.Number, next[in.Sender])
 			next[in.Sender]++
@@ -170,7 +170,7 @@ func TestAnInputReachesExactlyOneTick(t *testing.T) {
 	for range senders * each {
 		check(t, ecs.Send(w, input{}))
 	}
-	refused(t, ecs.Send(w, input{}), ecs.CodeLimit, "input_limit")
+	refused(t, ecs.Send(w, input{}), ecs.CodeLimit, "max_inputs")
 	equal(t, "waiting", w.Monitor().Waiting(), senders*each)
 }
 

@@ -136,11 +136,11 @@ func (l *loader) addKind(saved savedKind) (err error) {
 	if t.passage, err = l.migration.passage(saved, l.saved.head.Origin.Version, k.typ); err != nil {
 		return err
 	}
-	switch t.limit = l.world.config.EventLimit; {
+	switch t.limit = l.world.config.MaxEvents; {
 	case k.role.isComponent():
 		t.shape, t.initial, t.limit = own.component.shape, own.component.initial, maxRangeSize
 	case k.role == messageRole:
-		t.shape, t.limit = own.component.message.shape, l.world.config.QueueLimit
+		t.shape, t.limit = own.component.message.shape, l.world.config.MaxQueued
 	default:
 		// What the set-up gave a resource is its default, and keeps its transient fields.
 		values := &l.world.storesOf(k.role).named[k.name].values

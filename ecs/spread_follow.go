@@ -18,19 +18,27 @@ var (
 	errFollowerWatch = problem(CodeMisuse, "only the leader of a spread world can be watched")
 )
 
-// Follow makes the world one of the nodes of [World.Lead], from 1 up. It must
+// FollowConfig is what [Followers.Enlist] gives a follower.
+type FollowConfig struct {
+	// State is the leader's.
+	State []byte
+	// Node is this follower's number, from 1 up. Nodes counts the leader too.
+	Node, Nodes int
+}
+
+// Follow makes the world one of the nodes of [World.Lead]. It must
 // have the leader's systems, and know its types as for [World.Load]. Follow loads
 // the state, and obeys orders until that fails. It returns why, and the world is
 // then only good to be closed.
-func (w *World) Follow(ctx context.Context, state []byte, node, nodes int, leader Leader) error {
+func (w *World) Follow(ctx context.Context, leader Leader, config FollowConfig) error {
 	if err := w.spreadable("Follow"); err != nil {
 		return err
 	}
-	if node < 1 || node >= nodes {
-		return problem(CodeMisuse, "a follower is a node from 1 to $last$", nodes-1)
+	if config.Node < 1 || config.Node >= config.Nodes {
+		return problem(CodeMisuse, "a follower is a node from 1 to $last$", config.Nodes-1)
 	}
 	own := bytes.TrimSpace(w.systemNames())
-	names, state, _ := bytes.Cut(state, []byte("\n"))
+	names, state, _ := bytes.Cut(config.State, []byte("\n"))
 	if names = bytes.TrimSpace(names); !bytes.Equal(names, own) {
 		return problem(CodeSchedule, "the leader has the systems [$leader$], and this node [$own$]", string(names), string(own))
 	}
@@ -41,7 +49,7 @@ func (w *World) Follow(ctx context.Context, state []byte, node, nodes int, leade
 	if err != nil {
 		return err
 	}
-	w.spread = &spread{peers: leader, node: node, nodes: nodes}
+	w.spread = &spread{peers: leader, node: config.Node, nodes: config.Nodes}
 	w.inputs.close(errFollowerInput)
 	w.observers.close(errFollowerWatch)
 	w.inputs.given = true

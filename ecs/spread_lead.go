@@ -54,10 +54,16 @@ type lead struct {
 // They are for the goroutine that uses the world.
 type Spread struct{ world *World }
 
+// LeadConfig sets up [World.Lead]. The zero value works.
+type LeadConfig struct {
+	// CheckpointInterval is the time between the copies of the world that it starts
+	// again from if a node is lost. The default is 10 s.
+	CheckpointInterval time.Duration
+}
+
 // Lead makes the world the leader of others that tick with it, and give the
 // result of one. Each node runs the systems on every so-manyth range. The leader
-// is stepped and sent inputs as any world is. It takes a checkpoint each period,
-// to start again from if a node is lost.
+// is stepped and sent inputs as any world is.
 //
 // Reading values between ticks takes a [Spread.Gather] first, and changing the world
 // a [Spread.Reshare]. A checksum, a capture and [WatchEntity] gather by themselves.
@@ -65,11 +71,11 @@ type Spread struct{ world *World }
 // What needs all values at once, or lives outside the world, is refused now or
 // when it is added: serial systems, systems on an actor or a device, and
 // components with a finalizer.
-func (w *World) Lead(ctx context.Context, followers Followers, period time.Duration) (*Spread, error) {
+func (w *World) Lead(ctx context.Context, followers Followers, config LeadConfig) (*Spread, error) {
 	if err := w.spreadable("Lead"); err != nil {
 		return nil, err
 	}
-	l := &lead{world: w, followers: followers, period: period}
+	l := &lead{world: w, followers: followers, period: cmp.Or(config.CheckpointInterval, 10*time.Second)}
 	w.spread = &spread{peers: followers, nodes: 1, lead: l}
 	if err := l.deal(ctx); err != nil {
 		w.spread = nil

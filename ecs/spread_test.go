@@ -86,7 +86,9 @@ func (tr *troupe) Enlist(ctx context.Context, capture func() ([]byte, error)) (i
 	tr.wire, tr.dismiss = wire{0, lines, ended}, dismiss
 	for node := 1; node < len(lines); node++ {
 		w := tr.build(node)
-		tr.group.Go(func() { dismiss(w.Follow(ctx, state, node, len(lines), wire{node, lines, ended})) })
+		tr.group.Go(func() {
+			dismiss(w.Follow(ctx, wire{node, lines, ended}, ecs.FollowConfig{State: state, Node: node, Nodes: len(lines)}))
+		})
 	}
 	tr.t.Cleanup(tr.end) // before their worlds are closed
 	return len(lines), err
@@ -170,7 +172,7 @@ func TestASpreadWorldGivesTheResultOfOne(t *testing.T) {
 		rows := make([]atomic.Int64, nodes)
 		build := func(node int) *ecs.World { return newHive(t, 1+node, &rows[node]) }
 		leader := build(0)
-		spread := must(leader.Lead(t.Context(), newTroupe(t, nodes, build), time.Hour))
+		spread := must(leader.Lead(t.Context(), newTroupe(t, nodes, build), ecs.LeadConfig{CheckpointInterval: time.Hour}))
 		keepPace(t, leader, spread, func(int) {
 			total := 0
 			for _, count := range spread.EntitiesByNode() {
@@ -200,7 +202,7 @@ func TestNodesComeAndGo(t *testing.T) {
 				losses, due, followers.nodes = losses+1, due-1, 1+random.IntN(4)
 				return true
 			}
-			spread := must(leader.Lead(t.Context(), followers, time.Duration(seed%2)*time.Hour))
+			spread := must(leader.Lead(t.Context(), followers, ecs.LeadConfig{CheckpointInterval: max(1, time.Duration(seed%2)*time.Hour)}))
 			census := ecs.WatchResource[Census](leader)
 			keepPace(t, leader, spread, func(tick int) {
 				if tick%3 == 1 {
@@ -221,14 +223,14 @@ func TestWhatASpreadWorldRefuses(t *testing.T) {
 	serial, onDevice := ecs.Serial("alone", func(*ecs.Tick, *ecs.World) {}), ecs.OnKernel("heal", &device{})
 	finalized := ecs.Component[Frozen]{Finalize: func(ecs.Entity, Frozen) {}}
 	alone := newTroupe(t, 1, nil)
-	_, err := newWorld(t, sharded(1), serial).Lead(t.Context(), alone, time.Hour)
+	_, err := newWorld(t, sharded(1), serial).Lead(t.Context(), alone, ecs.LeadConfig{CheckpointInterval: time.Hour})
 	refused(t, err, ecs.CodeSchedule, `"alone"`, "serial")
-	refused(t, newWorld(t, sharded(1)).Follow(t.Context(), nil, 2, 2, wire{}), ecs.CodeMisuse, "1 to 1")
-	refused(t, newWorld(t, sharded(1)).Follow(t.Context(), []byte(`"walk"`), 1, 2, wire{}), ecs.CodeSchedule, `["walk"]`)
+	refused(t, newWorld(t, sharded(1)).Follow(t.Context(), wire{}, ecs.FollowConfig{Node: 2, Nodes: 2}), ecs.CodeMisuse, "1 to 1")
+	refused(t, newWorld(t, sharded(1)).Follow(t.Context(), wire{}, ecs.FollowConfig{State: []byte(`"walk"`), Node: 1, Nodes: 2}), ecs.CodeSchedule, `["walk"]`)
 
 	w := newWorld(t, sharded(1))
-	must(w.Lead(t.Context(), alone, time.Hour))
-	_, err = w.Lead(t.Context(), alone, time.Hour)
+	must(w.Lead(t.Context(), alone, ecs.LeadConfig{CheckpointInterval: time.Hour}))
+	_, err = w.Lead(t.Context(), alone, ecs.LeadConfig{CheckpointInterval: time.Hour})
 	refused(t, err, ecs.CodeMisuse, "already")
 	refused(t, w.Add(serial), ecs.CodeSchedule, "serial")
 	refused(t, w.Add(onDevice), ecs.CodeSchedule, "device")
@@ -239,7 +241,7 @@ func TestWhatASpreadWorldRefuses(t *testing.T) {
 func TestNodesThatDifferHalt(t *testing.T) {
 	build := func(int) *ecs.World { return newHive(t, 1, new(atomic.Int64)) }
 	leader := build(0)
-	must(leader.Lead(t.Context(), newTroupe(t, 2, build), time.Hour))
+	must(leader.Lead(t.Context(), newTroupe(t, 2, build), ecs.LeadConfig{CheckpointInterval: time.Hour}))
 	must(ecs.Spawn(leader, Health(1)))
 	refused(t, leader.Step(t.Context(), 1), ecs.CodeHalted, "not in the state of this one")
 }
@@ -258,7 +260,7 @@ func TestASubscriberSeesTheValuesOfOtherNodes(t *testing.T) {
 	leader, followers, rounds := build(0), newTroupe(t, 2, build), 0
 	followers.lose = func() bool { rounds++; return rounds == 4 } // the gather of tick 2
 	far := must(ecs.SpawnAll(leader, make([]Health, 8)))[7]
-	must(leader.Lead(t.Context(), followers, time.Hour))
+	must(leader.Lead(t.Context(), followers, ecs.LeadConfig{CheckpointInterval: time.Hour}))
 	health := ecs.WatchEntity[Health](leader, far)
 	for tick := uint64(1); tick <= 4; tick++ {
 		check(t, leader.Step(t.Context(), 1))
@@ -283,7 +285,7 @@ func TestAQueryMissesNoChangeOnAnotherNode(t *testing.T) {
 		}
 		leader := build(0)
 		must(ecs.SpawnAll(leader, make([]Health, 8)))
-		spread := must(leader.Lead(t.Context(), newTroupe(t, 2, build), time.Hour))
+		spread := must(leader.Lead(t.Context(), newTroupe(t, 2, build), ecs.LeadConfig{CheckpointInterval: time.Hour}))
 		changed := must(ecs.NewQuery[ecs.Changed[Health]](leader))
 		for tick := 1; tick <= 7; tick++ {
 			check(t, errors.Join(leader.Step(t.Context(), 1), spread.Gather(t.Context())))

@@ -212,9 +212,9 @@ func TestBadComponents(t *testing.T) {
 }
 
 func TestLimitsRefuseAndLoseNothing(t *testing.T) {
-	w := newWorld(t, ecs.Config{EntityLimit: 10, EventLimit: 2})
+	w := newWorld(t, ecs.Config{MaxEntities: 10, MaxEvents: 2})
 	check(t, ecs.SpawnN(w, 9, Health(0)))
-	refused(t, ecs.SpawnN(w, 2, Health(0)), ecs.CodeLimit, "entity_limit")
+	refused(t, ecs.SpawnN(w, 2, Health(0)), ecs.CodeLimit, "max_entities")
 	refused(t, ecs.SpawnN(w, -1, Health(0)), ecs.CodeMisuse, "-1")
 	must(ecs.Spawn(w, Health(0)))
 	_, err := ecs.Spawn(w, Health(0))
@@ -223,12 +223,12 @@ func TestLimitsRefuseAndLoseNothing(t *testing.T) {
 
 	check(t, ecs.Push(w, Score(1)))
 	check(t, ecs.Push(w, Score(2)))
-	refused(t, ecs.Push(w, Score(3)), ecs.CodeLimit, "event_limit", "Score")
+	refused(t, ecs.Push(w, Score(3)), ecs.CodeLimit, "max_events", "Score")
 	equal(t, "peeked", fmt.Sprint(ecs.Peek[Score](w)), "[1 2]")
 	equal(t, "drained", fmt.Sprint(ecs.Drain(w, []Score{0})), "[0 1 2]")
 	check(t, ecs.Push(w, Score(3)))
 
-	for key, config := range map[string]ecs.Config{"shards": {Shards: -1}, "range_size": {RangeSize: 100}, "input_limit": {InputLimit: -5}} {
+	for key, config := range map[string]ecs.Config{"shards": {Shards: -1}, "range_size": {RangeSize: 100}, "max_inputs": {MaxInputs: -5}} {
 		_, err := ecs.NewWorld(config)
 		refused(t, err, diagnostics.CodeBadSetting, key)
 	}

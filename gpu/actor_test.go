@@ -99,7 +99,7 @@ func TestMemoryIsTrackedByOwner(t *testing.T) {
 	large := must(actor.Connect(ctx, ClientConfig{Name: "large", Priority: 1}))
 	allocate := func(d *Device) error { return errorOf(d.NewBuffer(BufferConfig{Label: "field", Size: 600})) }
 	noError(t, errors.Join(small.Do(ctx, allocate), large.Do(ctx, allocate), large.Do(ctx, allocate)))
-	wantError(t, small.Do(ctx, allocate), CodeBudget, `"field" needs 600`, `"small" has 400 left`)
+	wantError(t, small.Do(ctx, allocate), CodeOverBudget, `"field" needs 600`, `"small" has 400 left`)
 	want := []ClientStats{
 		{Name: "small", Bytes: 600, BudgetBytes: 1000, Objects: 1, Done: 2, Failed: 1},
 		{Name: "large", Priority: 1, Bytes: 1200, Objects: 2, Done: 2},

@@ -20,33 +20,33 @@ func TestBufferSizes(t *testing.T) {
 	wantError(t, errorOf(d.NewBuffer(BufferConfig{Usage: 1 << 30})), CodeMisuse, "usages")
 }
 
-func TestBadSpansChangeNothing(t *testing.T) {
+func TestBadSegmentsChangeNothing(t *testing.T) {
 	b := storageOf(openDevice(t), "words", []uint32{1, 2})
 	word := []byte{9, 9, 9, 9}
-	for _, bad := range []Span{{-4, word}, {8, word}, {1<<63 - 4, word}, {2, word}, {0, word[:3]}} {
-		wantError(t, b.Upload([]Span{{0, word}, bad}), CodeValidation, `"words"`)
-		wantError(t, b.Readback([]Span{{0, word}, bad}), CodeValidation, `"words"`)
+	for _, bad := range []Segment{{-4, word}, {8, word}, {1<<63 - 4, word}, {2, word}, {0, word[:3]}} {
+		wantError(t, b.Upload([]Segment{{0, word}, bad}), CodeValidation, `"words"`)
+		wantError(t, b.Readback([]Segment{{0, word}, bad}), CodeValidation, `"words"`)
 	}
 	if got := wordsOf(t, b); !slices.Equal(got, []uint32{1, 2}) || word[0] != 9 {
 		t.Errorf("got %v and %v", got, word)
 	}
 }
 
-// randomSpans cuts a buffer into spans, some empty, leaves some out and may
+// randomSegments cuts a buffer into segments, some empty, leaves some out and may
 // shuffle the rest.
-func randomSpans(random *rand.Rand, size int) (spans []Span) {
+func randomSegments(random *rand.Rand, size int) (segments []Segment) {
 	longest := size / 4 >> random.IntN(8)
 	for offset := 0; offset < size; {
 		n := min(4*random.IntN(longest+1), size-offset)
 		if random.IntN(4) > 0 {
-			spans = append(spans, Span{offset, make([]byte, n)})
+			segments = append(segments, Segment{offset, make([]byte, n)})
 		}
 		offset += n
 	}
 	if random.IntN(2) == 0 {
-		random.Shuffle(len(spans), func(i, j int) { spans[i], spans[j] = spans[j], spans[i] })
+		random.Shuffle(len(segments), func(i, j int) { segments[i], segments[j] = segments[j], segments[i] })
 	}
-	return spans
+	return segments
 }
 
 func TestTransfersMatchAModel(t *testing.T) {
@@ -57,21 +57,21 @@ func TestTransfersMatchAModel(t *testing.T) {
 		b, model := must(d.NewBuffer(BufferConfig{Size: c.size})), make([]byte, c.size)
 		for round := range c.rounds {
 			for range 2 {
-				spans := randomSpans(random, c.size)
-				for _, span := range spans {
-					must(source.Read(span.Data))
-					copy(model[span.Offset:], span.Data)
+				segments := randomSegments(random, c.size)
+				for _, segment := range segments {
+					must(source.Read(segment.Data))
+					copy(model[segment.Offset:], segment.Data)
 				}
-				noError(t, b.Upload(spans))
-				for _, span := range spans {
-					clear(span.Data) // The upload has its own copy.
+				noError(t, b.Upload(segments))
+				for _, segment := range segments {
+					clear(segment.Data) // The upload has its own copy.
 				}
 			}
-			spans := randomSpans(random, c.size)
-			noError(t, b.Readback(spans))
-			for _, span := range spans {
-				if !bytes.Equal(span.Data, model[span.Offset:][:len(span.Data)]) {
-					t.Fatalf("%+v, round %d: the span at %d differs", c, round, span.Offset)
+			segments := randomSegments(random, c.size)
+			noError(t, b.Readback(segments))
+			for _, segment := range segments {
+				if !bytes.Equal(segment.Data, model[segment.Offset:][:len(segment.Data)]) {
+					t.Fatalf("%+v, round %d: the segment at %d differs", c, round, segment.Offset)
 				}
 			}
 		}

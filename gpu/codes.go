@@ -24,8 +24,8 @@ const (
 	CodeShader diagnostics.Code = "gpu.shader"
 	// CodeOutOfMemory reports that the device has no memory left.
 	CodeOutOfMemory diagnostics.Code = "gpu.out_of_memory"
-	// CodeBudget refuses memory past the budget of a client or a device.
-	CodeBudget diagnostics.Code = "gpu.budget"
+	// CodeOverBudget refuses memory past the budget of a client or a device.
+	CodeOverBudget diagnostics.Code = "gpu.over_budget"
 	// CodeLost reports that the device is lost, with all its objects.
 	CodeLost diagnostics.Code = "gpu.lost"
 	// CodeRestored reports that the actor has replaced a lost device.

@@ -21,7 +21,7 @@ const (
 // parks on one core and wakes on another. So the caller does neither.
 type copier struct {
 	memory    []byte
-	pieces    []Span
+	pieces    []Segment
 	starts    []piecePlace // Of each block.
 	toStaging bool
 
@@ -35,7 +35,7 @@ type copier struct {
 
 type piecePlace struct{ piece, offset int }
 
-func (c *copier) run(memory []byte, pieces []Span, toStaging bool) {
+func (c *copier) run(memory []byte, pieces []Segment, toStaging bool) {
 	size := 0
 	c.starts = c.starts[:0]
 	for i, piece := range pieces {

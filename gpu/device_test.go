@@ -23,7 +23,7 @@ func TestBadSettings(t *testing.T) {
 func TestDeviceBudget(t *testing.T) {
 	d := openDeviceWith(t, Config{BudgetBytes: 1024})
 	first := storageOf(d, "first", make([]byte, 1000))
-	wantError(t, errorOf(d.NewBuffer(BufferConfig{Label: "second", Size: 28})), CodeBudget, `"second" needs 28`, "24 left")
+	wantError(t, errorOf(d.NewBuffer(BufferConfig{Label: "second", Size: 28})), CodeOverBudget, `"second" needs 28`, "24 left")
 	wordsOf(t, first) // Staging is outside the budget.
 	first.Close()
 	noError(t, errorOf(d.NewBuffer(BufferConfig{Size: 1024})))

@@ -64,7 +64,7 @@ func ExampleSpawn() {
 		if heights, err = device.NewBuffer(gpu.BufferConfig{Label: "heights", Size: 4096}); err != nil {
 			return err
 		}
-		return heights.Upload([]gpu.Span{
+		return heights.Upload([]gpu.Segment{
 			{Offset: 0, Data: gpu.Bytes([]float32{1.5})},
 			{Offset: 8, Data: gpu.Bytes([]float32{2.5})},
 		})

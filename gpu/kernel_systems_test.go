@@ -49,7 +49,7 @@ func TestColumnsGrowUpToTheBudget(t *testing.T) {
 		s.step(1)
 	}
 	noError(t, ecs.SpawnN(s.World, 200, flyer{}))
-	wantError(t, s.Step(t.Context(), 1), CodeBudget, "250000")
+	wantError(t, s.Step(t.Context(), 1), CodeOverBudget, "250000")
 }
 
 func TestSumOfAKernelWithNoRows(t *testing.T) {

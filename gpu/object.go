@@ -76,10 +76,10 @@ func (d *Device) admit(o *object) error {
 	case len(d.objects) >= maxObjects:
 		return failure(CodeLimit, "%s: the limit of %d open objects is reached", o, maxObjects)
 	case owner.budget > 0 && o.bytes > owner.budget-owner.bytes:
-		return failure(CodeBudget, "%s needs %d bytes, but client %q has %d left of its budget of %d",
+		return failure(CodeOverBudget, "%s needs %d bytes, but client %q has %d left of its budget of %d",
 			o, o.bytes, owner.name, owner.budget-owner.bytes, owner.budget)
 	case budget > 0 && owner != &d.shared && o.bytes > budget-d.bytes:
-		return failure(CodeBudget, "%s needs %d bytes, but the device has %d left of its budget of %d",
+		return failure(CodeOverBudget, "%s needs %d bytes, but the device has %d left of its budget of %d",
 			o, o.bytes, budget-d.bytes, budget)
 	default:
 		return nil

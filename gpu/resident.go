@@ -21,9 +21,9 @@ type mirror struct {
 	valid    bool   // the pages hold some version
 	unread   bool   // the host has not fetched that version
 
-	pieces [][]byte // the host's memory, while the column crosses
-	parts  []Span   // of one page, with the host's bytes
-	packed []byte   // of one page, if the bytes must be converted
+	pieces [][]byte  // the host's memory, while the column crosses
+	parts  []Segment // of one page, with the host's bytes
+	packed []byte    // of one page, if the bytes must be converted
 	summer *summer
 
 	// These are made once, so that a crossing allocates nothing.
@@ -115,7 +115,7 @@ func (m *mirror) cross(move func(*mirror, int) error) error {
 		for len(host) > 0 {
 			page, first := row/m.pageRows, row%m.pageRows
 			n := min(len(host)/size, m.pageRows-first)
-			m.parts = append(m.parts, Span{first * m.twin.Stride(), host[:n*size]})
+			m.parts = append(m.parts, Segment{first * m.twin.Stride(), host[:n*size]})
 			if host, row = host[n*size:], row+n; first+n == m.rowsIn(page) {
 				if err := move(m, page); err != nil {
 					return err

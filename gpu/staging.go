@@ -27,7 +27,7 @@ type staging struct {
 	mode   uint64
 	mapped bool   // Or being mapped.
 	after  uint64 // The submission that the mapping waits for.
-	pieces []Span
+	pieces []Segment
 }
 
 // next returns the slot used longest ago, grown towards size bytes.
@@ -72,7 +72,9 @@ func (r *stagingRing) close() {
 	*r = stagingRing{}
 }
 
-func (s *staging) take(rest *spanCursor) { s.pieces = rest.take(s.pieces[:0], s.buffer.object.bytes) }
+func (s *staging) take(rest *segmentCursor) {
+	s.pieces = rest.take(s.pieces[:0], s.buffer.object.bytes)
+}
 
 func (s *staging) beginMap() {
 	s.mapper.Map(s.buffer.object.raw, s.mode, s.buffer.object.bytes)

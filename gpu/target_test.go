@@ -60,7 +60,7 @@ func TestResizeKeepsViews(t *testing.T) {
 		t.Error("a bind table outlived the pixels that it bound")
 	}
 	wantError(t, p.target.Resize(0, 3), CodeLimit)
-	wantError(t, p.target.Resize(400, 400), CodeBudget) // The color fits, but not its samples.
+	wantError(t, p.target.Resize(400, 400), CodeOverBudget) // The color fits, but not its samples.
 	wantError(t, borrower.target.Resize(4, 4), CodeMisuse, "does not own")
 	check(100, 3)
 

@@ -51,7 +51,7 @@ func newFunc(i *Instance, export Extern) (*Func, error) {
 // [Config.Fuel]. A call that succeeds allocates nothing.
 //
 // A failure is a [diagnostics.Record] with [CodeTrap], [CodeOutOfFuel],
-// [CodeCancelled] or [CodeClosed], and the guest's stack. It breaks the instance.
+// [CodeCanceled] or [CodeClosed], and the guest's stack. It breaks the instance.
 func (f *Func) Call(ctx context.Context, budget int64, stack []uint64) error {
 	i, c := f.instance, &f.instance.call
 	if len(stack) < f.slots || budget < 0 {
@@ -104,7 +104,7 @@ func (f *Func) fail(err error) error {
 	case CodeOutOfFuel:
 		data = append(data, diagnostics.With("budget", c.budget))
 		record = diagnostics.Error(code, "$guest$ spent its $budget$ units of fuel in $function$", data...)
-	case CodeCancelled:
+	case CodeCanceled:
 		record = diagnostics.Error(code, "$guest$ was stopped in $function$", data...).CausedBy(context.Cause(c.Context))
 	case CodeClosed:
 		record = diagnostics.Error(code, "$guest$ was closed in $function$", data...)
@@ -191,7 +191,7 @@ func (c *callState) interrupted() error {
 	case c.instance.state.Load()&instanceClosed != 0:
 		return CodeClosed
 	case c.Err() != nil:
-		return CodeCancelled
+		return CodeCanceled
 	default:
 		return nil
 	}

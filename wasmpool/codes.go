@@ -24,8 +24,8 @@ const (
 	CodeTrap diagnostics.Code = "wasmpool.trap"
 	// CodeOutOfFuel ends a call that has spent its budget.
 	CodeOutOfFuel diagnostics.Code = "wasmpool.out_of_fuel"
-	// CodeCancelled ends a call, load or wait whose context has ended.
-	CodeCancelled diagnostics.Code = "wasmpool.cancelled"
+	// CodeCanceled ends a call, load or wait whose context has ended.
+	CodeCanceled diagnostics.Code = "wasmpool.canceled"
 	// CodeBroken refuses a call to an instance whose last call failed.
 	CodeBroken diagnostics.Code = "wasmpool.broken"
 	// CodeGuestLog marks a line that a guest logged or printed.

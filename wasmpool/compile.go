@@ -73,7 +73,7 @@ func (p *program) compile(ctx context.Context, l *Loader, binary []byte) (err er
 // checkNeeds refuses a module that no instance could serve.
 func checkNeeds(info *Info, config Config) error {
 	for _, memory := range info.Memories {
-		if need := int64(memory.MinPages) * PageSize; need > int64(config.MemoryBytes) {
+		if need := int64(memory.MinPages) * PageBytes; need > int64(config.MemoryBytes) {
 			return diagnostics.Error(CodeLimit, "the module starts with $size$ bytes of memory, and memory_bytes is $limit$",
 				diagnostics.With("size", need), diagnostics.With("limit", config.MemoryBytes))
 		}

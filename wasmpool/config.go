@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// PageSize is the unit in which guest memory grows.
-	PageSize = 65536
+	// PageBytes is the unit in which guest memory grows.
+	PageBytes = 65536
 	// Unlimited is a budget that no call spends.
 	Unlimited int64 = math.MaxInt64
 )
@@ -73,7 +73,7 @@ func (c Config) Validate() error {
 }
 
 func (c Config) withDefaults() Config {
-	c.MemoryBytes = pagesFor(cmp.Or(c.MemoryBytes, 256<<20)) * PageSize
+	c.MemoryBytes = pagesFor(cmp.Or(c.MemoryBytes, 256<<20)) * PageBytes
 	c.TableEntries = cmp.Or(c.TableEntries, 1<<18)
 	c.ModuleBytes = cmp.Or(c.ModuleBytes, 64<<20)
 	c.Fuel = cmp.Or(c.Fuel, 1<<28)
@@ -81,7 +81,7 @@ func (c Config) withDefaults() Config {
 	return c
 }
 
-func pagesFor(bytes int) int { return (bytes + PageSize - 1) / PageSize }
+func pagesFor(bytes int) int { return (bytes + PageBytes - 1) / PageBytes }
 
 func checkSetting[T int | int64](key string, value, most T) error {
 	if value < 0 || value > most {

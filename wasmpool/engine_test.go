@@ -199,7 +199,7 @@ func TestRecoveryRepeatsReloadsAndSwitchOffs(t *testing.T) {
 
 func TestASupervisorSetsAsideAReloadThatTraps(t *testing.T) {
 	config := engineConfig()
-	config.Journal = atoll.JournalConfig{Dir: t.TempDir(), Restarts: 1}
+	config.Journal = atoll.JournalConfig{Dir: t.TempDir(), MaxRestarts: 1}
 	r := openEngine(t, config, guests.C, wasmpool.PoolConfig{})
 	unharmed := openEngine(t, engineConfig(), guests.C, wasmpool.PoolConfig{})
 	for _, r := range []engineRig{r, unharmed} {

@@ -126,7 +126,7 @@ func ExampleQueue() {
 	relay, err := instance.Func("relay")
 	check(err)
 
-	size := wasmpool.QueueSize(16)
+	size := wasmpool.QueueBytes(16)
 	requests, err := wasmpool.NewQueue(shared, shared.StacksStart()-size, 16)
 	check(err)
 	replies, err := wasmpool.NewQueue(shared, shared.StacksStart()-2*size, 16)
@@ -151,7 +151,7 @@ func ExampleSharedPool() {
 	check(err)
 	shared, err := loader.NewSharedMemory(ctx, wasmpool.SharedConfig{})
 	check(err)
-	size := wasmpool.QueueSize(16)
+	size := wasmpool.QueueBytes(16)
 	requests, err := wasmpool.NewQueue(shared, shared.StacksStart()-size, 16)
 	check(err)
 	replies, err := wasmpool.NewQueue(shared, shared.StacksStart()-2*size, 16)

@@ -11,7 +11,7 @@ import (
 
 // Info describes a module.
 type Info struct {
-	Size    int      `json:"size"` // in bytes
+	Bytes   int      `json:"bytes"`
 	Imports []Extern `json:"imports"`
 	Exports []Extern `json:"exports"`
 	// Memories lists the module's memory, its own or imported, if it has one.
@@ -35,7 +35,7 @@ type Extern struct {
 	signature signature // of a function
 }
 
-// MemoryInfo is the declaration of a memory, in pages of [PageSize].
+// MemoryInfo is the declaration of a memory, in pages of [PageBytes].
 type MemoryInfo struct {
 	MinPages uint32 `json:"min_pages"`
 	MaxPages uint32 `json:"max_pages"` // 65,536 if none is declared
@@ -45,9 +45,9 @@ type MemoryInfo struct {
 
 // CustomSection is data that a module carries for tools.
 type CustomSection struct {
-	Name string `json:"name"`
-	Size int    `json:"size"`
-	Data []byte `json:"-"`
+	Name  string `json:"name"`
+	Bytes int    `json:"bytes"`
+	Data  []byte `json:"-"`
 }
 
 // Inspect describes a module without compiling or running it. It checks the
@@ -71,7 +71,7 @@ func (i *Info) Export(name string) (export Extern, ok bool) {
 }
 
 func describe(m *wasm.Module, size int) *Info {
-	info := &Info{Size: size, Functions: len(m.Bodies), HasStart: m.Start != nil}
+	info := &Info{Bytes: size, Functions: len(m.Bodies), HasStart: m.Start != nil}
 	functions := make([]Extern, len(m.Types)) // Many exports may share one long type.
 	for i, t := range m.Types {
 		s := signature{convertTypes[valueType](t.Params), convertTypes[valueType](t.Results)}

@@ -120,7 +120,7 @@ func TestCloseGivesUpOnAStuckImport(t *testing.T) {
 	<-entered
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	failsWith(t, s.Module().Loader().Close(ctx), wasmpool.CodeCancelled)
+	failsWith(t, s.Module().Loader().Close(ctx), wasmpool.CodeCanceled)
 	close(release)
 	failsWith(t, <-ended, wasmpool.CodeClosed)
 }
@@ -225,7 +225,7 @@ func TestRawCallsReachImportsAndStop(t *testing.T) {
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	if _, err := s.Raw().ExportedFunction("spin").Call(ctx); !errors.Is(err, wasmpool.CodeCancelled) {
+	if _, err := s.Raw().ExportedFunction("spin").Call(ctx); !errors.Is(err, wasmpool.CodeCanceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -155,7 +155,7 @@ func TestColumnsPastTheMemoryLimit(t *testing.T) {
 }
 
 func TestCancellingOrClosingHaltsAndNeverSwitchesOff(t *testing.T) {
-	for _, code := range []diagnostics.Code{wasmpool.CodeCancelled, wasmpool.CodeClosed} {
+	for _, code := range []diagnostics.Code{wasmpool.CodeCanceled, wasmpool.CodeClosed} {
 		spinning, ended := make(chan struct{}), make(chan error)
 		loader := openLoader(t, wasmpool.Config{Hooks: wasmpool.Hooks{Log: func(*diagnostics.Record) { close(spinning) }}})
 		pool := openPoolOn(t, loader, faultyGuest(t), wasmpool.PoolConfig{Workers: 1, SpanFuel: wasmpool.Unlimited, OnFault: wasmpool.FaultSwitchOff})

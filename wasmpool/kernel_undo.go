@@ -32,7 +32,7 @@ func (u *undoLog) begin(ports []guestPort, spans []layout.Span, keep bool) {
 			}
 		}
 	}
-	if cap(u.bytes) > PageSize+4*size {
+	if cap(u.bytes) > PageBytes+4*size {
 		u.bytes = nil
 	}
 	u.bytes = slices.Grow(u.bytes[:0], size)[:size]

@@ -2,7 +2,7 @@ package wasmpool
 
 // The limits that docs/wasm.md and docs/guests.md list.
 const (
-	maxMemoryBytes  = 2<<30 - PageSize
+	maxMemoryBytes  = 2<<30 - PageBytes
 	maxTableEntries = 1 << 24
 	maxModuleBytes  = 1 << 30
 	maxModules      = 4096    // open in a loader

@@ -76,7 +76,7 @@ func TestRunawayStopsOnCancelAndLetsTheCollectorRun(t *testing.T) {
 			cancel(reason)
 		}()
 		err := errorOf(s.try(ctx, wasmpool.Unlimited, r.function, r.params...))
-		if failsWith(t, err, wasmpool.CodeCancelled); !errors.Is(err, reason) {
+		if failsWith(t, err, wasmpool.CodeCanceled); !errors.Is(err, reason) {
 			t.Errorf("%v: the cause is missing from %v", r, err)
 		}
 	}
@@ -106,7 +106,7 @@ func TestLoopingStartFunctionStops(t *testing.T) {
 	module = got(openLoader(t, wasmpool.Config{Fuel: wasmpool.Unlimited}).Load(t.Context(), binary))(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(time.Millisecond, func() { runtime.GC(); cancel() })
-	failsWith(t, errorOf(module.Instantiate(ctx, wasmpool.InstanceConfig{})), wasmpool.CodeCancelled)
+	failsWith(t, errorOf(module.Instantiate(ctx, wasmpool.InstanceConfig{})), wasmpool.CodeCanceled)
 }
 
 func TestLongStraightCodePaysItsWay(t *testing.T) {
@@ -150,7 +150,7 @@ func TestLongFillsAndCopiesMatchGo(t *testing.T) {
 }
 
 func TestMemoryLimit(t *testing.T) {
-	s := openSubject(t, "library", wasmpool.Config{MemoryBytes: 4 * wasmpool.PageSize})
+	s := openSubject(t, "library", wasmpool.Config{MemoryBytes: 4 * wasmpool.PageBytes})
 	if tooMany, enough := s.call("grow", 3), s.call("grow", 2); tooMany != -1 || enough != 2 {
 		t.Errorf("memory.grow gave %d and %d", tooMany, enough)
 	}
@@ -225,7 +225,7 @@ func BenchmarkCancel(b *testing.B) {
 				ctx, cancel := context.WithCancel(b.Context())
 				var cancelled time.Time
 				time.AfterFunc(time.Millisecond, func() { cancelled = time.Now(); cancel() })
-				failsWith(b, errorOf(s.try(ctx, wasmpool.Unlimited, r.function, r.params...)), wasmpool.CodeCancelled)
+				failsWith(b, errorOf(s.try(ctx, wasmpool.Unlimited, r.function, r.params...)), wasmpool.CodeCanceled)
 				delays = append(delays, time.Since(cancelled))
 				succeeds(b, s.Close(b.Context()))
 			}

@@ -55,7 +55,7 @@ func (l *Loader) openRuntime(ctx context.Context) error {
 	opening.Lock()
 	defer opening.Unlock()
 	runtimeConfig := wazero.NewRuntimeConfig().WithCoreFeatures(features).WithDebugInfoEnabled(false).
-		WithMemoryLimitPages(uint32(l.config.MemoryBytes / PageSize))
+		WithMemoryLimitPages(uint32(l.config.MemoryBytes / PageBytes))
 	if l.config.CacheDir != "" {
 		var err error
 		if l.cache, err = wazero.NewCompilationCacheWithDir(l.config.CacheDir); err != nil {
@@ -160,7 +160,7 @@ func (l *Loader) load(ctx context.Context, name string, binary []byte) (*Module,
 	case <-ctx.Done():
 	}
 	if ctx.Err() != nil {
-		err = diagnostics.Error(CodeCancelled, "gave up waiting for the module to compile").CausedBy(context.Cause(ctx))
+		err = diagnostics.Error(CodeCanceled, "gave up waiting for the module to compile").CausedBy(context.Cause(ctx))
 	} else if err = p.err; err == nil {
 		return newModule(l, p, name), nil
 	}
@@ -292,7 +292,7 @@ func awaitClosed(ctx context.Context, freed <-chan struct{}, what string) error 
 	case <-freed:
 		return nil
 	default:
-		return diagnostics.Error(CodeCancelled, "gave up waiting for the $what$ to close",
+		return diagnostics.Error(CodeCanceled, "gave up waiting for the $what$ to close",
 			diagnostics.With("what", what)).CausedBy(context.Cause(ctx))
 	}
 }

@@ -203,7 +203,7 @@ func TestCancelledLoadLeavesNothing(t *testing.T) {
 	loader := openLoader(t, wasmpool.Config{})
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	failsWith(t, errorOf(loader.LoadFile(ctx, libraryPath)), wasmpool.CodeCancelled)
+	failsWith(t, errorOf(loader.LoadFile(ctx, libraryPath)), wasmpool.CodeCanceled)
 	if succeeds(t, loader.Close(t.Context())); loader.Stats().Modules != 0 {
 		t.Errorf("got %+v", loader.Stats())
 	}

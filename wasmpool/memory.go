@@ -33,8 +33,8 @@ func (m *Memory) Size() uint32 { return uint32(len(m.bytes)) }
 // and Go take only what they have grown themselves.
 func (m *Memory) Grow(size uint32) (address uint32, err error) {
 	if m.raw != nil {
-		if pages, ok := m.raw.Grow(uint32((uint64(size) + PageSize - 1) / PageSize)); ok {
-			return pages * PageSize, nil
+		if pages, ok := m.raw.Grow(uint32((uint64(size) + PageBytes - 1) / PageBytes)); ok {
+			return pages * PageBytes, nil
 		}
 	}
 	return 0, diagnostics.Error(CodeNoRoom, "a memory of $size$ bytes cannot grow by $more$; its limit is $limit$",
@@ -119,4 +119,4 @@ func (m heapMemory) Reallocate(size uint64) []byte {
 func (heapMemory) Free() {}
 
 //go:noinline
-func copyPage(to, from []byte) int { return copy(to[:PageSize], from) }
+func copyPage(to, from []byte) int { return copy(to[:PageBytes], from) }

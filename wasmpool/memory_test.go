@@ -26,7 +26,7 @@ func TestViewSurvivesGrowth(t *testing.T) {
 
 	var sizes [][2]uint32
 	stop := s.Memory().OnGrow(func(oldSize, newSize uint32) {
-		sizes = append(sizes, [2]uint32{oldSize / wasmpool.PageSize, newSize / wasmpool.PageSize})
+		sizes = append(sizes, [2]uint32{oldSize / wasmpool.PageBytes, newSize / wasmpool.PageBytes})
 		view.Values()[0] *= 10
 	})
 	s.call("grow", 100)

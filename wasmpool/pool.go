@@ -145,7 +145,7 @@ func (p *Pool) run(ctx context.Context, j *job) error {
 		select {
 		case lead = <-p.idle:
 		case <-ctx.Done():
-			return diagnostics.Error(CodeCancelled, "gave up waiting for a worker").CausedBy(context.Cause(ctx))
+			return diagnostics.Error(CodeCanceled, "gave up waiting for a worker").CausedBy(context.Cause(ctx))
 		}
 	}
 	for j.helpers = j.helpers[:0]; len(j.helpers) < len(j.call.Spans)-1; {

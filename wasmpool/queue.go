@@ -47,16 +47,16 @@ type Queue struct {
 	cells   []atomic.Uint64
 }
 
-// QueueSize returns the bytes that a queue of a capacity takes.
-func QueueSize(capacity uint32) uint32 { return queueHeadSize + 8*min(capacity, maxQueueCapacity) }
+// QueueBytes returns the bytes that a queue of a capacity takes.
+func QueueBytes(capacity uint32) uint32 { return queueHeadSize + 8*min(capacity, maxQueueCapacity) }
 
-// NewQueue makes an empty queue in the [QueueSize] bytes at an address, which is
+// NewQueue makes an empty queue in the [QueueBytes] bytes at an address, which is
 // a multiple of 8, or better of 64. The capacity is a power of two, from 2 on.
 func NewQueue(shared *SharedMemory, address, capacity uint32) (*Queue, error) {
 	if capacity < 2 || capacity > maxQueueCapacity || capacity&(capacity-1) != 0 {
 		return nil, diagnostics.BadSetting("capacity", fmt.Sprintf("must be a power of two between 2 and %d, not %d", maxQueueCapacity, capacity))
 	}
-	bytes, err := shared.memory.aligned(address, uint64(QueueSize(capacity)), 8)
+	bytes, err := shared.memory.aligned(address, uint64(QueueBytes(capacity)), 8)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func (q *Queue) await(ctx context.Context, step queueStep) (uint32, error) {
 			return uint32(cell), nil
 		}
 		if ctx.Err() != nil {
-			return 0, diagnostics.Error(CodeCancelled, "gave up waiting for the queue at address $address$",
+			return 0, diagnostics.Error(CodeCanceled, "gave up waiting for the queue at address $address$",
 				diagnostics.With("address", q.address)).CausedBy(context.Cause(ctx))
 		}
 		if turnAddress != 0 {

@@ -42,7 +42,7 @@ func (c SharedConfig) Validate() error {
 }
 
 func (c SharedConfig) withDefaults() SharedConfig {
-	return SharedConfig{pagesFor(cmp.Or(c.MemoryBytes, 16<<20)) * PageSize, cmp.Or(c.Stacks, 16), (cmp.Or(c.StackBytes, 64<<10) + 15) &^ 15}
+	return SharedConfig{pagesFor(cmp.Or(c.MemoryBytes, 16<<20)) * PageBytes, cmp.Or(c.Stacks, 16), (cmp.Or(c.StackBytes, 64<<10) + 15) &^ 15}
 }
 
 // SharedMemory is one memory for the host and several instances. Their stacks
@@ -70,7 +70,7 @@ func (l *Loader) NewSharedMemory(ctx context.Context, config SharedConfig) (*Sha
 	}
 	// Only a module can own a memory.
 	memories, exports, owner := wasm.Writer{1}, wasm.Writer{1}, wasm.Writer(wasm.Header)
-	pages := uint32(config.MemoryBytes / PageSize)
+	pages := uint32(config.MemoryBytes / PageBytes)
 	memories.Limits(wasm.Limits{Min: pages, Max: pages, HasMax: true, Shared: true})
 	exports.Export(wasm.Export{Name: "memory", Kind: wasm.KindMemory})
 	owner.Section(wasm.MemorySection, memories)
@@ -126,9 +126,9 @@ func (i *Instance) join(s *SharedMemory) error {
 		return refuse(CodeBadImport, "was given the shared memory of another loader")
 	case s.raw.IsClosed():
 		return closedError("shared memory")
-	case need.MinPages*PageSize > s.end || need.MaxPages < s.memory.Size()/PageSize:
+	case need.MinPages*PageBytes > s.end || need.MaxPages < s.memory.Size()/PageBytes:
 		return refuse(CodeBadImport, fmt.Sprintf("needs %d bytes besides stacks, in a memory of at most %d, and was given %d in %d",
-			need.MinPages*PageSize, int64(need.MaxPages)*PageSize, s.end, s.memory.Size()))
+			need.MinPages*PageBytes, int64(need.MaxPages)*PageBytes, s.end, s.memory.Size()))
 	case p.hidesStack:
 		return refuse(CodeBadImport, "must export its stack pointer to share memory; build it with -mmutable-globals and --export="+stackPointer)
 	}

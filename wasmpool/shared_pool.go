@@ -64,7 +64,7 @@ func (p *SharedPool) Call(ctx context.Context, function string, budget int64, st
 	select {
 	case w = <-p.pool.idle:
 	case <-ctx.Done():
-		return diagnostics.Error(CodeCancelled, "gave up waiting for a worker").CausedBy(context.Cause(ctx))
+		return diagnostics.Error(CodeCanceled, "gave up waiting for a worker").CausedBy(context.Cause(ctx))
 	}
 	defer func() { p.pool.idle <- w }()
 	// The guest watches ctx, and the answer says where it stopped. The stack is a

@@ -33,7 +33,7 @@ func openSharedPool(t *testing.T) sharedRig {
 	memory := r.shared.SharedMemory
 	r.system = got(actors.NewSystem(actors.Config{Logger: new(zerolog.Nop())}))(t)
 	r.in = got(wasmpool.NewQueue(memory, freeAddress, 8))(t)
-	r.out = got(wasmpool.NewQueue(memory, freeAddress+wasmpool.QueueSize(8), 8))(t)
+	r.out = got(wasmpool.NewQueue(memory, freeAddress+wasmpool.QueueBytes(8), 8))(t)
 	config := wasmpool.SharedPoolConfig{Workers: sharedWorkers, Actors: r.system}
 	r.SharedPool = got(wasmpool.NewSharedPool(t.Context(), r.shared.module, memory, config))(t)
 	t.Cleanup(func() {
@@ -122,7 +122,7 @@ func TestSharedPoolAndHostHandleEachValueOnce(t *testing.T) {
 	stop()
 	host.Wait()
 	for range sharedWorkers {
-		failsWith(t, <-ended, wasmpool.CodeCancelled, "relay")
+		failsWith(t, <-ended, wasmpool.CodeCanceled, "relay")
 	}
 	if left := r.in.Len() + r.out.Len(); left != 0 || r.call("data") != 42 {
 		t.Errorf("%d values are left, or the pool did not go on", left)
@@ -163,7 +163,7 @@ func TestSharedPoolClosesWhileGuestsWait(t *testing.T) {
 	ended := r.relay(ctx, calls)
 	brief, cancel := context.WithTimeout(ctx, time.Millisecond)
 	defer cancel()
-	failsWith(t, r.Call(brief, "data", 0, []uint64{0}), wasmpool.CodeCancelled, "waiting for a worker")
+	failsWith(t, r.Call(brief, "data", 0, []uint64{0}), wasmpool.CodeCanceled, "waiting for a worker")
 	succeeds(t, r.Close(ctx))
 	for range calls {
 		failsWith(t, <-ended, wasmpool.CodeClosed)
@@ -183,7 +183,7 @@ func TestSharedPoolStopsWithAnAbortedSystem(t *testing.T) {
 		t.Error("the system closed with its workers busy")
 	}
 	for range sharedWorkers {
-		if err := <-ended; !errors.Is(err, wasmpool.CodeClosed) && !errors.Is(err, wasmpool.CodeCancelled) {
+		if err := <-ended; !errors.Is(err, wasmpool.CodeClosed) && !errors.Is(err, wasmpool.CodeCanceled) {
 			t.Error(err)
 		}
 	}

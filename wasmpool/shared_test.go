@@ -114,8 +114,8 @@ func TestEndlessWaitsStop(t *testing.T) {
 	shared := openSharing(t)
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Millisecond)
 	defer cancel()
-	failsWith(t, errorOf(shared.join().try(ctx, wasmpool.Unlimited, "wait", freeAddress, 0, forever)), wasmpool.CodeCancelled)
-	failsWith(t, shared.Wait(ctx, freeAddress, 0), wasmpool.CodeCancelled)
+	failsWith(t, errorOf(shared.join().try(ctx, wasmpool.Unlimited, "wait", freeAddress, 0, forever)), wasmpool.CodeCanceled)
+	failsWith(t, shared.Wait(ctx, freeAddress, 0), wasmpool.CodeCanceled)
 	failsWith(t, errorOf(shared.join().try(t.Context(), 100_000, "wait", freeAddress, 0, forever)), wasmpool.CodeOutOfFuel)
 
 	s, ended := shared.join(), make(chan error)
@@ -145,7 +145,7 @@ func TestQueueIsFirstInFirstOutAndBounded(t *testing.T) {
 				t.Fatalf("push %d of lap %d", n, lap)
 			}
 		}
-		if failsWith(t, q.Push(ended, 0), wasmpool.CodeCancelled); q.Len() != q.Cap() {
+		if failsWith(t, q.Push(ended, 0), wasmpool.CodeCanceled); q.Len() != q.Cap() {
 			t.Errorf("a full queue holds %d", q.Len())
 		}
 		for n := range uint32(5) {
@@ -153,7 +153,7 @@ func TestQueueIsFirstInFirstOutAndBounded(t *testing.T) {
 				t.Fatalf("pop %d of lap %d gave %d, %t", n, lap, value, ok)
 			}
 		}
-		failsWith(t, errorOf(q.Pop(ended)), wasmpool.CodeCancelled)
+		failsWith(t, errorOf(q.Pop(ended)), wasmpool.CodeCanceled)
 	}
 }
 
@@ -161,7 +161,7 @@ func TestQueueCarriesEachValueOnceThroughGuests(t *testing.T) {
 	const threads, each = 3, 5000
 	ctx, shared := t.Context(), openSharing(t)
 	in := got(wasmpool.NewQueue(shared.SharedMemory, freeAddress, 8))(t)
-	out := got(wasmpool.NewQueue(shared.SharedMemory, freeAddress+wasmpool.QueueSize(8), 2))(t)
+	out := got(wasmpool.NewQueue(shared.SharedMemory, freeAddress+wasmpool.QueueBytes(8), 2))(t)
 	check := func(err error) {
 		if err != nil {
 			t.Error(err)
@@ -216,11 +216,11 @@ func TestQueueOutlivesStoppedAndHostileGuests(t *testing.T) {
 	got(shared.Word(freeAddress + 64))(t).Add(1<<32 - 1)
 	works("after a push that did not move the tail")
 
-	words := got(wasmpool.NewView[uint32](shared.Memory(), freeAddress, wasmpool.QueueSize(4)/4))(t).Values()
+	words := got(wasmpool.NewView[uint32](shared.Memory(), freeAddress, wasmpool.QueueBytes(4)/4))(t).Values()
 	for i := range words {
 		words[i] = uint32(i/48) << 30 // no capacity, and every cell far ahead
 	}
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	failsWith(t, q.Push(ctx, 1), wasmpool.CodeCancelled)
+	failsWith(t, q.Push(ctx, 1), wasmpool.CodeCanceled)
 }

@@ -44,7 +44,7 @@ func (s *SharedMemory) Wait(ctx context.Context, address, expected uint32) error
 		waitChannels.Put(woken)
 	case <-ctx.Done():
 		if s.waiters.remove(address, woken) {
-			return diagnostics.Error(CodeCancelled, "gave up waiting at address $address$",
+			return diagnostics.Error(CodeCanceled, "gave up waiting at address $address$",
 				diagnostics.With("address", address)).CausedBy(context.Cause(ctx))
 		}
 	}

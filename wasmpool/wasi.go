@@ -123,7 +123,7 @@ type meteredReader struct {
 }
 
 func (r meteredReader) Read(p []byte) (int, error) {
-	p = p[:min(len(p), PageSize)]
+	p = p[:min(len(p), PageBytes)]
 	r.instance.Spend(int64(len(p) / fuel.BytesPerUnit))
 	return r.source.Read(p)
 }

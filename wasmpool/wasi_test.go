@@ -69,7 +69,7 @@ func TestWASIGrants(t *testing.T) {
 	failsWith(t, errorOf(s.another().try(t.Context(), 100_000, "nap", uint64(time.Hour))), wasmpool.CodeOutOfFuel)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	failsWith(t, errorOf(s.try(ctx, wasmpool.Unlimited, "nap", uint64(time.Hour))), wasmpool.CodeCancelled)
+	failsWith(t, errorOf(s.try(ctx, wasmpool.Unlimited, "nap", uint64(time.Hour))), wasmpool.CodeCanceled)
 }
 
 func TestPrintedLinesReachTheLog(t *testing.T) {

@@ -85,7 +85,7 @@ func (g *guest) prepare(j *job) error {
 }
 
 func (g *guest) grow(ctx context.Context, size int) error {
-	size = pagesFor(size+columnAlignment) * PageSize
+	size = pagesFor(size+columnAlignment) * PageBytes
 	g.stack[0] = uint64(size)
 	if err := g.reserve.Call(ctx, 0, g.stack[:]); err != nil {
 		return err

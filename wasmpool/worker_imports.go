@@ -32,7 +32,7 @@ func (g *guest) effect(caller *Instance, e effectParams) (spawn uint64, err erro
 	if err != nil {
 		return 0, err
 	}
-	if g.uncounted += int64(effectBytes + p.size); g.uncounted >= PageSize {
+	if g.uncounted += int64(effectBytes + p.size); g.uncounted >= PageBytes {
 		if err := g.countEffects(g.job); err != nil {
 			return 0, err
 		}

@@ -45,9 +45,9 @@ type StageConfig struct {
 	// Timeout ends the context of one attempt in [Call], [To] or [Kernel].
 	// Default none.
 	Timeout time.Duration `toml:"timeout"`
-	// StateLimit is the most keys, panes and messages that the stage holds, and
+	// MaxHeld is the most keys, panes and messages that the stage holds, and
 	// the most outputs for one message. Default 1,048,576.
-	StateLimit int `toml:"state_limit"`
+	MaxHeld int `toml:"max_held"`
 }
 
 // The limits that docs/pipelines.md lists.
@@ -85,7 +85,7 @@ func (c StageConfig) validate(prefix string) error {
 		within(prefix+"backoff", c.Backoff, longestWait),
 		within(prefix+"max_backoff", c.MaxBackoff, longestWait),
 		within(prefix+"timeout", c.Timeout, longestWait),
-		within(prefix+"state_limit", c.StateLimit, maxState),
+		within(prefix+"max_held", c.MaxHeld, maxState),
 	)
 }
 
@@ -109,6 +109,6 @@ func (c Config) stage(name string) StageConfig {
 	s.Unfused = s.Unfused || c.Unfused
 	s.Backoff = cmp.Or(s.Backoff, 10*time.Millisecond)
 	s.MaxBackoff = cmp.Or(s.MaxBackoff, max(5*time.Second, s.Backoff))
-	s.StateLimit = cmp.Or(s.StateLimit, 1<<20)
+	s.MaxHeld = cmp.Or(s.MaxHeld, 1<<20)
 	return s
 }

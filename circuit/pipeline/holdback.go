@@ -52,7 +52,7 @@ var errAhead = errors.New("its side is ahead")
 // but not for the other. That is never true of both sides at once.
 func (x *windower[T, K, S]) mustWait(own *clock, cost int) bool {
 	held := int(x.stage.held.Load())
-	if cost == 0 || held == 0 || held+cost <= x.stage.config.StateLimit/2 || x.heedless {
+	if cost == 0 || held == 0 || held+cost <= x.stage.config.MaxHeld/2 || x.heedless {
 		return false
 	}
 	slide := int64(x.Slide)

@@ -14,7 +14,7 @@ type Sides[L, R any] struct {
 // Each stream has its own event time, which says which of its messages are
 // late. A window is sent once it has closed for both.
 //
-// Past half of [StageConfig.StateLimit], the stream that is ahead is held back
+// Past half of [StageConfig.MaxHeld], the stream that is ahead is held back
 // until the other catches up, or has been quiet for [WindowConfig.Patience]. A
 // message that is held back is stamped more than once.
 func Join[L, R any, K comparable](left Stream[L], right Stream[R], name string, windows WindowConfig,

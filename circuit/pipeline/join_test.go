@@ -17,7 +17,7 @@ import (
 const joinLimit, joinCapacity, joinCount = 1000, 300, 3000
 
 var (
-	joinStages = stages{"join": {StateLimit: joinLimit, Capacity: joinCapacity}}
+	joinStages = stages{"join": {MaxHeld: joinLimit, Capacity: joinCapacity}}
 	tenths     = pipeline.WindowConfig{Size: 100 * time.Millisecond}
 )
 
@@ -143,7 +143,7 @@ func TestJoinRefusesAWindowLargerThanItsLimit(t *testing.T) {
 		c.join(t, f, c.source(f, joinCount), pipeline.FromSeq(f.Pipeline, "other", upTo(joinCount)), pipeline.WindowConfig{Size: time.Hour})
 		check(t, f.Run(t.Context()))
 		equal(t, [3]int{int(c.left.Load() + c.right.Load()), len(f.dead), int(time.Since(start))}, [3]int{joinLimit - 1, 2*joinCount - joinLimit + 1, 0})
-		wantError(t, f.dead[0].Cause, pipeline.CodeLimit, "state_limit")
+		wantError(t, f.dead[0].Cause, pipeline.CodeLimit, "max_held")
 	})
 }
 
@@ -268,7 +268,7 @@ func TestHoldingBackChangesNoResult(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			size := time.Duration(4+random.IntN(12)) * time.Millisecond
 			windows := pipeline.WindowConfig{Size: size, Slide: size / time.Duration(1+random.IntN(3)), Grace: size / 2}
-			inBubble(t, stages{"join": {StateLimit: limit, Capacity: 1 + random.IntN(400)}}, func(t *testing.T, f *fixture) {
+			inBubble(t, stages{"join": {MaxHeld: limit, Capacity: 1 + random.IntN(400)}}, func(t *testing.T, f *fixture) {
 				side := func(name string) pipeline.Stream[int] {
 					random := rand.New(rand.NewPCG(random.Uint64(), 0))
 					return pipeline.From(f.Pipeline, name, func(_ context.Context, yield func(int) bool) error {

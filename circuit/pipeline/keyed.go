@@ -18,7 +18,7 @@ type State[S any] struct {
 func (s *State[S]) Forget() { s.forget = true }
 
 // Keyed is [Map] with a state for each key. It keeps order per key, as after
-// [ByKey]. A new key past [StageConfig.StateLimit] is a dead letter.
+// [ByKey]. A new key past [StageConfig.MaxHeld] is a dead letter.
 func Keyed[In any, K comparable, S, Out any](stream Stream[In], name string, key func(In) K,
 	step func(*State[S], In) (Out, error),
 ) *Stage[Out, func(*State[S], In) (Out, error)] {

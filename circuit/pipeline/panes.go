@@ -129,7 +129,7 @@ func (x *windower[T, K, S]) add(m message[T]) error {
 			diagnostics.With("time", stamp.Format(time.RFC3339Nano)), diagnostics.With("closed", timeAt(own.closed).Format(time.RFC3339Nano))))
 	}
 	// The limit comes before the folds, which may change what a pane points to.
-	if cost > 0 && x.stage.held.Load()+int64(cost) > int64(x.stage.config.StateLimit) {
+	if cost > 0 && x.stage.held.Load()+int64(cost) > int64(x.stage.config.MaxHeld) {
 		return x.stage.overLimit()
 	}
 	for i := range x.folded {

@@ -121,7 +121,7 @@ func (s *stage) check() error {
 
 // hold counts n more pieces of state, unless that passes the limit.
 func (s *stage) hold(n int) error {
-	if s.held.Add(int64(n)) > int64(s.config.StateLimit) {
+	if s.held.Add(int64(n)) > int64(s.config.MaxHeld) {
 		s.held.Add(int64(-n))
 		return s.overLimit()
 	}
@@ -129,7 +129,7 @@ func (s *stage) hold(n int) error {
 }
 
 func (s *stage) overLimit() error {
-	return Permanent(diagnostics.Error(CodeLimit, "the stage is at its state_limit of $limit$", diagnostics.With("limit", s.config.StateLimit)))
+	return Permanent(diagnostics.Error(CodeLimit, "the stage is at its max_held of $limit$", diagnostics.With("limit", s.config.MaxHeld)))
 }
 
 // attemptContext returns the context of one attempt.

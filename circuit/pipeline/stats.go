@@ -25,7 +25,7 @@ type StageStats struct {
 	Late uint64
 	// Queued is how many messages wait for it or are in its hands.
 	Queued int
-	// Held is the state that counts against [StageConfig.StateLimit].
+	// Held is the state that counts against [StageConfig.MaxHeld].
 	Held int
 }
 

@@ -85,7 +85,7 @@ func FlatMap[In, Out any](stream Stream[In], name string, f func(value In, emit 
 	out := newStage(stream, name, traits{cheap: true}, func(w *worker[In, Out]) operator {
 		var emitted []Out
 		emit := func(value Out) {
-			if len(emitted) == w.stage.config.StateLimit {
+			if len(emitted) == w.stage.config.MaxHeld {
 				panic(w.stage.overLimit()) // Nothing else would stop an endless f.
 			}
 			emitted = append(emitted, value)
@@ -145,9 +145,9 @@ func Batch[T any](stream Stream[T], name string, size int, wait time.Duration) S
 			return nil
 		}}
 	})
-	if s := out.stage; size < 1 || size > s.config.StateLimit || wait < 0 {
-		s.pipeline.note(s.problem(CodeMisuse, "needs a size from 1 to its state_limit of $limit$, and a wait of 0 or more",
-			diagnostics.With("limit", s.config.StateLimit)))
+	if s := out.stage; size < 1 || size > s.config.MaxHeld || wait < 0 {
+		s.pipeline.note(s.problem(CodeMisuse, "needs a size from 1 to its max_held of $limit$, and a wait of 0 or more",
+			diagnostics.With("limit", s.config.MaxHeld)))
 	}
 	return out
 }

@@ -98,7 +98,7 @@ func TestQuietWindowClosesAndOnlyThenAcknowledges(t *testing.T) {
 }
 
 func TestWindowRefusesWhatItCannotHold(t *testing.T) {
-	inBubble(t, stages{"sum": {StateLimit: 2}}, func(t *testing.T, f *fixture) {
+	inBubble(t, stages{"sum": {MaxHeld: 2}}, func(t *testing.T, f *fixture) {
 		source := of(f, event{1, 0}, event{2, 1}, event{3, 2}, event{1, math.MaxInt32 * 8}, event{1, 7}, event{3, 10}, event{1, 3})
 		got := collect(pipeline.Window(source, "sum", pipeline.WindowConfig{Size: seconds(10)}, event.stamp, func(sum int, e event) int {
 			return sum + 7/(7-e.Second)
@@ -151,7 +151,7 @@ func TestJoinWaitsForBothSides(t *testing.T) {
 }
 
 func TestRefusedMessageIsNotFolded(t *testing.T) {
-	inBubble(t, stages{"window": {StateLimit: 3}}, func(t *testing.T, f *fixture) {
+	inBubble(t, stages{"window": {MaxHeld: 3}}, func(t *testing.T, f *fixture) {
 		source := of(f, 1, 2, 3).Ack(func(int, error) {})
 		panes := collect(pipeline.Window(source, "window", pipeline.WindowConfig{Size: time.Minute},
 			func(int) (string, time.Time) { return "key", time.Unix(0, 0) },

@@ -165,7 +165,7 @@ func TestDeadLettersGoToTheDiagnosticsByDefault(t *testing.T) {
 }
 
 func TestEndlessFlatMapIsADeadLetter(t *testing.T) {
-	inBubble(t, stages{"flat": {StateLimit: 1000}}, func(t *testing.T, f *fixture) {
+	inBubble(t, stages{"flat": {MaxHeld: 1000}}, func(t *testing.T, f *fixture) {
 		got := collect(pipeline.FlatMap(of(f, 2, -1, 1000), "flat", func(n int, emit func(int)) error {
 			for i := 0; i != n; i++ {
 				emit(i)
@@ -174,7 +174,7 @@ func TestEndlessFlatMapIsADeadLetter(t *testing.T) {
 		}), "sink")
 		check(t, f.Run(t.Context()))
 		equal(t, len(*got), 1002)
-		wantError(t, f.dead[0].Cause, pipeline.CodeLimit, "state_limit of 1000")
+		wantError(t, f.dead[0].Cause, pipeline.CodeLimit, "max_held of 1000")
 	})
 }
 
@@ -197,7 +197,7 @@ func TestKeyedStateIsBoundedAndUndoneOnFailure(t *testing.T) {
 		key    float64
 		amount int
 	}
-	inBubble(t, stages{"sum": {StateLimit: 2}}, func(t *testing.T, f *fixture) {
+	inBubble(t, stages{"sum": {MaxHeld: 2}}, func(t *testing.T, f *fixture) {
 		source := of(f, []payment{{1, 5}, {1, -1}, {2, 7}, {3, 9}, {1, 0}, {3, 4}, {math.NaN(), 1}, {2, 1}}...)
 		got := collect(pipeline.Keyed(source, "sum", func(p payment) float64 { return p.key }, func(sum *pipeline.State[int], p payment) (int, error) {
 			if sum.Value += p.amount; p.amount < 0 {

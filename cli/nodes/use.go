@@ -103,7 +103,7 @@ func (g *group) assemble(ctx context.Context, count int) error {
 
 // Spread implements [remote.Nodes].
 func (g *group) Spread(ctx context.Context, engine *atoll.Engine, job []byte) (err error) {
-	g.spread, err = cluster.Lead(ctx, g.node, engine, cluster.SpreadConfig{Name: service, Plan: job, Checkpoint: g.flags.Checkpoint})
+	g.spread, err = cluster.Lead(ctx, g.node, engine, cluster.SpreadConfig{Name: service, Plan: job, CheckpointInterval: g.flags.Checkpoint})
 	return err
 }
 
@@ -117,7 +117,7 @@ func (g *group) Reunite(ctx context.Context) (all []remote.Share, err error) {
 	for _, s := range shares {
 		all = append(all, remote.Share{
 			Address: s.Address, Work: float64(s.Busy) / float64(max(busy, 1)),
-			Entities: s.Entities, Ticks: s.Ticks, BytesPerTick: s.Sent / max(s.Ticks, 1),
+			Entities: s.Entities, Ticks: s.Ticks, BytesPerTick: s.SentBytes / max(s.Ticks, 1),
 		})
 	}
 	return all, errors.Join(err, g.spread.Close(ctx))
@@ -129,11 +129,11 @@ func (g *group) Sweep(ctx context.Context, sweep remote.Sweep) {
 	runs := map[string]int{}
 	batch := cluster.Batch{
 		Name: service, Common: sweep.Job, Jobs: sweep.Settings, Worker: sweep.Work, Slots: sweep.Jobs,
-		Done: func(run int, address string, result []byte, err error) {
-			sweep.Done(run, result, err)
+		Done: func(run cluster.Outcome) {
+			sweep.Done(run.Job, run.Result, run.Err)
 			counting.Lock()
 			defer counting.Unlock()
-			runs[address]++
+			runs[run.Address]++
 		},
 	}
 	_ = cluster.Distribute(ctx, g.node, batch) // The sweep knows that it was interrupted.

@@ -31,7 +31,7 @@ func readModule(file io.Reader) (cli.Description, error) {
 }
 
 func (info module) Describe(table io.Writer) {
-	fmt.Fprintf(table, "module\t%d bytes\t%d functions\n", info.Size, info.Functions)
+	fmt.Fprintf(table, "module\t%d bytes\t%d functions\n", info.Bytes, info.Functions)
 	if info.HasStart {
 		fmt.Fprintf(table, "start\tfunction\truns with each new instance\n")
 	}
@@ -52,6 +52,6 @@ func (info module) Describe(table io.Writer) {
 		fmt.Fprintf(table, "export\t%s\t%s %s\n", cli.Printable(e.Name), e.Kind, e.Type)
 	}
 	for _, section := range info.Customs {
-		fmt.Fprintf(table, "custom\t%s\t%d bytes\n", cli.Printable(section.Name), section.Size)
+		fmt.Fprintf(table, "custom\t%s\t%d bytes\n", cli.Printable(section.Name), section.Bytes)
 	}
 }

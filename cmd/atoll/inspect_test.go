@@ -20,7 +20,7 @@ func TestInspect(t *testing.T) {
 		want      string
 	}{
 		{[]string{guest}, 0, `(?s)memory +its own.*import +atoll.effect +function \(i32, i64, i32\) -> i64\n.*export +move +function \(i32\)\n.*custom +name`},
-		{[]string{guest, "--json"}, 0, `^\{"kind":"module","size":\d+,"imports":\[\{"module":"atoll"`},
+		{[]string{guest, "--json"}, 0, `^\{"kind":"module","bytes":\d+,"imports":\[\{"module":"atoll"`},
 		{[]string{noisy}, 0, `custom +"\\x1b\[2J\\n" +0 bytes`},
 		{[]string{"main.go"}, 2, `^atoll: main.go: this is not a snapshot, .*nor a WebAssembly module`},
 		{[]string{"missing.wasm"}, 2, `missing.wasm`},

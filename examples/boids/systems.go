@@ -36,7 +36,7 @@ func System(p Params) ecs.System {
 }
 
 func (p Params) fly(t *ecs.Tick, q *sky) {
-	senses := ai.Senses{Range: spacing, Sight: sight, FieldOfView: p.FieldOfView * (math.Pi / 180)}
+	senses := ai.Senses{Hearing: spacing, Sight: sight, FieldOfView: p.FieldOfView * (math.Pi / 180)}
 	others, step, side := q.Others.Value, float32(t.Step), p.side()
 	for i, boid := range q.Boids {
 		me := ai.Agent{Position: boid.Position.WithZ(0), Velocity: boid.Velocity.WithZ(0), MaxSpeed: maxSpeed, MaxAcceleration: maxAcceleration}

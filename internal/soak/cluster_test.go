@@ -89,7 +89,7 @@ func (s *site) startCluster() []activity {
 }
 
 func (b *banks) startNode(ctx context.Context, listen string) (*cluster.Node, error) {
-	config := cluster.Config{Listen: listen, Timeout: 500 * time.Millisecond, Build: "soak", System: b.system}
+	config := cluster.Config{Listen: listen, Timeout: 500 * time.Millisecond, Build: "soak", Actors: b.system}
 	if b.caller != nil {
 		config.Peers = []string{b.caller.Address()}
 	}

@@ -89,7 +89,7 @@ func (s *site) buildTown(config atoll.Config) *town {
 		onKernels = append(onKernels, ecs.OnKernel("warm", must(systems.Compile(ctx, warm))))
 	}
 
-	config.System, config.Seed, config.Journal.ChecksumTicks = s.system, strconv.FormatUint(*seed, 10), 30
+	config.ActorSystem, config.Seed, config.Journal.ChecksumTicks = s.system, strconv.FormatUint(*seed, 10), 30
 	config.ECS.RangeSize, config.ECS.Inline = 16, -1 // So that every shard has work.
 	t.engine = must(atoll.New(config))
 	s.atEnd(t.engine.Close)

@@ -7,7 +7,7 @@ import "github.com/atoll/atoll/diagnostics"
 const (
 	// CodeNoPath means that an end is in a wall or off the terrain, or that walls part the ends.
 	CodeNoPath diagnostics.Code = "ai.no_path"
-	// CodeGaveUp means that a search reached its [Finder]'s Limit.
+	// CodeGaveUp means that a search reached its [Finder]'s MaxTiles.
 	CodeGaveUp diagnostics.Code = "ai.gave_up"
 	// CodeBadTree means that a behaviour tree is incomplete or past a limit.
 	CodeBadTree diagnostics.Code = "ai.bad_tree"

@@ -17,7 +17,7 @@ func Example() {
 	for y := range int32(4) {
 		yard.Set(ai.Tile{X: 4, Y: y}, ai.Wall)
 	}
-	thief, senses := linalg.Vec3{X: 7.5, Y: 1.5}, ai.Senses{Range: 1, Sight: 8, FieldOfView: 3}
+	thief, senses := linalg.Vec3{X: 7.5, Y: 1.5}, ai.Senses{Hearing: 1, Sight: 8, FieldOfView: 3}
 
 	type guard struct { // In a system, these point into the columns of a row.
 		agent *ai.Agent

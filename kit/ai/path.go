@@ -38,7 +38,7 @@ func (f *Finder) Find(t *Terrain, from, to Tile, path *Path) error {
 			path.Tiles, path.Cost = append(path.Tiles, from), float64(s.label(to).cost())/unitCost
 			slices.Reverse(path.Tiles)
 			return nil
-		case f.Limit > 0 && expanded == f.Limit:
+		case f.MaxTiles > 0 && expanded == f.MaxTiles:
 			return CodeGaveUp
 		default:
 			s.expand(tile)

@@ -162,8 +162,8 @@ func TestOpenGroundIsCrossedWithoutDetours(t *testing.T) {
 		terrain.Set(Tile{i % 300, i / 300}, 255)
 	}
 	var path Path
-	must(t, (&Finder{Limit: 299}).Find(&terrain, Tile{0, 0}, Tile{299, 199}, &path))
-	if err := (&Finder{Limit: 298}).Find(&terrain, Tile{0, 0}, Tile{299, 199}, &path); !errors.Is(err, CodeGaveUp) || len(path.Tiles) > 0 {
+	must(t, (&Finder{MaxTiles: 299}).Find(&terrain, Tile{0, 0}, Tile{299, 199}, &path))
+	if err := (&Finder{MaxTiles: 298}).Find(&terrain, Tile{0, 0}, Tile{299, 199}, &path); !errors.Is(err, CodeGaveUp) || len(path.Tiles) > 0 {
 		t.Errorf("below the path's length, the limit gives %v, %v", path, err)
 	}
 }

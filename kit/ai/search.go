@@ -10,8 +10,8 @@ import "sync"
 // tile beside it is a wall, a corner. It costs the mean of the two, times its
 // length: 1 or 99/70. Sums are whole numbers, and so exact.
 type Finder struct {
-	// Limit is how many tiles [Finder.Find] may expand before it gives up. Zero means all.
-	Limit int
+	// MaxTiles is how many tiles [Finder.Find] may expand before it gives up. Zero means all.
+	MaxTiles int
 
 	mutex sync.Mutex
 	idle  []*search

@@ -10,8 +10,8 @@ import (
 
 // Senses says what an agent notices. Any goroutine may use them.
 type Senses struct {
-	// Range is how far it notices things in any direction and through anything, as by ear.
-	Range float32
+	// Hearing is how far it notices things in any direction and through anything, as by ear.
+	Hearing float32
 	// Sight is how far it sees things that are in its field of view and not hidden.
 	Sight float32
 	// FieldOfView is the whole angle of the cone that it sees, in radians. Zero means all round.
@@ -39,7 +39,7 @@ func (s Senses) Scan(grid *spatial.Grid[float32], eye, facing linalg.Vec3, cover
 
 func (s Senses) scan(grid *spatial.Grid[float32], eye, facing linalg.Vec3, cover Cover, yield func(spatial.Hit[float32]) bool) {
 	v := s.view(eye, facing)
-	for hit := range grid.Within(eye, max(s.Range, s.Sight)) {
+	for hit := range grid.Within(eye, max(s.Hearing, s.Sight)) {
 		if v.holds(hit.Offset, hit.DistanceSquared, cover) && !yield(hit) {
 			return
 		}
@@ -56,7 +56,7 @@ type view struct {
 }
 
 func (s Senses) view(eye, facing linalg.Vec3) view {
-	reach, sight := max(s.Range, 0), max(s.Sight, 0)
+	reach, sight := max(s.Hearing, 0), max(s.Sight, 0)
 	v := view{eye, facing.Normalized(), reach * reach, sight * sight, -2}
 	if s.FieldOfView > 0 && s.FieldOfView < 2*math.Pi && v.forward != (linalg.Vec3{}) {
 		v.edge = signedSquare(linalg.Cos(s.FieldOfView / 2))

@@ -75,7 +75,7 @@ func TestSensesMatchAnglesAndDistances(t *testing.T) {
 	rocks := Obstacles{Spheres: []linalg.Sphere{rock}}
 
 	for round := range 100 {
-		s := Senses{Range: 3 * luck.Float32(), Sight: 8 * luck.Float32(), FieldOfView: float32(round % 8)}
+		s := Senses{Hearing: 3 * luck.Float32(), Sight: 8 * luck.Float32(), FieldOfView: float32(round % 8)}
 		eye, facing := points[round], point().Minus(point())
 		var got, want []int
 		for i, p := range points {
@@ -83,7 +83,7 @@ func TestSensesMatchAnglesAndDistances(t *testing.T) {
 			angle := math.Atan2(float64(offset.Cross(facing).Length()), float64(offset.Dot(facing)))
 			closest := eye.PlusScaled(offset, min(max(rock.Center.Minus(eye).Dot(offset)/offset.LengthSquared(), 0), 1))
 			sees := offset.Length() <= s.Sight && (s.FieldOfView == 0 || angle <= float64(s.FieldOfView)/2) && !rock.Contains(closest)
-			noticed := sees || offset.Length() <= s.Range
+			noticed := sees || offset.Length() <= s.Hearing
 			if noticed {
 				want = append(want, i)
 			}

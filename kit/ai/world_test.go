@@ -128,7 +128,7 @@ func populateTown(e *atoll.Engine) error {
 	}, 96)
 	for i := range walkers {
 		walkers[i].Agent = Agent{Position: terrain.Center(tile()), MaxSpeed: 9.1, MaxAcceleration: 170}
-		walkers[i].Senses = Senses{Range: 0.6, Sight: 2.5, FieldOfView: 2.1}
+		walkers[i].Senses = Senses{Hearing: 0.6, Sight: 2.5, FieldOfView: 2.1}
 		walkers[i].Path = Path{Tiles: make([]Tile, 0, 64)}
 	}
 	_, spawning := ecs.SpawnAll(e.World(), walkers)

@@ -163,7 +163,7 @@ func TestFailureIsReportedOnceAndMended(t *testing.T) {
 		"panic": diagnostics.CodePanic, "exit": assets.CodeFailed, "far too long a text": assets.CodeLimit,
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			s := newShelf(t, assets.Config{Workers: 1, MaxFileBytes: 10, Watch: time.Second}, "a", text)
+			s := newShelf(t, assets.Config{Workers: 1, FileBytes: 10, Watch: time.Second}, "a", text)
 			h := s.expect(s.Get("a"), "?", cause)
 			time.Sleep(5500 * time.Millisecond)
 			synctest.Wait()
@@ -313,7 +313,7 @@ func BenchmarkValue(b *testing.B) {
 }
 
 func TestBadSettingsAreRefused(t *testing.T) {
-	for _, config := range []assets.Config{{BudgetBytes: -1}, {CacheBytes: -1}, {MaxFileBytes: -1}, {Workers: 1025}, {Watch: 1}} {
+	for _, config := range []assets.Config{{BudgetBytes: -1}, {CacheBytes: -1}, {FileBytes: -1}, {Workers: 1025}, {Watch: 1}} {
 		if _, err := assets.New(fstest.MapFS{}, config); !errors.Is(err, diagnostics.CodeBadSetting) {
 			t.Errorf("%+v: got %v", config, err)
 		}

@@ -18,8 +18,8 @@ type Config struct {
 	// CacheBytes is how much of the budget may hold assets without a handle, for a
 	// later Get. Those unused for longest go first. Default 0.
 	CacheBytes int64 `toml:"cache_bytes"`
-	// MaxFileBytes is the size of the largest file that a loader may open. Default 256 MiB.
-	MaxFileBytes int64 `toml:"max_file_bytes"`
+	// FileBytes is the size of the largest file that a loader may open. Default 256 MiB.
+	FileBytes int64 `toml:"file_bytes"`
 	// Workers is how many assets load at once. Default 4.
 	Workers int `toml:"workers"`
 	// Watch is how often to call [Library.Refresh]. Default 0: never.
@@ -36,8 +36,8 @@ func (c Config) Validate() error {
 		return diagnostics.BadSetting("budget_bytes", "must not be negative")
 	case c.CacheBytes < 0:
 		return diagnostics.BadSetting("cache_bytes", "must not be negative")
-	case c.MaxFileBytes < 0:
-		return diagnostics.BadSetting("max_file_bytes", "must not be negative")
+	case c.FileBytes < 0:
+		return diagnostics.BadSetting("file_bytes", "must not be negative")
 	case c.Workers < 0 || c.Workers > 1024:
 		return diagnostics.BadSetting("workers", "must be from 0 to 1024")
 	case c.Watch != 0 && c.Watch < time.Millisecond:
@@ -49,7 +49,7 @@ func (c Config) Validate() error {
 
 func (c Config) withDefaults() Config {
 	c.BudgetBytes = cmp.Or(c.BudgetBytes, 1<<30)
-	c.MaxFileBytes = cmp.Or(c.MaxFileBytes, 256<<20)
+	c.FileBytes = cmp.Or(c.FileBytes, 256<<20)
 	c.Workers = cmp.Or(c.Workers, 4)
 	if c.Report == nil {
 		c.Report = func(r *diagnostics.Record) { slog.Warn(r.Error(), "code", string(r.Code)) }

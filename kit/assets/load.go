@@ -55,7 +55,7 @@ func (l *Library) endJob(a *asset) {
 }
 
 func (l *Library) run(ctx context.Context, a *asset, j *job) {
-	files := &watchedFiles{files: l.files, limit: l.config.MaxFileBytes, stamps: stamps{}}
+	files := &watchedFiles{files: l.files, limit: l.config.FileBytes, stamps: stamps{}}
 	v, err := new(version), errors.New("the loader ended its goroutine")
 	defer func() {
 		if value := recover(); value != nil {

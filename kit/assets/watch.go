@@ -98,7 +98,7 @@ func (w *watchedFiles) Open(path string) (fs.File, error) {
 	}
 	w.mu.Unlock()
 	if now.size > w.limit {
-		return nil, diagnostics.Error(CodeLimit, "$path$ has $size$ bytes, and max_file_bytes is $limit$",
+		return nil, diagnostics.Error(CodeLimit, "$path$ has $size$ bytes, and file_bytes is $limit$",
 			diagnostics.With("path", path), diagnostics.With("size", now.size), diagnostics.With("limit", w.limit))
 	}
 	return w.files.Open(path)

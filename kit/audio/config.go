@@ -55,8 +55,8 @@ type Config struct {
 
 	// Format is what it writes. Default [WAV16].
 	Format Format `toml:"format"`
-	// Backlog is how many ticks may wait to be mixed and written. Default 8.
-	Backlog int `toml:"backlog"`
+	// BacklogTicks is how many ticks may wait to be mixed and written. Default 8.
+	BacklogTicks int `toml:"backlog_ticks"`
 	// Drop leaves out the ticks that find the backlog full. Otherwise they wait.
 	Drop bool `toml:"drop"`
 	// Rollback is how far, in simulated time, a world may go back and be taken
@@ -80,8 +80,8 @@ func (c Config) Validate() error {
 		return diagnostics.BadSetting("buses", fmt.Sprintf(`%q is not a name like "effects/steps"`, c.Buses[badBus]))
 	case !slices.Contains([]Format{"", WAV16, WAVFloat, PCM16, PCMFloat}, c.Format):
 		return diagnostics.BadSetting("format", "must be wav16, wav_float, pcm16 or pcm_float")
-	case c.Backlog < 0 || c.Backlog > 1<<12:
-		return diagnostics.BadSetting("backlog", "must be from 0 to 4096")
+	case c.BacklogTicks < 0 || c.BacklogTicks > 1<<12:
+		return diagnostics.BadSetting("backlog_ticks", "must be from 0 to 4096")
 	default:
 		return nil
 	}
@@ -91,7 +91,7 @@ func (c Config) withDefaults() Config {
 	c.Rate = cmp.Or(c.Rate, 48_000)
 	c.Voices = cmp.Or(c.Voices, 256)
 	c.Format = cmp.Or(c.Format, WAV16)
-	c.Backlog = cmp.Or(c.Backlog, 8)
+	c.BacklogTicks = cmp.Or(c.BacklogTicks, 8)
 	c.Rollback = cmp.Or(c.Rollback, time.Second)
 	if c.Clips == nil {
 		c.Clips = func(string) *Clip { return nil }

@@ -177,7 +177,7 @@ func TestFaultsAreReportedOnce(t *testing.T) {
 	if peak := slices.Max(mix(m, 4800)); !(peak > 0.3 && peak < 0.4) {
 		t.Errorf("two beeps peak at %v", peak)
 	}
-	for _, config := range []audio.Config{{Rate: 1}, {Voices: 1 << 20}, {Buses: []string{"a/"}}, {Format: "mp3"}, {Backlog: -1}} {
+	for _, config := range []audio.Config{{Rate: 1}, {Voices: 1 << 20}, {Buses: []string{"a/"}}, {Format: "mp3"}, {BacklogTicks: -1}} {
 		if _, err := audio.NewMixer(config); !errors.Is(err, diagnostics.CodeBadSetting) {
 			t.Errorf("%+v: got %v", config, err)
 		}

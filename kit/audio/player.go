@@ -64,7 +64,7 @@ func Start(system *actors.System, out io.Writer, config Config) (*Player, error)
 	if err != nil {
 		return nil, err
 	}
-	link := actors.LinkConfig{Name: "ticks", Capacity: p.config.Backlog, Fork: true}
+	link := actors.LinkConfig{Name: "ticks", Capacity: p.config.BacklogTicks, Fork: true}
 	if config.Drop {
 		link.WhenFull = actors.Reject
 	}

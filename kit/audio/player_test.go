@@ -266,7 +266,7 @@ func TestSoundLeavesTheChecksumAndIsTheSameOnAnyShards(t *testing.T) {
 	succeed(t, errors.Join(addDrums(deaf.World()), populate(deaf)))
 	one := newStudio(t, setup, audio.Config{Voices: 70}, nil)
 	setup.ECS.Shards = 5
-	many := newStudio(t, setup, audio.Config{Voices: 70, Backlog: 1}, nil)
+	many := newStudio(t, setup, audio.Config{Voices: 70, BacklogTicks: 1}, nil)
 	succeed(t, errors.Join(populate(one.Engine), populate(many.Engine)))
 	for range 20 {
 		succeed(t, deaf.Step(t.Context()))
@@ -290,7 +290,7 @@ func TestSlowOutputHoldsUpTicksOrDropsThem(t *testing.T) {
 	for _, drop := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {
 			reader, writer := io.Pipe()
-			s := newStudio(t, atoll.Config{}, audio.Config{Backlog: 4, Drop: drop}, writer)
+			s := newStudio(t, atoll.Config{}, audio.Config{BacklogTicks: 4, Drop: drop}, writer)
 			start, read := time.Now(), make(chan int64)
 			go func() {
 				time.Sleep(time.Second)

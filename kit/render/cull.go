@@ -131,7 +131,7 @@ func (r *Renderer) addSeen(d *meshDraw, blocks []block) {
 
 func (m *meshDraws) addSpan(first, count int) {
 	if count > 0 {
-		m.spans = append(m.spans, gpu.Span{Offset: m.uploaded * instanceBytes, Data: gpu.Bytes(m.instances[first:][:count])})
+		m.spans = append(m.spans, gpu.Segment{Offset: m.uploaded * instanceBytes, Data: gpu.Bytes(m.instances[first:][:count])})
 		m.uploaded += count
 	}
 }

@@ -21,7 +21,7 @@ type meshDraws struct {
 	// them in the buffer: draw by draw, those in view, then the other casters.
 	blocks    []block
 	instances []instance
-	spans     []gpu.Span
+	spans     []gpu.Segment
 	uploaded  int
 	cullBlock func(int)
 	// surfaces has the vertices and triangles of all of them.

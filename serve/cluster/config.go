@@ -60,9 +60,9 @@ type Config struct {
 	// Meta is shown to all nodes, as [Member.Meta].
 	Meta map[string]string `toml:"-"`
 
-	// System, if set, gets the node's diagnostics and runs its worlds, and Close
+	// Actors, if set, gets the node's diagnostics and runs its worlds, and Close
 	// leaves it running. By default the node has one of its own.
-	System *actors.System `toml:"-"`
+	Actors *actors.System `toml:"-"`
 }
 
 // TLSConfig names PEM files. A node admits any peer whose certificate CA has

@@ -70,7 +70,7 @@ func startForTest(t testing.TB, config Config, listen func(Config, listener) (tr
 	if err != nil {
 		return nil, err
 	}
-	config.System = system
+	config.Actors = system
 	n, err := start(t.Context(), config, listen)
 	t.Cleanup(func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), time.Minute)

@@ -84,7 +84,7 @@ func newNode(config Config) (n *Node, err error) {
 		}
 	}
 	n = &Node{
-		config: config, id: rand.Uint64() | 1, system: config.System,
+		config: config, id: rand.Uint64() | 1, system: config.Actors,
 		contacts: map[string]*contact{}, peers: map[uint64]*contact{},
 		changed: make(chan struct{}), topics: map[string]func(*channel){},
 	}
@@ -133,8 +133,8 @@ func (n *Node) Address() string { return n.transport.address() }
 // ID returns the node's [Member.ID].
 func (n *Node) ID() uint64 { return n.id }
 
-// System returns the actor system that gets the node's diagnostics.
-func (n *Node) System() *actors.System { return n.system }
+// Actors returns the actor system that gets the node's diagnostics.
+func (n *Node) Actors() *actors.System { return n.system }
 
 // Done returns a channel that is closed when the node has been closed, or has
 // been refused by a cluster that it found only after Start.
@@ -182,7 +182,7 @@ func (n *Node) beforeLeaving(drain func(context.Context) error, begin func()) er
 }
 
 func (n *Node) closeOwnSystem(ctx context.Context) error {
-	if n.config.System != nil {
+	if n.config.Actors != nil {
 		return nil
 	}
 	return n.system.Close(ctx)

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,15 +19,15 @@ type SpreadConfig struct {
 	// Plan is handed to each follower, to build its engine from.
 	Plan []byte `toml:"-"`
 
-	// Checkpoint is the time between the copies of the world that the leader keeps
-	// in memory, and so the most work that a lost node costs. Default 10 s.
-	Checkpoint time.Duration `toml:"checkpoint"`
+	// CheckpointInterval is the time between the copies of the world that the leader
+	// keeps in memory, and so the most work that a lost node costs. Default 10 s.
+	CheckpointInterval time.Duration `toml:"checkpoint_interval"`
 }
 
 // Validate reports the first setting that is out of range.
 func (c SpreadConfig) Validate() error {
-	if c.Checkpoint < 0 {
-		return diagnostics.BadSetting("checkpoint", fmt.Sprintf("must not be negative, as %v is", c.Checkpoint))
+	if c.CheckpointInterval < 0 {
+		return diagnostics.BadSetting("checkpoint_interval", fmt.Sprintf("must not be negative, as %v is", c.CheckpointInterval))
 	}
 	return nil
 }
@@ -55,7 +54,7 @@ func Lead(ctx context.Context, node *Node, engine *atoll.Engine, config SpreadCo
 	}
 	s := &Spread{engine: engine, crew: newSpreadCrew(node, engine, config)}
 	err := engine.View(ctx, func(w *ecs.World) (err error) {
-		s.world, err = w.Lead(ctx, s.crew, cmp.Or(config.Checkpoint, 10*time.Second))
+		s.world, err = w.Lead(ctx, s.crew, ecs.LeadConfig{CheckpointInterval: config.CheckpointInterval})
 		s.crew.started = true
 		return err
 	})
@@ -74,8 +73,8 @@ type Share struct {
 	// less that of waiting for other nodes.
 	Ticks uint64
 	Busy  time.Duration
-	// Sent is the bytes that it has sent in those ticks and in gathers.
-	Sent uint64
+	// SentBytes is the bytes that it has sent in those ticks and in gathers.
+	SentBytes uint64
 }
 
 // Shares returns a Share for each node that has taken part, the leader's first.

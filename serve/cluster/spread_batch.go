@@ -29,9 +29,16 @@ type Batch struct {
 	// Worker does up to Slots jobs at once on this node. Slots may be 0.
 	Worker Worker
 	Slots  int
-	// Done is called once for each job that has ended, from any goroutine, with
-	// the address of the node that had it last.
-	Done func(job int, address string, result []byte, err error)
+	// Done is called once for each job that has ended, from any goroutine.
+	Done func(Outcome)
+}
+
+// An Outcome is how a job of a [Batch] has ended.
+type Outcome struct {
+	Job     int    // its index in Jobs
+	Address string // of the node that had it last
+	Result  []byte
+	Err     error
 }
 
 type (
@@ -150,7 +157,7 @@ type dealer struct {
 }
 
 func (d *dealer) end(job int, address string, result []byte, err error) {
-	d.batch.Done(job, address, result, err)
+	d.batch.Done(Outcome{Job: job, Address: address, Result: result, Err: err})
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.left--; d.left == 0 {

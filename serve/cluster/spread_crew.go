@@ -181,7 +181,7 @@ func (c *spreadCrew) Tell(ctx context.Context, order []byte, tick bool) error {
 func (c *spreadCrew) Share(ctx context.Context, part []byte) ([][]byte, error) {
 	parts, err := c.share(ctx, part, func(node int, e effort) {
 		c.tallies[node].Busy += e.busy
-		c.tallies[node].Sent += e.sent
+		c.tallies[node].SentBytes += e.sent
 	})
 	return parts, c.judge(ctx, err)
 }

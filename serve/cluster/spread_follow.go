@@ -153,7 +153,9 @@ func (f *follower) follow(ctx context.Context, engine *atoll.Engine, invite invi
 	if err := f.meet(ctx, invite, self, callers); err != nil {
 		return err
 	}
-	return engine.View(ctx, func(w *ecs.World) error { return w.Follow(ctx, state, self, len(f.peers), f) })
+	return engine.View(ctx, func(w *ecs.World) error {
+		return w.Follow(ctx, f, ecs.FollowConfig{State: state, Node: self, Nodes: len(f.peers)})
+	})
 }
 
 func (f *follower) answer(ctx context.Context, c *channel) error {

@@ -69,7 +69,7 @@ func TestAWorldSpreadOverProcessesUnderFaults(t *testing.T) {
 	}))
 	config.Peers = []string{own.address()}
 	leader := filledRing(t, atoll.JournalConfig{}, unseen)
-	spread := got(Lead(ctx, node, leader, SpreadConfig{Name: "ring", Checkpoint: 300 * time.Millisecond}))
+	spread := got(Lead(ctx, node, leader, SpreadConfig{Name: "ring", CheckpointInterval: 300 * time.Millisecond}))
 
 	var load sync.WaitGroup
 	acknowledged := map[uint64]nudge{}
@@ -203,12 +203,12 @@ func TestALookupOf50MBCrossesWhole(t *testing.T) {
 	for _, checker := range checkers {
 		succeed(t, ecs.Set(e.World(), checker, bead{}))
 	}
-	spread := got(Lead(t.Context(), a, e, SpreadConfig{Name: "slabs", Checkpoint: time.Hour}))
+	spread := got(Lead(t.Context(), a, e, SpreadConfig{Name: "slabs", CheckpointInterval: time.Hour}))
 	succeed(t, e.Step(t.Context()))
 	shares := got(spread.Shares(t.Context()))
 	succeed(t, spread.Close(t.Context()))
 	for node, checker := range checkers {
-		if right, _ := ecs.Get[bead](e.World(), checker); right.Value != 50e6 || shares[1].Sent < 50e6 {
+		if right, _ := ecs.Get[bead](e.World(), checker); right.Value != 50e6 || shares[1].SentBytes < 50e6 {
 			t.Errorf("node %d saw %d right bytes, with the shares %+v", node, right.Value, shares)
 		}
 	}

@@ -153,7 +153,7 @@ func TestASpreadWorldSharesItsWork(t *testing.T) {
 		x.run(20, 3)
 		var total int64
 		for node, share := range got(x.spread.Shares(t.Context())) {
-			if total += x.rows[node].Load(); x.rows[node].Load() < 20*32 || share.Ticks != 20 || share.Sent < 19*32*8 {
+			if total += x.rows[node].Load(); x.rows[node].Load() < 20*32 || share.Ticks != 20 || share.SentBytes < 19*32*8 {
 				t.Errorf("node %d did %d rows, and has %+v", node, x.rows[node].Load(), share)
 			}
 		}
@@ -222,7 +222,7 @@ func TestASpreadWorldOutlivesItsFollowers(t *testing.T) {
 
 		succeed(t, stop(t.Context()))
 		other := filledRing(t, atoll.JournalConfig{}, unseen)
-		if replayed := got(other.Replay(t.Context(), got(atoll.OpenLog(&recording)))); replayed.Checksums < 9 || sumOf(t, other) != sumOf(t, x.plain) {
+		if replayed := got(other.Replay(t.Context(), got(atoll.OpenRecording(&recording)))); replayed.Checksums < 9 || sumOf(t, other) != sumOf(t, x.plain) {
 			t.Errorf("the recording gives %+v", replayed)
 		}
 	})
@@ -308,13 +308,13 @@ func TestABatchOutlivesANode(t *testing.T) {
 		succeed(t, Work(nodes[1], "squares", 2, square))
 		var mu sync.Mutex
 		ended, by := map[int]int{}, map[string]int{}
-		batch := Batch{Name: "squares", Common: []byte("="), Worker: square, Slots: 1, Done: func(job int, address string, result []byte, err error) {
+		batch := Batch{Name: "squares", Common: []byte("="), Worker: square, Slots: 1, Done: func(o Outcome) {
 			mu.Lock()
 			defer mu.Unlock()
-			ended[job]++
-			by[address]++
-			if (err != nil) != (job%10 == 9) || err == nil && string(result) != fmt.Sprint("=", job*job) {
-				t.Errorf("job %d gave %q, %v", job, result, err)
+			ended[o.Job]++
+			by[o.Address]++
+			if (o.Err != nil) != (o.Job%10 == 9) || o.Err == nil && string(o.Result) != fmt.Sprint("=", o.Job*o.Job) {
+				t.Errorf("job %d gave %q, %v", o.Job, o.Result, o.Err)
 			}
 		}}
 		for job := range 40 {

@@ -53,7 +53,7 @@ func TestAPeerWithoutACertificateGetsNothing(t *testing.T) {
 	ours, theirs := newAuthority(t), newAuthority(t)
 	a, b := remotePair(t, Config{TLS: ours})
 	near, far := connect(t, a, b)
-	warnings := got(a.System().Diagnostics().Subscribe(diagnostics.LevelWarn, 1000))
+	warnings := got(a.Actors().Diagnostics().Subscribe(diagnostics.LevelWarn, 1000))
 	defer warnings.Close()
 	awaitWarning := func(text string) {
 		for record := range warnings.Records() {

@@ -190,7 +190,7 @@ func (w *world) tick() error {
 		return err
 	}
 	config := h.kind.Engine
-	config.Name, config.Seed, config.System = h.kind.Name+"/"+w.name, config.Seed+"/"+w.name, h.node.system
+	config.Name, config.Seed, config.ActorSystem = h.kind.Name+"/"+w.name, config.Seed+"/"+w.name, h.node.system
 	config.Journal.Store, config.Journal.Durable = files, true
 	if w.engine, err = atoll.New(config); err != nil {
 		return err

@@ -28,8 +28,8 @@ type Config struct {
 	MaxRooms int `toml:"max_rooms"`
 	// MaxMembers bounds the members of one room. Default 256.
 	MaxMembers int `toml:"max_members"`
-	// MaxInputBytes bounds one encoded input. Default 4,096.
-	MaxInputBytes int `toml:"max_input_bytes"`
+	// InputBytes bounds one encoded input. Default 4,096.
+	InputBytes int `toml:"input_bytes"`
 	// MessageRate is how many messages a second are read from one client, after
 	// a burst of as many. Default 256.
 	MessageRate int `toml:"message_rate"`
@@ -59,7 +59,7 @@ func (c Config) Validate() error {
 		within("max_connections", c.MaxConnections, 1, 1<<24),
 		within("max_rooms", c.MaxRooms, 1, 1<<20),
 		within("max_members", c.MaxMembers, 1, 1<<16),
-		within("max_input_bytes", c.MaxInputBytes, 1, 1<<20),
+		within("input_bytes", c.InputBytes, 1, 1<<20),
 		within("message_rate", c.MessageRate, 10, 1<<20),
 		within("backlog_bytes", c.BacklogBytes, 1, 1<<26),
 		within("timeout", c.Timeout, time.Second, time.Hour),
@@ -78,7 +78,7 @@ func (c Config) withDefaults() Config {
 	c.MaxConnections = cmp.Or(c.MaxConnections, 1<<14)
 	c.MaxRooms = cmp.Or(c.MaxRooms, 1024)
 	c.MaxMembers = cmp.Or(c.MaxMembers, 256)
-	c.MaxInputBytes = cmp.Or(c.MaxInputBytes, 4096)
+	c.InputBytes = cmp.Or(c.InputBytes, 4096)
 	c.MessageRate = cmp.Or(c.MessageRate, 256)
 	c.BacklogBytes = cmp.Or(c.BacklogBytes, 256<<10)
 	c.Timeout = cmp.Or(c.Timeout, 10*time.Second)

@@ -63,7 +63,7 @@ func (c *conn) serve(ws *websocket.Conn, name string) {
 	var random [8]byte
 	_, _ = rand.Read(random[:]) // It never fails.
 	c.link = binary.LittleEndian.Uint64(random[:])%wire.MaxNumber + 1
-	c.in = newInbox(ws, c.handler.config.MaxInputBytes+envelopeBytes)
+	c.in = newInbox(ws, c.handler.config.InputBytes+envelopeBytes)
 	c.hangUp = time.AfterFunc(c.handler.config.Timeout, func() { _ = ws.CloseNow() }) // Nothing is left to try.
 	stop := context.AfterFunc(c.handler.closing, func() { c.dismiss(wire.Retry, "the server is closing") })
 	defer stop()
@@ -235,7 +235,7 @@ func (c *conn) handle(message []byte) error {
 func (c *conn) vet(input wire.Request) (string, error) {
 	last, acked := c.sequence, c.acked.Load()
 	c.sequence = input.Sequence
-	switch limit := c.handler.config.MaxInputBytes; {
+	switch limit := c.handler.config.InputBytes; {
 	// A client that resumes may skip the inputs that it finds acknowledged.
 	case input.Sequence <= last || input.Sequence > max(last, acked)+1:
 		return "", failure(CodeProtocol, "input %d came after input %d", input.Sequence, last)

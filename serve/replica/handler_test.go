@@ -142,7 +142,7 @@ func TestPingsCountAsMessages(t *testing.T) {
 
 func TestBadMessageClosesItsConnectionOnly(t *testing.T) {
 	t.Parallel()
-	s := newSite(t, Config{MaxInputBytes: 100, MessageRate: 10_000, Timeout: time.Minute}, nil)
+	s := newSite(t, Config{InputBytes: 100, MessageRate: 10_000, Timeout: time.Minute}, nil)
 	p := s.join("den")
 	input := func(sequence, kind uint64, value ...byte) []byte {
 		return (&wire.Request{Kind: wire.Input, Sequence: sequence, Type: kind, Value: value}).Append(nil)

@@ -42,12 +42,12 @@ func (l *local) Open(ctx context.Context, room string) (_ *atoll.Engine, err err
 	if config.Journal.Dir != "" {
 		config.Journal.Dir = filepath.Join(config.Journal.Dir, room)
 	}
-	if config.System, err = l.useSystem(); err != nil {
+	if config.ActorSystem, err = l.useSystem(); err != nil {
 		return nil, err
 	}
 	engine, err := l.start(ctx, config)
 	if err != nil {
-		config.System.Report(failure(CodeUnavailable, "room %q cannot be opened", room).CausedBy(err).From(room))
+		config.ActorSystem.Report(failure(CodeUnavailable, "room %q cannot be opened", room).CausedBy(err).From(room))
 		return nil, errors.Join(err, l.leaveSystem(ctx))
 	}
 	ended := make(chan struct{})
@@ -106,8 +106,8 @@ func (l *local) Release(ctx context.Context, _ string, engine *atoll.Engine) err
 }
 
 func (l *local) useSystem() (_ *actors.System, err error) {
-	if l.config.System != nil {
-		return l.config.System, nil
+	if l.config.ActorSystem != nil {
+		return l.config.ActorSystem, nil
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -121,7 +121,7 @@ func (l *local) useSystem() (_ *actors.System, err error) {
 }
 
 func (l *local) leaveSystem(ctx context.Context) error {
-	if l.config.System != nil {
+	if l.config.ActorSystem != nil {
 		return nil
 	}
 	l.mu.Lock()

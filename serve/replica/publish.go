@@ -68,7 +68,7 @@ func (r *room) publish(w *ecs.World) (err error) {
 	r.delta = append(r.delta, r.events...)
 	if r.catalog == nil && len(r.joined) > 0 { // A tick has run, so the step is known.
 		catalog := r.model.catalog
-		catalog.Step, catalog.MaxInputBytes = r.step, r.handler.config.MaxInputBytes
+		catalog.Step, catalog.MaxInputBytes = r.step, r.handler.config.InputBytes
 		if r.catalog, err = json.Marshal(catalog); err != nil {
 			return err
 		}

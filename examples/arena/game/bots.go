@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/atoll/atoll/examples/arena/internal/wire"
 	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/serve/replica"
 )
@@ -44,7 +45,7 @@ func Dial(ctx context.Context, config SwarmConfig) (*Swarm, error) {
 			if s.clients[i], err = replica.Dial(dialing, config.URLs[i/each], replica.ClientConfig{OnFrame: b.play}); err != nil {
 				return err
 			}
-			return replica.Send(s.clients[i], Profile{botNames[i%each%len(botNames)], uint16(i % each * 137 % 360)})
+			return replica.Send(s.clients[i], wire.Profile{Name: botNames[i%each%len(botNames)], Hue: uint16(i % each * 137 % 360)})
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -59,7 +60,7 @@ func (s *Swarm) Frames() uint64 { return s.frames.Load() }
 // Probe has a random bot stand still, and returns how long the acknowledgement took.
 func (s *Swarm) Probe(ctx context.Context) (time.Duration, error) {
 	start := time.Now()
-	_, err := replica.Submit(ctx, s.clients[rand.N(len(s.clients))], Move{})
+	_, err := replica.Submit(ctx, s.clients[rand.N(len(s.clients))], wire.Move{})
 	return time.Since(start), err
 }
 
@@ -87,26 +88,26 @@ func (b *bot) play(c *replica.Client) {
 		return
 	}
 	b.urge %= Rate
-	position, ok := replica.Predict(c, Position.After)
+	position, ok := replica.Predict(c, wire.Position.After)
 	if !ok {
 		return
 	}
-	if b.patience--; b.patience < 0 || near(position.Vec2, b.goal, stride) {
+	if b.patience--; b.patience < 0 || near(position.Vec2, b.goal, wire.Stride) {
 		b.goal, b.patience = choose(c, position.Vec2), 2*Rate
 	}
 	way := b.goal.Minus(position.Vec2)
 	way = way.Times(70 / max(way.Length(), 1)) // A little slower than a person.
 	// A move that the client refuses, as when it is closing, is not missed.
-	_ = replica.Send(c, Move{int8(way.X), int8(way.Y)})
+	_ = replica.Send(c, wire.Move{X: int8(way.X), Y: int8(way.Y)})
 }
 
 // choose returns a gem in sight, or else one of the nearer pellets.
 func choose(c *replica.Client, from linalg.Vec2) (goal linalg.Vec2) {
-	for _, gem := range replica.All[Gem](c) {
+	for _, gem := range replica.All[wire.Gem](c) {
 		return gem.Vec2
 	}
 	best := float32(0)
-	for _, pellet := range replica.All[Pellet](c) {
+	for _, pellet := range replica.All[wire.Pellet](c) {
 		if appeal := rand.Float32() / (100 + pellet.Minus(from).Length()); appeal > best {
 			goal, best = pellet.Vec2, appeal
 		}

@@ -3,14 +3,15 @@ package game
 import (
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/examples/arena/internal/wire"
 	"github.com/atoll/atoll/linalg"
 	"github.com/atoll/atoll/serve/replica"
 )
 
 type eaters struct {
 	Members   ecs.Read[replica.Member]
-	Positions ecs.Read[Position]
-	Scores    ecs.Read[Score]
+	Positions ecs.Read[wire.Position]
+	Scores    ecs.Read[wire.Score]
 }
 
 type mouth struct {
@@ -26,11 +27,11 @@ func addEating(e *atoll.Engine, places places) error {
 	if err != nil {
 		return err
 	}
-	eatPellets, err := feeder[Pellet](e.World(), places, 1)
+	eatPellets, err := feeder[wire.Pellet](e.World(), places, 1)
 	if err != nil {
 		return err
 	}
-	eatGems, err := feeder[Gem](e.World(), places, gemPoints)
+	eatGems, err := feeder[wire.Gem](e.World(), places, gemPoints)
 	if err != nil {
 		return err
 	}
@@ -40,7 +41,7 @@ func addEating(e *atoll.Engine, places places) error {
 		for span, p := range players.Spans() {
 			for i, member := range p.Members {
 				if member.Here {
-					mouths = append(mouths, mouth{span.Entity(i), p.Positions[i].Vec2, p.Scores[i].radius()})
+					mouths = append(mouths, mouth{span.Entity(i), p.Positions[i].Vec2, radius(p.Scores[i])})
 				}
 			}
 		}
@@ -49,9 +50,9 @@ func addEating(e *atoll.Engine, places places) error {
 		for _, prey := range mouths {
 			for _, m := range mouths {
 				if m.radius > 1.25*prey.radius && near(m.at, prey.at, m.radius) {
-					score, _ := ecs.Get[Score](w, prey.entity)
+					score, _ := ecs.Get[wire.Score](w, prey.entity)
 					award(t, w, m.entity, score.Points/2)
-					t.Check(ecs.Set(w, prey.entity, player{Position: Position{places.pick(t, prey.entity)}, Moves: maxMoves}))
+					t.Check(ecs.Set(w, prey.entity, player{Position: wire.Position{Vec2: places.pick(t, prey.entity)}, Moves: maxMoves}))
 					break
 				}
 			}
@@ -87,6 +88,6 @@ func feeder[F ~struct{ linalg.Vec2 }](w *ecs.World, places places, points int32)
 }
 
 func award(t *ecs.Tick, w *ecs.World, e ecs.Entity, points int32) {
-	score, _ := ecs.Get[Score](w, e)
-	t.Check(ecs.Set(w, e, Score{min(score.Points+points, maxPoints)}))
+	score, _ := ecs.Get[wire.Score](w, e)
+	t.Check(ecs.Set(w, e, wire.Score{Points: min(score.Points+points, maxPoints)}))
 }

@@ -24,12 +24,14 @@ import (
 //go:embed guest/gravity.wasm
 var guest []byte
 
-// Gravity is the guest's kernel. Its ports are the params of the system in Go.
-var Gravity = wasmpool.Contract{Name: "gravity", Ports: []layout.Port{
-	layout.PortOf[nbody.Field](layout.Write),
-	layout.PortOf[nbody.Body](layout.Read),
-	layout.PortOf[nbody.Body](layout.Lookup),
-}}
+// Gravity describes the guest's kernel. Its ports are the params of the system in Go.
+func Gravity() wasmpool.Contract {
+	return wasmpool.Contract{Name: "gravity", Ports: []layout.Port{
+		layout.PortOf[nbody.Field](layout.Write),
+		layout.PortOf[nbody.Body](layout.Read),
+		layout.PortOf[nbody.Body](layout.Lookup),
+	}}
+}
 
 // Settings is the [backend] section of a world file.
 type Settings struct {
@@ -65,7 +67,7 @@ func setUp(run *cli.Run[nbody.Params], settings Settings) error {
 		return err
 	}
 	run.Cleanup(pool.Close)
-	gravity, err := pool.Kernel(ctx, Gravity)
+	gravity, err := pool.Kernel(ctx, Gravity())
 	if err != nil {
 		return err
 	}

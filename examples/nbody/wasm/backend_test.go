@@ -68,7 +68,7 @@ func TestSettingsReachTheGuest(t *testing.T) {
 }
 
 func TestTheHeaderIsCurrent(t *testing.T) {
-	want, err := wasmpool.Header(wasm.Gravity)
+	want, err := wasmpool.Header(wasm.Gravity())
 	if got, _ := os.ReadFile("guest/gravity.h"); err != nil || !bytes.Equal(got, want) {
 		t.Errorf("guest/gravity.h is out of date (%v); run go generate", err)
 	}

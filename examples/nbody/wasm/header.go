@@ -12,7 +12,7 @@ import (
 )
 
 func main() {
-	header, err := wasmpool.Header(wasm.Gravity)
+	header, err := wasmpool.Header(wasm.Gravity())
 	if err == nil {
 		err = os.WriteFile("guest/gravity.h", header, 0o644)
 	}

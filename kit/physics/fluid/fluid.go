@@ -31,7 +31,7 @@ type Config struct {
 	// default is 0.1.
 	Viscosity float32 `toml:"viscosity"`
 	// Substeps is the number of parts of a tick. Twice as many make the fluid
-	// four times as stiff. The default is 10.
+	// four times as stiff. The default is 10. Its width is part of the checksum.
 	Substeps int32 `toml:"substeps"`
 }
 

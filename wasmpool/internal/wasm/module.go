@@ -17,8 +17,8 @@ const (
 	NoLimit    = math.MaxUint32
 )
 
-// PageSize is the unit in which memory grows.
-const PageSize = 64 << 10
+// PageBytes is the unit in which memory grows.
+const PageBytes = 64 << 10
 
 // The sections.
 const (
