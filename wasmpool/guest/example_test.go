@@ -1,6 +1,11 @@
 package guest_test
 
-import "github.com/atoll/atoll/wasmpool/guest"
+import (
+	"fmt"
+	"unsafe"
+
+	"github.com/atoll/atoll/wasmpool/guest"
+)
 
 type balance struct{ amount float64 }
 
@@ -16,8 +21,22 @@ func accrue(frame *guest.Frame) {
 	}
 }
 
-// A guest with the kernel "accrue", which has one port. Its main is empty, since
-// the host calls the exports.
+// call is what a host would put into the guest's memory: a frame, then a column.
+var call struct {
+	guest.Frame
+	address, length uint32
+	balances        [2]balance
+}
+
+// A guest is the two exports above and an empty main. Here we play its host.
 func Example() {
-	_, _ = accrueLayout, accrue
+	fmt.Println(unsafe.String(accrueLayout(), len("write Balance")))
+
+	call.Step, call.Rows, call.balances = 1, 2, [2]balance{{100}, {200}}
+	call.address, call.length = uint32(uintptr(unsafe.Pointer(&call.balances))), 2
+	accrue(&call.Frame)
+	fmt.Println(call.balances)
+	// Output:
+	// write Balance
+	// [{105} {210}]
 }

@@ -10,8 +10,9 @@ import (
 
 // The page has these too, to predict and to draw.
 const (
-	Width, Height = 1200, 800
-	Stride        = 11 // how far a move goes
+	Width  = 1200
+	Height = 800
+	Stride = 11 // how far a move goes
 )
 
 const maxName = 16
