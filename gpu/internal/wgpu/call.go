@@ -8,10 +8,8 @@ import (
 	"runtime"
 	"strings"
 	"structs"
-	"sync"
+	"sync/atomic"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
 
 // Handle is an object of the library. Zero is none.
@@ -54,26 +52,42 @@ func First[T any](elements []T) *T {
 	return &elements[0]
 }
 
-const maxWords = 24
+// maxWords is the most arguments of a call, a struct on the stack included.
+const maxWords = 18
 
-// A frame is reused, as purego.SyscallN moves its arguments to the heap.
+// A frame is the arguments of a call. It is not on the stack, which may move
+// while the library calls back.
 type frame struct {
-	words    [maxWords]uintptr
-	pointers [maxWords]unsafe.Pointer
+	function, result uintptr
+	words            [maxWords]uintptr
+	pointers         [maxWords]unsafe.Pointer
+	taken            atomic.Bool
 }
 
-var frames = sync.Pool{New: func() any { return new(frame) }}
+// frames is no sync.Pool, as that allocates after each collection.
+var frames [32]frame
+
+func takeFrame() *frame {
+	for i := range frames {
+		if f := &frames[i]; !f.taken.Load() && f.taken.CompareAndSwap(false, true) {
+			return f
+		}
+	}
+	return new(frame)
+}
 
 // Call calls the function, and allocates nothing. Of a 32-bit result, the upper
 // half is undefined.
 func (p *Proc) Call(args ...Arg) Handle {
-	f := frames.Get().(*frame)
+	f := takeFrame()
+	f.function = p.address
 	for i, arg := range args {
 		f.words[i], f.pointers[i] = arg.word|uintptr(arg.pointer), arg.pointer
 	}
-	result, _, _ := purego.SyscallN(p.address, f.words[:len(args)]...)
+	f.call(len(args))
+	result := f.result
 	clear(f.pointers[:len(args)])
-	frames.Put(f)
+	f.taken.Store(false)
 	return Handle(result)
 }
 

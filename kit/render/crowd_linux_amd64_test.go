@@ -1,4 +1,4 @@
-//go:build !race
+//go:build !purego && !race
 
 package render_test
 
@@ -13,7 +13,7 @@ import (
 
 // testing.AllocsPerRun would not do: it leaves one core, so that nobody helps to
 // read, cull or to upload, and it rounds down.
-func TestLargeFramesAllocateNothing(t *testing.T) {
+func TestLargeFramesAllocateNothingAfterACollection(t *testing.T) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(4))
 	device := gputest.Open(t)
 	const cubes, frames = 75_000, 4
@@ -36,6 +36,7 @@ func TestLargeFramesAllocateNothing(t *testing.T) {
 			t.Fatalf("each %d frames allocated: %v", frames, counts)
 		}
 		var before, after runtime.MemStats
+		runtime.GC()
 		runtime.ReadMemStats(&before)
 		draw()
 		runtime.ReadMemStats(&after)
