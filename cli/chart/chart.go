@@ -126,7 +126,7 @@ func styled(name string) *plot.Plot {
 	p.Title.Text, p.Title.Padding = name, 4
 	p.Title.TextStyle.Font, p.Title.TextStyle.Color = sans(11), text
 	p.Legend.TextStyle.Font, p.Legend.TextStyle.Color = sans(10), text
-	p.Legend.Top, p.Legend.Left, p.Legend.XOffs = true, true, 8
+	p.Legend.Top, p.Legend.Left, p.Legend.XOffs, p.Legend.Padding = true, true, 8, 4
 	for _, axis := range []*plot.Axis{&p.X, &p.Y} {
 		axis.Color, axis.Tick.Color, axis.Padding, axis.Tick.Length = rule, rule, 0, 3
 		axis.Tick.Label.Font, axis.Tick.Label.Color = sans(9), text
