@@ -63,6 +63,7 @@ func (e *Engine) Checkpoint(ctx context.Context) error {
 func (j *journal) saveEdit() error {
 	j.edited = true
 	j.engine.tape.Edited()
+	j.engine.control.WarnOfUndeclared()
 	return j.checkpointAndWait()
 }
 

@@ -40,6 +40,7 @@ func (e *Engine) Recover(ctx context.Context) (Recovery, error) {
 	if e.tape != nil {
 		return Recovery{}, e.failure(CodeJournal, `engine "$engine$" is already logging; call Recover once, and before Record`)
 	}
+	e.control.WarnOfUnsavable()
 	var fresh ecs.State
 	if err := e.world.Capture(ctx, &fresh); err != nil {
 		return Recovery{}, err

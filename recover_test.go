@@ -56,6 +56,27 @@ func TestATypeThatTheSetUpLacksIsReportedInTheFirstRun(t *testing.T) {
 	trade(t, saved, 3)
 	check(t, saved.Save(t.Context(), io.Discard))
 	expectWarnings(saved, calls...)
+
+	edit := func(w *ecs.World) error { return ecs.Push(w, won{}) }
+	logged, _ := openBank(t, atoll.JournalConfig{Dir: t.TempDir()})
+	check(t, logged.Edit(t.Context(), edit))
+	expectWarnings(logged, calls[1])
+	edited := bankEngine(t, atoll.JournalConfig{})
+	trade(t, edited, 1)
+	check(t, edited.Edit(t.Context(), edit))
+	check(t, edited.Save(t.Context(), io.Discard))
+	expectWarnings(edited, calls[1])
+}
+
+func TestAJournalWarnsOfAComponentThatCannotBeSaved(t *testing.T) {
+	t.Parallel()
+	type pointing struct{ At *int }
+	engine, _ := openBank(t, atoll.JournalConfig{Dir: t.TempDir()}, ecs.Each1("point", func(*ecs.Tick, ecs.Read[pointing]) {}))
+	warnings := reportsOf(t, engine, ecs.CodeComponent)
+	if len(warnings) != 1 {
+		t.Fatalf("got the warnings %v, want one", warnings)
+	}
+	expect(t, warnings[0], ecs.CodeComponent, "atoll_test.pointing", "At")
 }
 
 func TestARepairNeverComesBetweenASnapshotAndItsLog(t *testing.T) {

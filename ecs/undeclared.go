@@ -21,7 +21,7 @@ type latecomer struct {
 
 // meet notes a type that has just become known.
 func (w *World) meet(role role, name string, s *store) {
-	if w.ticking || w.inputs.tape != nil {
+	if w.ticking || w.tick > 0 || w.inputs.tape != nil {
 		w.latecomers = append(w.latecomers, latecomer{kind{role: role, name: name}, s})
 	}
 }
@@ -37,6 +37,17 @@ func (c controls) WarnOfUndeclared() {
 			diagnostics.With("kind", l.String()), diagnostics.With("call", l.declaration())).At(w.tick).From(w.config.Name))
 		return true
 	})
+}
+
+func (c controls) WarnOfUnsavable() {
+	w := c.world
+	for component := range w.Components() {
+		if _, err := component.Type().Schema(); err != nil {
+			w.report(diagnostics.Warn(CodeComponent,
+				`component "$name$" cannot be saved, so the world will halt at the first checkpoint at which an entity has one`,
+				diagnostics.With("name", component.Name())).CausedBy(err).From(w.config.Name))
+		}
+	}
 }
 
 // declaration returns the call that makes a kind known.

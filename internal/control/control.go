@@ -37,9 +37,11 @@ type World[Migration any] interface {
 	Repair(m Migration) error
 	// Halt stops the world between two ticks, as a tick that fails does.
 	Halt(cause error)
-	// WarnOfUndeclared reports, once each, the types that became known in a tick or
-	// under a tape. With nothing to report it costs next to nothing.
+	// WarnOfUndeclared reports, once each, the types that became known once a tick
+	// or a tape had begun. With nothing to report it costs next to nothing.
 	WarnOfUndeclared()
+	// WarnOfUnsavable reports the known components that no snapshot can hold.
+	WarnOfUnsavable()
 
 	// Audit runs one tick, with a call of after behind each system that runs. The
 	// checksum covers the world, the order of its rows, and the effects that the
