@@ -24,9 +24,11 @@ type key struct {
 	setBy    *assignment
 }
 
-// rivals are the keys that say one thing in two ways. A source that sets one
-// clears what earlier sources said with the other.
 var rivals = map[string]string{"clock.step": "clock.rate", "clock.rate": "clock.step"}
+
+// Rival returns the key that says the same thing in another way, or "". A source
+// that sets one clears what earlier sources said with the other.
+func Rival(key string) string { return rivals[key] }
 
 func newSection(name string, value reflect.Value) *key {
 	section := &key{name: name, field: value, section: true}
@@ -124,16 +126,20 @@ func (k *key) apply(a assignment) error {
 	target := k.find(a.key())
 	table, isTable := a.value.(map[string]any)
 	switch {
-	case a.variable && (target == nil || target.section):
+	case a.variable && target == nil:
 		return k.checkStrayVariable(a)
 	case target == nil:
 		return a.unknown(k.nearest(a.key(), isTable))
 	case !target.section:
-		return target.set(a, k.find(rivals[target.name]))
+		return target.set(a, k.find(Rival(target.name)))
 	case !isTable:
 		problem := "is a section, and takes no value"
 		if len(target.children) > 0 {
-			problem += "; it has keys such as " + target.children[0].name
+			example := target.children[0].name
+			if a.variable {
+				example = variableName(example)
+			}
+			problem += "; it has keys such as " + example
 		}
 		return badSetting(a.place(), target.name, problem)
 	}

@@ -249,6 +249,7 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"ATOLL_ECS_THREADS: unknown variable; the nearest is ATOLL_ECS_":           {"", "ATOLL_ECS_THREADS=1"},
 		"ATOLL_ESC_SHARDS: unknown variable; the nearest is ATOLL_ECS_SHARDS":      {"", "ATOLL_ESC_SHARDS=1"},
 		"ATOLL_RANGE_SIZE: unknown variable; the nearest is ATOLL_ECS_RANGE_SIZE":  {"", "ATOLL_RANGE_SIZE=1"},
+		"ATOLL_ECS: ecs: is a section, and takes no value; it has keys such as AT": {"", "ATOLL_ECS=4"},
 		"--set: wrap: unknown key; the nearest is params.wrap":                     {"", "wrap=true"},
 		`--set: params.wrap: must be true or false, not "perhaps"`:                 {"", "params.wrap=perhaps"},
 		"--set: params.centre: must be a list in square brackets":                  {"", "params.centre=1,2"},
