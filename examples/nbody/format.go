@@ -22,11 +22,16 @@ type format struct {
 	titleLine int
 
 	decimalComma bool  // some number can only be read with a decimal comma
-	doubt        error // about the first that could also be grouped in thousands
+	commaDoubt   error // about the first whose comma could also group thousands
+	pointDoubt   error // about the first whose point could, if commas mark decimals
 }
 
 var (
-	thousands = regexp.MustCompile(`^[+-]?[1-9]\d{0,2},\d{3}$`)
+	thousands      = regexp.MustCompile(`^[+-]?[1-9]\d{0,2},\d{3}$`)
+	pointThousands = regexp.MustCompile(`^[+-]?[1-9]\d{0,2}\.\d{3}$`)
+	// errorCell is what a spreadsheet saves for a failed formula, such as #REF!,
+	// #DIV/0!, #NAME? or, in German, #WERT!.
+	errorCell = regexp.MustCompile(`^#(N/[AD]|NV|[¡¿]?\p{Lu}[\p{Lu}/0]*[!?])([\s,;|]|$)`)
 	jsonStart = regexp.MustCompile(`^\[?\s*\{\s*("|$)`)
 )
 
@@ -40,16 +45,20 @@ func (f *format) parse(text string, line int) (row Row, ok bool, err error) {
 			return row, false, err
 		}
 	}
-	if strings.HasPrefix(strings.TrimSpace(text), "#") {
+	if isComment(text) {
 		return row, false, nil
 	}
 	cells := split(text, f.separator)
+	if len(cells) < f.least && f.separator != ' ' && strings.Count(text, string(f.separator))+1 >= f.least {
+		cells = append(cells, make([]string, f.least-len(cells))...) // They are there, but empty.
+	}
 	if len(cells) > f.width || len(cells) < f.least {
 		return row, false, fmt.Errorf("a row needs %d values and this one has %d; a body is %s", f.width, len(cells), strings.Join(columns[:], " "))
 	}
 	if row.ID, err = parseID(cells[f.places[0]]); err != nil {
 		return row, false, err
 	}
+	f.doubtPoint(cells[f.places[0]], columns[0], line)
 	for i, x := range row.floats() {
 		if *x, err = f.number(cells[f.places[i+1]], columns[i+1], line); err != nil {
 			return row, false, err
@@ -61,10 +70,16 @@ func (f *format) parse(text string, line int) (row Row, ok bool, err error) {
 	return row, true, nil
 }
 
+func isComment(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "#") && !errorCell.MatchString(text)
+}
+
 // learn looks at a line above the table, which is a title, the header or the
 // first row, and reports whether it is the first row.
 func (f *format) learn(text string, line int) (isRow bool, err error) {
-	text, comment := strings.CutPrefix(strings.ToLower(strings.TrimLeft(text, " ")), "#")
+	comment := isComment(text)
+	text = strings.TrimPrefix(strings.ToLower(strings.TrimLeft(text, " ")), "#")
 	separator, names, numbers := likeliestSeparator(text)
 	cells := split(text, separator)
 	switch {
@@ -156,15 +171,32 @@ func (f *format) number(cell, column string, line int) (float64, error) {
 	cell = strings.ReplaceAll(cell, "−", "-") // as copied from a typeset table
 	x, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
 	switch {
+	case cell == "":
+		return 0, fmt.Errorf("%s is empty; it must be a number", column)
 	case err != nil || math.IsNaN(x) || math.IsInf(x, 0):
 		return 0, fmt.Errorf("%s is %.40q; it must be a finite number, such as -1234.5 or 6e-5", column, cell)
 	case !strings.Contains(cell, ","):
+		f.doubtPoint(cell, column, line)
 	case !thousands.MatchString(cell):
 		f.decimalComma = true
-	case f.doubt == nil:
-		f.doubt = fmt.Errorf("line %d: the comma in %s %q may mark decimals or thousands; use a decimal point and no grouping", line, column, cell)
+	case f.commaDoubt == nil:
+		f.commaDoubt = fmt.Errorf("line %d: the comma in %s %q may mark decimals or thousands; use a decimal point and no grouping", line, column, cell)
 	}
 	return x, nil
+}
+
+func (f *format) doubtPoint(cell, column string, line int) {
+	if f.pointDoubt == nil && pointThousands.MatchString(cell) {
+		f.pointDoubt = fmt.Errorf("line %d: the point in %s %q may mark decimals or thousands, since other values have a decimal comma; use one decimal mark and no grouping", line, column, cell)
+	}
+}
+
+// doubt returns, once all lines are read, an error if a number can be read in two ways.
+func (f *format) doubt() error {
+	if f.decimalComma {
+		return f.pointDoubt
+	}
+	return f.commaDoubt
 }
 
 // scanLines is [bufio.ScanLines], but also ends a line at a bare CR, as some

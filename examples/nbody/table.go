@@ -81,8 +81,8 @@ func ReadTable(input io.Reader) ([]Row, error) {
 		return nil, fmt.Errorf("line %d: %w", line, err)
 	case len(rows) == 0:
 		return nil, fmt.Errorf("no bodies; give one a line, as %s", strings.Join(columns[:], " "))
-	case format.doubt != nil && !format.decimalComma:
-		return nil, format.doubt
+	case format.doubt() != nil:
+		return nil, format.doubt()
 	}
 	if len(rows) > 1 && !slices.ContainsFunc(rows, func(r Row) bool { return r.ID != rows[0].ID }) {
 		for i := range rows {
