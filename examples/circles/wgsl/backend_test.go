@@ -13,6 +13,8 @@ import (
 	"github.com/atoll/atoll/gpu/gputest"
 )
 
+func TestMain(m *testing.M) { gputest.Main(m) }
+
 func execute(t *testing.T, command string, flags ...string) {
 	t.Helper()
 	program := cli.Program{Name: "test", Models: []cli.AnyModel{circles.Model().On(wgsl.Backend())}}

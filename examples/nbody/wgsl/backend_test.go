@@ -15,6 +15,8 @@ import (
 	"github.com/atoll/atoll/gpu/gputest"
 )
 
+func TestMain(m *testing.M) { gputest.Main(m) }
+
 var command = clitest.World{Model: nbody.Model().On(wgsl.Backend()), File: "../world.toml"}
 
 type result struct {
