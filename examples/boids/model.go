@@ -78,8 +78,8 @@ func Model() cli.Model[Params] {
 			return err // out remembers its first
 		},
 		Metrics: cli.Metrics[Params]{
-			"polarisation": metric(polarisation),
-			"neighbours":   metric(neighbours),
+			"polarization": metric(polarization),
+			"neighbors":    metric(neighbors),
 			"speed":        metric(speed),
 		},
 	}

@@ -17,18 +17,18 @@ import (
 var command = clitest.World{Model: Model(), File: "world.toml"}
 
 func TestOrderComesFromAlignment(t *testing.T) {
-	polarisation := func(flags ...string) float64 {
-		return command.Run(t, append(flags, "--set", "params.boids=100", "--ticks", "300")...).Metrics["polarisation"]
+	polarization := func(flags ...string) float64 {
+		return command.Run(t, append(flags, "--set", "params.boids=100", "--ticks", "300")...).Metrics["polarization"]
 	}
-	if with, without := polarisation(), polarisation("--set", "params.alignment=0"); with < 0.9 || without > 0.3 {
-		t.Errorf("the polarisation is %v with alignment and %v without", with, without)
+	if with, without := polarization(), polarization("--set", "params.alignment=0"); with < 0.9 || without > 0.3 {
+		t.Errorf("the polarization is %v with alignment and %v without", with, without)
 	}
 }
 
 // Uniform points have π·density others within a distance of 1.
 func TestTheFirstMetricsAreThoseOfChance(t *testing.T) {
 	got := command.Run(t, "--ticks", "0").Metrics
-	if math.Abs(got["neighbours"]-2*math.Pi) > 0.2 || got["polarisation"] > 0.05 || math.Abs(got["speed"]-maxSpeed) > 1e-6 {
+	if math.Abs(got["neighbors"]-2*math.Pi) > 0.2 || got["polarization"] > 0.05 || math.Abs(got["speed"]-maxSpeed) > 1e-6 {
 		t.Errorf("got %v", got)
 	}
 }

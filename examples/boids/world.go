@@ -36,8 +36,8 @@ func metric(of func(Params, []Boid) (float64, error)) func(*cli.Run[Params]) (fl
 	}
 }
 
-// polarisation is the length of the mean heading: 1 if all fly one way.
-func polarisation(_ Params, boids []Boid) (float64, error) {
+// polarization is the length of the mean heading: 1 if all fly one way.
+func polarization(_ Params, boids []Boid) (float64, error) {
 	var sum linalg.DVec2
 	for _, b := range boids {
 		sum.Add(linalg.Convert2[float64](b.Velocity).Normalized())
@@ -52,8 +52,8 @@ func speed(_ Params, boids []Boid) (sum float64, _ error) {
 	return sum / float64(len(boids)), nil
 }
 
-// neighbours is the mean number of others within the distance of sight.
-func neighbours(p Params, boids []Boid) (float64, error) {
+// neighbors is the mean number of others within the distance of sight.
+func neighbors(p Params, boids []Boid) (float64, error) {
 	points := make([]linalg.Vec2, len(boids))
 	for i, b := range boids {
 		points[i] = b.Position

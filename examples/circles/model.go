@@ -52,7 +52,7 @@ func Model() cli.Model[Params] {
 		Write: func(run *cli.Run[Params], out io.Writer) error { return write(out, run.World) },
 		Metrics: cli.Metrics[Params]{
 			"candidates": mean(func(t Tally) uint32 { return t.Candidates }),
-			"neighbours": mean(func(t Tally) uint32 { return t.Neighbours }),
+			"neighbors":  mean(func(t Tally) uint32 { return t.Neighbors }),
 		},
 	}
 }

@@ -22,7 +22,7 @@ type Tally struct {
 	// Candidates counts the agents that it examined. That depends on the search,
 	// and so on the backend.
 	Candidates uint32
-	Neighbours uint32
+	Neighbors  uint32
 }
 
 // Systems returns one step. The index is built before any agent moves, so it is

@@ -22,16 +22,16 @@ func newWorld(t testing.TB, positions []Position) (w *ecs.World, step func()) {
 }
 
 // allPairs is the model as it is published, for one agent.
-func allPairs(at Position, all []Position) (moved linalg.DVec3, neighbours uint32) {
+func allPairs(at Position, all []Position) (moved linalg.DVec3, neighbors uint32) {
 	var sum linalg.DVec3
 	for _, other := range all {
 		offset := linalg.Convert3[float64](other.Minus(at.Vec3))
 		if d := offset.Length(); d > 0 && d < 2 {
 			sum.AddScaled(offset, 0.05*math.Sin(-2*3.141*d/2)/d)
-			neighbours++
+			neighbors++
 		}
 	}
-	return linalg.Convert3[float64](at.Vec3).Plus(sum.Over(float64(max(neighbours, 1)))), neighbours
+	return linalg.Convert3[float64](at.Vec3).Plus(sum.Over(float64(max(neighbors, 1)))), neighbors
 }
 
 func TestEachStepEqualsAllPairs(t *testing.T) {
@@ -45,9 +45,9 @@ func TestEachStepEqualsAllPairs(t *testing.T) {
 		for e := range w.Entities() {
 			got, _ := ecs.Get[Position](w, e)
 			tally, _ := ecs.Get[Tally](w, e)
-			want, neighbours := allPairs(positions[len(next)], positions)
-			if linalg.Convert3[float64](got.Vec3).Distance(want) > 1e-6 || tally.Neighbours != neighbours || tally.Candidates <= neighbours {
-				t.Fatalf("tick %d: agent %d is at %v with %+v, not at %v with %d", tick, len(next), got, tally, want, neighbours)
+			want, neighbors := allPairs(positions[len(next)], positions)
+			if linalg.Convert3[float64](got.Vec3).Distance(want) > 1e-6 || tally.Neighbors != neighbors || tally.Candidates <= neighbors {
+				t.Fatalf("tick %d: agent %d is at %v with %+v, not at %v with %d", tick, len(next), got, tally, want, neighbors)
 			}
 			next = append(next, got)
 		}
