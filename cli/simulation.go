@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"time"
 
 	"github.com/atoll/atoll"
@@ -38,16 +39,22 @@ func (s *Simulation) Model() string { return s.definition.model }
 // Ticks returns how many ticks the run is to have, from its start.
 func (s *Simulation) Ticks() uint64 { return s.ticks }
 
-// Metrics computes the model's figures, between two ticks.
+// Metrics computes the model's figures, between two ticks. The map has every
+// name, also with an error, which is that of the first to fail: those are NaN.
 func (s *Simulation) Metrics(ctx context.Context) (map[string]float64, error) {
 	figures := map[string]float64{}
-	err := s.Engine.View(ctx, func(*ecs.World) (err error) {
+	for _, name := range s.definition.metrics {
+		figures[name] = math.NaN()
+	}
+	err := s.Engine.View(ctx, func(*ecs.World) (first error) {
 		for _, name := range s.definition.metrics {
-			if figures[name], err = s.model.metric(name); err != nil {
-				return fmt.Errorf("metric %s: %w", name, err)
+			if figure, err := s.model.metric(name); err == nil {
+				figures[name] = figure
+			} else if first == nil {
+				first = fmt.Errorf("metric %s: %w", name, err)
 			}
 		}
-		return nil
+		return first
 	})
 	return figures, err
 }

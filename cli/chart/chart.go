@@ -92,8 +92,12 @@ func (panel Panel) plot(ink int, across *span) *plot.Plot {
 				p.Add(&plotter.Scatter{XYs: points, GlyphStyle: draw.GlyphStyle{Color: style.Color, Radius: 2, Shape: draw.CircleGlyph{}}})
 			}
 			for _, point := range points {
-				across.include(point.X)
 				up.include(point.Y)
+			}
+		}
+		for _, point := range line.Points {
+			if (Point{X: point.X}).drawable() { // A gap at either end must show.
+				across.include(point.X)
 			}
 		}
 		if line.Name != "" {

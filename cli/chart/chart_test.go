@@ -109,6 +109,14 @@ func TestALineRisesAndBreaksAtAGap(t *testing.T) {
 	}
 }
 
+func TestTheAxisSpansTheGaps(t *testing.T) {
+	var across span
+	Panel{Lines: []Line{{Points: []Point{{3, math.NaN()}, {math.NaN(), 1}, {8, math.Inf(1)}}}}}.plot(0, &across)
+	if across.low != 3 || across.high != 8 {
+		t.Errorf("the axis is from %v to %v, want 3 to 8", across.low, across.high)
+	}
+}
+
 func TestTheFlag(t *testing.T) {
 	type run = cli.Run[struct{}]
 	folder := t.TempDir()
@@ -125,6 +133,7 @@ func TestTheFlag(t *testing.T) {
 			return float64(r.World.Tick()), nil
 		},
 	}
+	broken := func(*run) (float64, error) { return 0, errors.New("broken") }
 	for _, c := range []struct {
 		metrics    cli.Metrics[struct{}]
 		path, want string
@@ -134,14 +143,16 @@ func TestTheFlag(t *testing.T) {
 		{metrics, "", "--plot needs the name of a file", 2},
 		{metrics, world, "would overwrite the world file", 2},
 		{metrics, path, "--plot has a gap at tick 0: metric tick: too early", 0},
+		{cli.Metrics[struct{}]{"a": broken, "b": broken}, path, "--plot has a gap at tick 0: metric a: broken", 1},
 	} {
 		model := cli.Model[struct{}]{Name: "clock", Setup: func(*run) error { return nil }, Metrics: c.metrics}
+		_ = os.Remove(path) // An earlier case may have written it.
 		var out strings.Builder
 		program := cli.Program{Name: "sim", Models: []cli.AnyModel{model}, Extensions: []cli.AnyExtension{Flag()}}
 		status := program.Execute(t.Context(), []string{"run", world, "--plot=" + c.path}, &out, &out)
 		file, _ := os.ReadFile(path)
 		config, _ := png.DecodeConfig(bytes.NewReader(file))
-		if status != c.status || !strings.Contains(out.String(), c.want) || (config.Height == 680) != (status == 0) {
+		if status != c.status || !strings.Contains(out.String(), c.want) || (config.Height == 680) != (status != 2) {
 			t.Errorf("status %d, %q and a height of %d; want %d and %q", status, &out, config.Height, c.status, c.want)
 		}
 	}

@@ -24,21 +24,18 @@ func start(ctx context.Context, given flags, sim *cli.Simulation) error {
 	if err := pngflag.Check("--plot", *given.Plot); err != nil {
 		return err
 	}
-	// A metric that fails in passing costs the plot a sample, and not the run its results.
+	// A metric that fails in passing costs its line a sample, and not the run its results.
 	whole, told := context.WithoutCancel(ctx), false
 	h := newHistory(sim.Engine.World().Tick(), time.Now, func() map[string]float64 {
 		figures, err := sim.Metrics(whole)
-		if err == nil {
-			return figures
-		}
-		if !told {
+		if err != nil && !told {
 			told = true
 			sim.Notify("--plot has a gap at tick %d: %v", sim.Engine.World().Tick(), err)
 		}
-		return nil
+		return figures
 	})
 	switch first := h.samples[0].figures; {
-	case first != nil && len(first) == 0:
+	case len(first) == 0:
 		return cli.BadInput(fmt.Errorf("--plot: the model %s has no metrics", sim.Model()))
 	case len(first) > maxPanels:
 		return cli.BadInput(fmt.Errorf("--plot: the model %s has %d metrics, and a plot holds %d", sim.Model(), len(first), maxPanels))

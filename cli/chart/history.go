@@ -2,7 +2,6 @@ package chart
 
 import (
 	"maps"
-	"math"
 	"slices"
 	"time"
 )
@@ -16,7 +15,7 @@ const (
 
 // A history samples a run of any length, in bounded memory and a bounded share of its time.
 type history struct {
-	measure func() map[string]float64 // nil if it fails
+	measure func() map[string]float64 // the same names each time
 	now     func() time.Time
 
 	samples []sample
@@ -73,19 +72,11 @@ func (h *history) finish() []Panel {
 	if h.sinceLast() > 0 {
 		h.take()
 	}
-	names := map[string]float64{}
-	for _, s := range h.samples {
-		maps.Copy(names, s.figures)
-	}
 	var panels []Panel
-	for _, name := range slices.Sorted(maps.Keys(names)) {
+	for _, name := range slices.Sorted(maps.Keys(h.samples[0].figures)) {
 		var line Line
 		for _, s := range h.samples {
-			value, ok := s.figures[name]
-			if !ok {
-				value = math.NaN()
-			}
-			line.Points = append(line.Points, Point{float64(s.tick), value})
+			line.Points = append(line.Points, Point{float64(s.tick), s.figures[name]})
 		}
 		panels = append(panels, Panel{Name: name, Lines: []Line{line}})
 	}
