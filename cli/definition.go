@@ -73,6 +73,9 @@ func (p Program) define(from settings.Sources, backend string) (*definition, err
 	for i, model := range p.Models {
 		names[i] = model.name()
 	}
+	if slices.ContainsFunc(from.Environment, choosesBackend) {
+		return nil, badInput("ATOLL_BACKEND: no variable chooses the backend; unset it, and give --backend")
+	}
 	given, err := settings.Read(from)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && slices.Contains(names, from.Path):
@@ -92,6 +95,11 @@ func (p Program) define(from settings.Sources, backend string) (*definition, err
 	}
 	d.config.Notes = d.notes()
 	return d, nil
+}
+
+func choosesBackend(variable string) bool {
+	name, value, _ := strings.Cut(variable, "=")
+	return strings.EqualFold(name, "ATOLL_BACKEND") && value != ""
 }
 
 // define fills a struct that is, or embeds, the world file at common.

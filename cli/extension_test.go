@@ -59,6 +59,22 @@ func TestAnExtensionAddsAFlagAndAFile(t *testing.T) {
 	}
 }
 
+func TestARefusedFlagLeavesARecordingAsItWas(t *testing.T) {
+	program := cli.Program{Models: []cli.AnyModel{balloons}, Extensions: []cli.AnyExtension{trace}}
+	path := filepath.Join(t.TempDir(), "run.log")
+	record := func(want int, flag string) []byte {
+		status := program.Execute(t.Context(), []string{"run", "testdata/balloons.toml", "--record", path, flag}, io.Discard, io.Discard)
+		log, err := os.ReadFile(path)
+		if status != want || err != nil {
+			t.Fatalf("%s: status %d and %v, want %d", flag, status, err, want)
+		}
+		return log
+	}
+	if before, after := record(0, "--json"), record(2, "--trace=testdata"); !slices.Equal(before, after) {
+		t.Errorf("the recording had %d bytes, and has %d", len(before), len(after))
+	}
+}
+
 func TestTheOrderOfHooks(t *testing.T) {
 	for ending, want := range map[string][]string{
 		"done":      {"tick", "tick", "end", "second cleanup", "first cleanup", "status 0"},

@@ -65,6 +65,8 @@ func (g grid) find(d *definition, name string) (string, error) {
 		return "", errors.New("a sweep has one model, whose metrics are its columns")
 	case slices.Contains(g.keys(), key):
 		return "", errors.New("is given twice; put all its values in one list")
+	case slices.Contains(g.keys(), settings.Rival(key)):
+		return "", fmt.Errorf("says the same thing as %s, which is varied too; keep one", settings.Rival(key))
 	}
 	return key, nil
 }

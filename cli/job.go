@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -38,7 +39,16 @@ func (p Program) Run(ctx context.Context, job Job) (Summary, error) { return p.r
 
 func (p Program) setUp(ctx context.Context, job Job, adjust func(*actors.Config), use func(*Simulation) error) (err error) {
 	defer recoverInto(&err)
-	d, err := p.define(settings.Sources{Overrides: job.Settings}, job.Backend)
+	var from settings.Sources
+	for _, setting := range job.Settings {
+		key, value, ok := strings.Cut(setting, "=")
+		if !ok || key == "" {
+			return badInput("%s: must have the form key=value", setting)
+		}
+		// With no name, an error blames the key alone: a job does not say who set it.
+		from.Flags = append(from.Flags, settings.Flag{Key: strings.TrimSpace(key), Value: value})
+	}
+	d, err := p.define(from, job.Backend)
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -21,7 +22,7 @@ type output struct {
 // A takenFile is one that a command reads or writes already.
 type takenFile struct {
 	by, path string
-	// successor is the flag that may replace it, as it writes the same format.
+	// successor is the flag that may replace it, if it writes the same format.
 	successor string
 }
 
@@ -31,6 +32,9 @@ func claim(flag, path string, taken []takenFile, stdout io.Writer) (*output, err
 		if flag != other.successor && samePath(path, other.path) {
 			return nil, badInput("%s %s: this would overwrite %s", flag, path, other.by)
 		}
+	}
+	if err := checkKind(flag, path); err != nil {
+		return nil, err
 	}
 	out, err := newOutput(path, stdout)
 	if err != nil {
@@ -81,18 +85,28 @@ func newOutput(path string, stdout io.Writer) (*output, error) {
 	return &output{path, atomicfile.Write}, errors.Join(probe.Close(), os.Remove(probe.Name()))
 }
 
+// write names the output in an error once, and never its temporary file.
 func (o *output) write(write func(io.Writer) error) error {
+	var failure error
 	err := o.deliver(o.path, func(w io.Writer) error {
-		buffered := bufio.NewWriterSize(w, 64<<10)
-		if err := write(buffered); err != nil {
-			return err
+		buffered := bufio.NewWriterSize(nameless{w}, 64<<10)
+		if failure = write(buffered); failure == nil {
+			failure = buffered.Flush()
 		}
-		return buffered.Flush()
+		return failure
 	})
 	if err != nil {
-		return fmt.Errorf("write %s: %w", o.path, err)
+		return fmt.Errorf("write %s: %w", o.path, cmp.Or(failure, withoutPath(err)))
 	}
 	return nil
+}
+
+// A nameless writer leaves the name of its file out of its errors.
+type nameless struct{ file io.Writer }
+
+func (w nameless) Write(data []byte) (int, error) {
+	n, err := w.file.Write(data)
+	return n, withoutPath(err)
 }
 
 // writeInPlace serves pipes and devices, which must not be replaced.

@@ -58,18 +58,11 @@ func (c *runCommand) Run(ctx context.Context, in invocation) error {
 			return err
 		}
 		s.ticks = c.ticksToRun(s)
-		if c.Save != "" && s.ticks > 0 { // A type that cannot be saved must not cost the whole run.
-			if err := s.Engine.Save(whole, io.Discard); err != nil {
-				return fmt.Errorf("--save: %w", err)
-			}
+		if err := c.rehearse(whole, s); err != nil {
+			return err
 		}
 		if err := s.spread(whole, c.join); err != nil {
 			return err
-		}
-		if c.Record != "" {
-			if err := s.record(whole, string(c.Record)); err != nil {
-				return err
-			}
 		}
 		return c.play(ctx, s)
 	})
@@ -95,9 +88,30 @@ func (c *runCommand) addOutputs(s *Simulation) error {
 	if c.Out == "" {
 		return nil
 	}
-	return s.Output("--out", string(c.Out), func(ctx context.Context, out io.Writer) error {
-		return s.Engine.View(ctx, func(*ecs.World) error { return s.model.write(out) })
-	})
+	return s.Output("--out", string(c.Out), s.writeOut)
+}
+
+func (s *Simulation) writeOut(ctx context.Context, out io.Writer) error {
+	return s.Engine.View(ctx, func(*ecs.World) error { return s.model.write(out) })
+}
+
+// rehearse finds an output that would cost the whole run, or the file it replaces.
+func (c *runCommand) rehearse(ctx context.Context, s *Simulation) error {
+	if c.Out != "" && samePath(string(c.Out), string(c.Flags.Input)) {
+		if err := s.checkReadsBack(ctx); err != nil {
+			return badInput("--out %s: this would overwrite the file of --input with one that the model %s cannot read (%w); name another file", c.Out, s.Model(), err)
+		}
+	}
+	flag := "--save"
+	if c.Record != "" {
+		flag = "--record"
+	} else if c.Save == "" || s.ticks == 0 {
+		return nil
+	}
+	if err := s.Engine.Save(ctx, io.Discard); err != nil {
+		return fmt.Errorf("%s: %w", flag, err)
+	}
+	return nil
 }
 
 // play takes a world that is built to its results.
@@ -111,6 +125,11 @@ func (c *runCommand) play(ctx context.Context, s *Simulation) error {
 		}
 	}
 	whole := context.WithoutCancel(ctx)
+	if c.Record != "" { // It empties its file, so it waits until no flag can be refused.
+		if err := s.record(whole, string(c.Record)); err != nil {
+			return err
+		}
+	}
 	if len(s.afterTick) > 0 { // An extension looks at each tick.
 		s.afterTick = slices.Insert(s.afterTick, 0, s.gather)
 	}

@@ -158,17 +158,21 @@ func sweepFailure(axes grid, outcomes []outcome) error {
 func writeSweep(w io.Writer, axes grid, metrics []string, outcomes []outcome) error {
 	t := table{csv.NewWriter(w)}
 	write := func(cells ...[]string) { t.row(slices.Concat(cells...)) }
-	write(axes.keys(), []string{"ticks", "entities", "checksum"}, metrics, []string{"error"})
+	results, first := append([]string{"ticks", "entities", "checksum"}, metrics...), 0
+	if slices.Contains(axes.keys(), "ticks") { // It has a column already.
+		first = 1
+	}
+	write(axes.keys(), results[first:], []string{"error"})
 	for i, o := range outcomes {
 		if o.err != nil {
-			write(axes.point(i), make([]string, 3+len(metrics)), []string{strings.ReplaceAll(o.err.Error(), "\n", "; ")})
+			write(axes.point(i), make([]string, len(results)-first), []string{strings.ReplaceAll(o.err.Error(), "\n", "; ")})
 			continue
 		}
 		cells := []string{strconv.FormatUint(o.summary.Ticks, 10), strconv.Itoa(o.summary.Entities), o.summary.Checksum}
 		for _, name := range metrics {
 			cells = append(cells, metric(o.summary.Metrics[name]).String())
 		}
-		write(axes.point(i), cells, []string{""})
+		write(axes.point(i), cells[first:], []string{""})
 	}
 	return t.end()
 }

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/atoll/atoll/ecs"
 )
@@ -17,13 +18,21 @@ const maxColumns = 1 << 14
 // A table writes CSV in which a spreadsheet takes no text for a formula.
 type table struct{ *csv.Writer }
 
-var formula = regexp.MustCompile(`^(\s*[-+=@]|[\t\r])`)
+var (
+	formula = regexp.MustCompile(`^(\s*[-+=@]|[\t\r])`)
+	// A spreadsheet that splits at semicolons or tabs starts a cell within ours,
+	// and takes no notice of our quotes, which are then in the middle of one.
+	innerFormula = regexp.MustCompile(`([;\t\r\n][\s"]*)([-+=@])`)
+)
 
 // row changes the cells. The table remembers its first error.
 func (t table) row(cells []string) {
 	for i, cell := range cells {
+		if strings.ContainsAny(cell, ";\t\r\n") {
+			cells[i] = innerFormula.ReplaceAllString(cell, "$1'$2")
+		}
 		if formula.MatchString(cell) && !decimal.MatchString(cell) {
-			cells[i] = "'" + cell
+			cells[i] = "'" + cells[i]
 		}
 	}
 	_ = t.Write(cells)
