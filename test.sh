@@ -34,6 +34,8 @@ skip() {
 
 # Allocation counts hold only here, as the race detector allocates.
 pass_plain() {
+	# Or the test of the API would compile every package at the same time as go test.
+	[[ -n ${PACKAGES:-} ]] || go build ./...
 	go_test "${all[@]}"
 	[[ -n ${PACKAGES:-} ]] || go test -C benchmarks -vet=off ./...
 }
