@@ -64,6 +64,9 @@ func (s *Source[T]) connect() error {
 		s.link = s.out.receivers[0].link
 		return nil
 	}
+	if config := &s.out.stage.config; config.Capacity == 0 {
+		config.Capacity = s.out.leastCapacity()
+	}
 	relay := &host[message[T]]{stage: s.out.stage, handle: s.out.push, finish: s.out.close}
 	return listen(relay, s.out.stage.name, []feed[T]{{s.out.stage, func(r receiver[T]) { s.link = r.link }}})
 }

@@ -172,3 +172,24 @@ func TestWriterSink(t *testing.T) {
 		equal(t, f.deadMessages(), []any{1})
 	})
 }
+
+func TestInletWithTwoReadersHasTheRoomOfTheSmaller(t *testing.T) {
+	for own, want := range map[int]int{0: 8 + 8, 3: 3 + 8} {
+		inBubble(t, stages{"source": {Capacity: own}, "slow": {Capacity: 8}}, func(t *testing.T, f *fixture) {
+			in, out := pipeline.NewInlet[int](f.Pipeline, "source"), make(chan int)
+			pipeline.ToChannel(in, "slow", out)
+			pipeline.To(in, "quick", func(context.Context, int) error { return nil })
+			check(t, f.Start())
+			taken := 0
+			for ; in.TrySend(taken) == nil; taken++ {
+				synctest.Wait()
+			}
+			in.Close()
+			for n := range taken {
+				equal(t, <-out, n)
+			}
+			<-f.Done()
+			equal(t, taken, want)
+		})
+	}
+}

@@ -60,6 +60,16 @@ func (o *outlet[T]) wires() wires[T] {
 	return wires[T]{feeds: []feed[T]{{o.stage, func(r receiver[T]) { o.receivers = append(o.receivers, r) }}}}
 }
 
+// leastCapacity is that of the smallest link to a reader, or zero if there is none.
+func (o *outlet[T]) leastCapacity() (least int) {
+	for _, r := range o.receivers {
+		if r.link != nil && (least == 0 || r.link.Stats().Capacity < least) {
+			least = r.link.Stats().Capacity
+		}
+	}
+	return least
+}
+
 func (o *outlet[T]) push(messages []message[T]) {
 	o.stage.out.Add(uint64(len(messages)))
 	if copies := len(o.receivers); copies > 1 {
