@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/diagnostics"
@@ -18,6 +19,9 @@ import (
 
 // marker precedes an engine's name in a path, so the prefix does not matter.
 const marker = "-"
+
+// refreshInterval is how long a group may keep an engine that has gone.
+const refreshInterval = time.Second
 
 // A Group inspects engines that come and go, such as the rooms of a server. It is
 // an [http.Handler], to be mounted at a path that ends in a slash. That lists the
@@ -28,13 +32,15 @@ type Group struct {
 
 	mu      sync.Mutex
 	viewed  map[string]*Inspector // nil once closed
+	due     *time.Timer           // refreshes while any is viewed; nil until one has been
 	closing sync.WaitGroup
 }
 
 // NewGroup returns a group of the engines that a function lists by name, as a
-// replica.Handler's Engines does. Each request calls it. The config is that of
-// every engine's inspector, but Title heads the list, and Metrics, Clock and
-// Labels must be unset.
+// replica.Handler's Engines does. Each request calls it, and so does a timer,
+// each second, while the group holds an engine. The config is that of every
+// engine's inspector, but Title heads the list, and Metrics, Clock and Labels
+// must be unset.
 func NewGroup(engines func() map[string]*atoll.Engine, config Config) (*Group, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
@@ -80,14 +86,24 @@ func (g *Group) route(w http.ResponseWriter, r *http.Request) error {
 
 // refresh lists the engines, and closes the inspectors of those that have gone.
 func (g *Group) refresh() (map[string]*atoll.Engine, error) {
-	engines := g.engines()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.viewed == nil {
 		return nil, errClosed
 	}
+	engines := g.engines()
 	g.keepOnly(engines)
+	g.planRefresh()
 	return engines, nil
+}
+
+func (g *Group) planRefresh() {
+	if g.due != nil {
+		g.due.Stop()
+	}
+	if len(g.viewed) > 0 {
+		g.due = time.AfterFunc(refreshInterval, func() { _, _ = g.refresh() }) // It fails only once closed.
+	}
 }
 
 func (g *Group) keepOnly(engines map[string]*atoll.Engine) {
@@ -115,6 +131,7 @@ func (g *Group) inspector(name string, engine *atoll.Engine) (*Inspector, error)
 			return nil, err
 		}
 		g.viewed[name] = in
+		g.planRefresh()
 	}
 	return g.viewed[name], nil
 }
@@ -147,6 +164,7 @@ func (g *Group) Close(ctx context.Context) error {
 	g.mu.Lock()
 	g.keepOnly(nil)
 	g.viewed = nil
+	g.planRefresh()
 	g.mu.Unlock()
 	return await(ctx, &g.closing)
 }
