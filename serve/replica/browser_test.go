@@ -46,7 +46,9 @@ func TestBrowserClient(t *testing.T) {
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<!doctype html><title>room</title>") })
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
-	page := browsertest.Start(t).Open(server.URL)
+	browser := browsertest.Start(t)
+	t.Run("pages", func(t *testing.T) { testPages(t, browser) })
+	page := browser.Open(server.URL)
 	want := func(expression, want string) {
 		t.Helper()
 		if got := browsertest.Eval[string](page, "(async () => String("+expression+"))().catch(e => e.code + ': ' + e.message)"); got != want {

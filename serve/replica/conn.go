@@ -34,6 +34,7 @@ const (
 type conn struct {
 	handler *Handler
 	id      string
+	serial  uint64 // counts the handler's handshakes
 	link    uint64 // names the connection in the world; random, as servers change
 	key     sessionKey
 	hangUp  *time.Timer

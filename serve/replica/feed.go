@@ -26,12 +26,26 @@ type feedOf[E any] struct {
 func addFeed[E any](m *model, w *ecs.World, place int) error {
 	err := ecs.DeclareEvent[E](w)
 	if err == nil && len(m.feeds) == 0 {
-		err = w.Add(ecs.Serial("replica events", m.drainEvents, ecs.Before(inputSystem)))
+		err = m.addDrain(w)
 	}
 	if err == nil {
 		m.feeds = append(m.feeds, &feedOf[E]{place: place})
 	}
 	return err
+}
+
+// addDrain puts drainEvents before all systems so far. That keeps it first, also
+// if a later one is moved up.
+func (m *model) addDrain(w *ecs.World) error {
+	plan, err := w.Plan()
+	if err != nil {
+		return failure(CodeModel, "ShareEvent cannot order the systems added so far; call it before them, or after those that they count on").CausedBy(err)
+	}
+	var all []string
+	for _, stage := range plan {
+		all = append(all, stage.Systems...)
+	}
+	return w.Add(ecs.Serial("replica events", m.drainEvents, ecs.Before(all...)))
 }
 
 func (f *feedOf[E]) appendNew(b []byte, w *ecs.World) (_ []byte, err error) {

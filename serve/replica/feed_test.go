@@ -4,6 +4,7 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/atoll/atoll"
@@ -96,4 +97,36 @@ func TestEventsAreDrainedWithoutAHandler(t *testing.T) {
 	if log := ecs.Peek[Heard](engine.World()); !slices.Equal(log, []Heard{{3}}) {
 		t.Errorf("the log holds %v", log)
 	}
+}
+
+func TestEventsAreDrainedBeforeEverySystem(t *testing.T) {
+	type emitting struct{ Heard ecs.Emitter[Heard] }
+	emit := func(t *ecs.Tick, q *emitting) { q.Heard.Push(Heard{uint32(t.Number)}) }
+	for _, order := range []string{"share emit read", "emit read share", "emit share read", "emit input read share", "read share early", "read input early share"} {
+		engine, err := atoll.New(engineConfig())
+		check(t, err)
+		var seen []Heard
+		steps := map[string]func() error{
+			"share": func() error { return ShareEvent[Heard](engine) },
+			"input": func() error { return Presence[Status](engine) },
+			"emit":  func() error { return engine.Add(ecs.Once("emit", emit)) },
+			"early": func() error { return engine.Add(ecs.Once("emit", emit, ecs.Before("read"))) },
+			"read": func() error {
+				return engine.Add(ecs.Serial("read", func(_ *ecs.Tick, w *ecs.World) { seen = append(seen, ecs.Peek[Heard](w)...) }))
+			},
+		}
+		for step := range strings.FieldsSeq(order) {
+			check(t, steps[step]())
+		}
+		check(t, errors.Join(engine.Step(t.Context()), engine.Step(t.Context()), engine.Close(t.Context())))
+		if !slices.Equal(seen, []Heard{{1}, {2}}) {
+			t.Errorf("%s: saw %v", order, seen)
+		}
+	}
+
+	engine := newEngine(t, engineConfig())
+	check(t, engine.Add(ecs.Once("emit", emit, ecs.After("later"))))
+	wantCode(t, ShareEvent[Heard](engine), CodeModel)
+	check(t, engine.Add(ecs.Once("later", emit)))
+	check(t, ShareEvent[Heard](engine))
 }

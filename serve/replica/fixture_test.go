@@ -126,6 +126,23 @@ func byQuery(r *http.Request, _ string) (string, error) {
 
 func newSite(t testing.TB, config Config, source Source) *site {
 	t.Helper()
+	return newSiteOn(t, config, source, bare)
+}
+
+func bare(l net.Listener) net.Listener    { return l }
+func wrapped(l net.Listener) net.Listener { return wrapping{l} }
+
+// A wrapping listener hides that its connections are TCP, as TLS does. They then
+// take the path of systems other than Unix.
+type wrapping struct{ net.Listener }
+
+func (w wrapping) Accept() (net.Conn, error) {
+	conn, err := w.Listener.Accept()
+	return struct{ net.Conn }{conn}, err
+}
+
+func newSiteOn(t testing.TB, config Config, source Source, wrap func(net.Listener) net.Listener) *site {
+	t.Helper()
 	if source == nil {
 		source = Local(engineConfig(), setup)
 	}
@@ -136,7 +153,9 @@ func newSite(t testing.TB, config Config, source Source) *site {
 	var err error
 	s.handler, err = NewHandler(config, s)
 	check(t, err)
-	server := httptest.NewServer(s.handler)
+	server := httptest.NewUnstartedServer(s.handler)
+	server.Listener = wrap(server.Listener)
+	server.Start()
 	s.url = server.URL + "/rooms/"
 	t.Cleanup(func() {
 		if err := s.handler.Close(ctx); err != nil && !errors.Is(err, atoll.CodeInputsLost) {

@@ -46,7 +46,7 @@ type Handler struct {
 	connections int
 	closeErr    error
 
-	resyncs, timeouts atomic.Uint64
+	handshakes, resyncs, timeouts atomic.Uint64
 }
 
 // NewHandler returns a handler whose rooms come from source. The caller must
@@ -108,7 +108,7 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent) // A page asks so whether it is refused.
 		return
 	}
-	c := &conn{handler: h, id: id}
+	c := &conn{handler: h, id: id, serial: h.handshakes.Add(1)}
 	ws, err = websocket.Accept(hijacker{w, &c.socket}, r, &websocket.AcceptOptions{
 		Subprotocols:       []string{wire.Subprotocol},
 		InsecureSkipVerify: true, // The origin has passed above.

@@ -8,9 +8,6 @@ import (
 	"github.com/atoll/atoll/ecs"
 )
 
-// inputSystem applies joins, inputs and leaves.
-const inputSystem = "replica inputs"
-
 // A model is what a setup function has said about its room. It is no part of
 // the world's state, and belongs to whoever has the engine's turn. Once a
 // handler serves it, catalog and inputs no longer change, and any goroutine
@@ -62,7 +59,7 @@ func newModel(w *ecs.World) (m *model, err error) {
 	if err := m.watchRestores(w); err != nil {
 		return nil, err
 	}
-	if err := w.Add(ecs.OnInput(inputSystem, m.obey), ecs.Serial("replica members", m.tick)); err != nil {
+	if err := w.Add(ecs.OnInput("replica inputs", m.obey), ecs.Serial("replica members", m.tick)); err != nil {
 		return nil, err
 	}
 	return m, share[Member](m, w, nil)

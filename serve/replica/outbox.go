@@ -10,6 +10,8 @@ import (
 // one goroutine can write to a whole room. What the kernel does not take
 // at once is queued, and has a goroutine until it is gone. Whoever writes keeps
 // the queue short by looking at backlog.
+//
+// Without raw, everything is queued, so that goroutine stays until Close.
 type outbox struct {
 	net.Conn
 	// raw is nil unless Conn is bare TCP: anything around that, such as TLS, must
@@ -21,10 +23,12 @@ type outbox struct {
 	rest     []byte
 	queued   []byte
 	draining bool
+	closed   bool
+	changed  sync.Cond // wakes a goroutine that has stayed
 }
 
 func (o *outbox) open(conn net.Conn) {
-	o.Conn = conn
+	o.Conn, o.changed.L = conn, &o.mu
 	if tcp, ok := conn.(*net.TCPConn); ok && hasDescriptors {
 		o.raw, _ = tcp.SyscallConn() // It is nil after an error.
 	}
@@ -51,12 +55,26 @@ func (o *outbox) put(data []byte) {
 		go o.drain()
 	}
 	o.queued, o.rest = append(o.queued, o.rest...), nil
+	if o.raw == nil {
+		o.changed.Signal()
+	}
+}
+
+func (o *outbox) Close() error {
+	o.mu.Lock()
+	o.closed = true
+	o.mu.Unlock()
+	o.changed.Signal()
+	return o.Conn.Close()
 }
 
 func (o *outbox) drain() {
 	var data []byte
 	for {
 		o.mu.Lock()
+		for o.raw == nil && len(o.queued) == 0 && !o.closed {
+			o.changed.Wait()
+		}
 		data, o.queued = o.queued, trimmed(data)[:0]
 		o.draining = len(data) > 0
 		o.mu.Unlock()

@@ -81,7 +81,7 @@ export interface RoomOf<Shared, Inputs> extends EventTarget {
   send<I extends keyof Inputs>(input: I, value: Sparse<Inputs[I]>): void;
   /** Like send; resolves to the tick in which the input applied. */
   submit<I extends keyof Inputs>(input: I, value: Sparse<Inputs[I]>): Promise<number>;
-  /** Leaves once all inputs are acknowledged, or as soon as there is no connection. */
+  /** Leaves once all inputs are acknowledged, or as soon as there is no connection or the page goes. */
   close(): Promise<void>;
 
   addEventListener(type: RoomEvent, listener: EventListenerOrEventListenerObject | null, options?: boolean | AddEventListenerOptions): void;

@@ -7,6 +7,7 @@ const WELCOME = 1, FULL = 2, DELTA = 3, GOODBYE = 4;
 const KINDS = ["component", "resource", "event"];
 const RETRY = 1, MOVE = 2, STOP = 3;
 const INPUT_WINDOW = 128, MAX_PENDING = 4096, MAX_MOVES = 4, MAX_SAMPLES = 256, MAX_EVENTS = 4096;
+const MAX_STORED = 8, MAX_TAKEN = 256, HANDOVER_MS = 1000, HANDOVER_POLL_MS = 20;
 const CONFIRM_FRAMES = 16, CONFIRM_MS = 250, FIRST_BACKOFF_MS = 50, LAST_BACKOFF_MS = 1000;
 // The share of a frame's lateness that the estimate of the server's clock takes on.
 const DRIFT = 0.05;
@@ -303,25 +304,58 @@ async function askWhy(url, timeoutMs) {
   }
 }
 
-// A page that goes leaves its session in the tab's storage, and the next takes it
-// out again. So a copy of a tab, which has a copy of the storage, is a new member.
-function swapStored(url, session) {
+// A page that goes leaves its sessions in the tab's storage, and the next takes
+// them out again. A copy of the tab has a copy of that storage, so each has a
+// ticket, and the storage that tabs share lists the tickets that have been taken.
+
+// changeList returns whether the list could be written.
+function changeList(storage, name, most, change) {
   try {
-    const key = `${SUBPROTOCOL} ${url}`, stored = sessionStorage.getItem(key);
-    if (session) sessionStorage.setItem(key, JSON.stringify(session));
-    else sessionStorage.removeItem(key);
-    return JSON.parse(stored);
+    const key = `${SUBPROTOCOL} ${name}`, list = change(JSON.parse(globalThis[storage].getItem(key)) ?? []);
+    globalThis[storage].setItem(key, JSON.stringify(list.slice(-most)));
+    return true;
   } catch {
-    return null; // There is no storage, as in a worker, or it is full.
+    return false; // There is no storage, as in a worker, or it is full.
   }
 }
+
+const changeStored = (url, change) => changeList("sessionStorage", url.origin + url.pathname, MAX_STORED, change);
+
+// putStored replaces the session that has a ticket, and returns the new ticket.
+function putStored(url, replaced, session) {
+  const ticket = crypto.getRandomValues(new Uint32Array(2)).join();
+  const added = session ? [{ ...session, ticket }] : [];
+  return changeStored(url, list => [...list.filter(s => s.ticket !== replaced), ...added]) ? ticket : undefined;
+}
+
+// A query may choose the room, or only hold a pass that changes. So a session
+// from another query is worth a try, if none is from the same.
+function takeStored(url, ticket, since = 0) {
+  let found;
+  changeStored(url, list => {
+    const recent = list.filter(s => s.at >= since);
+    found = list.find(s => s.ticket === ticket) ?? recent.findLast(s => s.query === url.search) ?? recent.at(-1);
+    return list.filter(s => s !== found);
+  });
+  if (found) {
+    changeList("localStorage", "taken", MAX_TAKEN, taken => {
+      if (!taken.includes(found.ticket)) return [...taken, found.ticket];
+      found = undefined;
+      return taken;
+    });
+  }
+  return found;
+}
+
+const newToken = () => crypto.getRandomValues(new Uint8Array(16));
+const sleep = ms => new Promise(resolve => setTimeout(resolve, ms));
 
 class Room extends EventTarget {
   self;
   error;
   #urls;
   #options;
-  #token = crypto.getRandomValues(new Uint8Array(16));
+  #token = newToken();
   #session;
   #copy;
   #inputs;
@@ -331,14 +365,24 @@ class Room extends EventTarget {
   #applied = 0;
   #line; // the current connection
   #leaving = false;
-  #unloading = false;
+  #joined = false;
+  #ticket; // of what this client has stored
+  #storedAt;
+  #recalled; // what it has taken from storage, until a frame bears that out
+  #hidden = false; // from pagehide to pageshow
+  #pause; // from pagehide until the session is back
+  #listening = new AbortController();
   #ended;
 
   constructor(url, options) {
     super();
     this.#options = { timeoutMs: 5000, resume: true, ...options };
     this.#urls = [url, ...(options.fallbacks ?? [])].map(socketURL);
-    if (this.#options.resume) this.#recall();
+    if (this.#options.resume) this.#adopt(takeStored(this.#urls[0]));
+    const { signal } = this.#listening;
+    globalThis.addEventListener?.("pagehide", () => this.#hide(), { signal });
+    globalThis.addEventListener?.("pageshow", () => this.#show(), { signal });
+    globalThis.document?.addEventListener("freeze", () => this.#hangUpIfHidden(), { signal });
     this.#ended = this.#run().catch(error => error).then(error => this.#end(error));
   }
 
@@ -356,7 +400,7 @@ class Room extends EventTarget {
   predict(component, input, step) {
     const value = this.get(component, this.self);
     if (value === undefined) return undefined;
-    const unapplied = this.#pending.slice(this.#applied - this.#acked).filter(({ name }) => name === input);
+    const unapplied = this.#pending.slice(this.#applied - this.#acked).filter(p => p.name === input && "value" in p);
     return unapplied.reduce((predicted, pending) => step(predicted, pending.value), structuredClone(value));
   }
 
@@ -365,7 +409,7 @@ class Room extends EventTarget {
 
   close() {
     this.#leaving = true;
-    this.#store();
+    if (this.#hidden) this.#store();
     if (this.connected) this.#flush();
     else this.#line?.finish({ text: "the client is closed" });
     return this.#ended;
@@ -383,41 +427,88 @@ class Room extends EventTarget {
     if (this.pending === MAX_PENDING) throw new ReplicaError("limit", `${MAX_PENDING} inputs are unacknowledged already`);
     // Prediction gets the value as the server will read it.
     this.#pending.push({ name, bytes, waiter, schema: type.schema, value: type.codec.read(new Reader(bytes)) });
-    this.#store();
+    if (this.#hidden) this.#store();
     this.#flush();
   }
 
-  #recall() {
-    globalThis.addEventListener?.("pagehide", this.#onPageHide);
-    const stored = swapStored(this.#urls[0]);
-    if (!stored) return;
-    [this.#token, this.#session, this.#acked] = [stored.token, stored.session, stored.acked];
-    this.#pending = stored.pending.map(input => ({ ...input, bytes: Uint8Array.from(input.bytes) }));
+  // The page's own listeners may yet send or close, so hanging up waits for them.
+  #hide() {
+    const pause = this.#pause ??= {};
+    pause.over ??= new Promise(resolve => { pause.end = resolve; });
+    this.#hidden = true;
+    this.#store();
+    this.#flush();
+    setTimeout(() => this.#hangUpIfHidden());
   }
 
-  #onPageHide = ({ persisted }) => {
-    this.#unloading = !persisted; // A page that the browser keeps may come back as it is.
-    this.#store();
-  };
+  #hangUpIfHidden() {
+    if (this.#hidden) this.#line?.finish({ hidden: true, text: "the page is hidden" });
+  }
 
-  // The page's own listeners may yet send or close, and then this runs again.
+  // The browser has kept the page. Meanwhile, another may have had the session.
+  async #show() {
+    if (!this.#hidden) return;
+    this.#hangUpIfHidden();
+    this.#hidden = false;
+    const pause = this.#pause;
+    if (pause.ending) return;
+    pause.ending = true;
+    if (this.#ticket && !this.#leaving) await this.#takeBack();
+    this.#pause = undefined;
+    pause.end();
+  }
+
+  // A page may be shown before the one that it replaces has stored the session.
+  async #takeBack() {
+    const take = () => !this.#hidden && takeStored(this.#urls[0], this.#ticket, this.#storedAt), before = this.pending;
+    let stored = take();
+    for (let waited = 0; !stored && (waited < HANDOVER_MS || this.#hidden); waited += HANDOVER_POLL_MS) {
+      await sleep(HANDOVER_POLL_MS);
+      stored = take();
+    }
+    if (stored?.ticket !== this.#ticket) {
+      const meanwhile = this.#pending.splice(before);
+      this.#adopt(stored);
+      this.#pending.push(...meanwhile);
+    }
+    this.#ticket = undefined;
+  }
+
   #store() {
-    if (!this.#unloading) return;
-    const pending = this.#pending.map(({ name, schema, bytes }) => ({ name, schema, bytes: [...bytes] }));
-    swapStored(this.#urls[0], !this.#leaving && { token: [...this.#token], session: this.#session, acked: this.#acked, pending });
+    if (!this.#options.resume || this.#pause?.ending) return;
+    const [url] = this.#urls, pending = this.#pending.map(({ name, schema, bytes }) => ({ name, schema, bytes: [...bytes] }));
+    const query = this.#recalled?.query ?? url.search, at = this.#storedAt = Date.now();
+    const session = { query, at, token: [...this.#token], session: this.#session, acked: this.#acked, pending };
+    this.#ticket = putStored(url, this.#ticket, !this.#leaving && session);
+  }
+
+  // adopt goes on with a stored session, or else as a new member.
+  #adopt(stored) {
+    this.#abandon(new ReplicaError("session_lost", "another page has had the session"));
+    const { token = newToken(), session, acked = 0, pending = [] } = stored ?? {};
+    [this.#recalled, this.#token, this.#session, this.#acked, this.#applied] = [stored, token, session, acked, acked];
+    this.#pending = pending.map(input => ({ ...input, bytes: Uint8Array.from(input.bytes) }));
   }
 
   async #run() {
     for (let attempt = 0, backoff = FIRST_BACKOFF_MS; ; attempt++) {
-      const { welcomed, advice, text } = await this.#follow(this.#urls[attempt % this.#urls.length]);
+      const { opened, welcomed, hidden, advice, text } = await this.#follow(this.#urls[attempt % this.#urls.length]);
       const roundOver = (attempt + 1) % this.#urls.length === 0;
-      if (advice === STOP && !this.#leaving) throw new ReplicaError("refused", text);
-      if (!this.#copy && roundOver) throw new ReplicaError("unavailable", text);
+      if (advice === STOP && opened && this.#recalled) {
+        this.#adopt(undefined); // The stored session is of no use.
+      } else if (advice === STOP && !this.#leaving) {
+        if (!this.#joined && !opened) this.#store(); // The page may try again with a new pass.
+        throw new ReplicaError("refused", text);
+      } else if (!this.#joined && roundOver && !hidden) {
+        this.#store();
+        throw new ReplicaError("unavailable", text);
+      }
       if (welcomed) backoff = FIRST_BACKOFF_MS;
       if (!this.#leaving && (welcomed || roundOver)) {
-        await new Promise(resolve => setTimeout(resolve, backoff * (1 + Math.random()) / 2));
+        await sleep(backoff * (1 + Math.random()) / 2);
         backoff = Math.min(2 * backoff, LAST_BACKOFF_MS);
       }
+      while (this.#pause && !this.#leaving) await this.#pause.over;
       if (this.#leaving) return new ReplicaError("closed", "the client is closed");
     }
   }
@@ -425,7 +516,7 @@ class Room extends EventTarget {
   async #follow(url) {
     for (let moves = 0; ; moves++) {
       const result = await this.#connect(url);
-      if (!result.opened && !this.#leaving) return await askWhy(url, this.#options.timeoutMs) ?? result;
+      if (!result.opened && !result.hidden && !this.#leaving) return await askWhy(url, this.#options.timeoutMs) ?? result;
       if (result.advice !== MOVE || moves === MAX_MOVES || this.#leaving) return result;
       const { search } = url;
       url = socketURL(result.text);
@@ -477,16 +568,19 @@ class Room extends EventTarget {
       if (kind === WELCOME) events.unshift(...this.#welcome(r, line));
       else if (kind === FULL || kind === DELTA) this.#frame(r, line, kind === FULL);
       else r.bytes(); // A later kind, which a client can do without.
+      if (line !== this.#line) return;
     }
     for (const name of events) this.dispatchEvent(new Event(name));
     this.#flush();
   }
 
   #welcome(r, line) {
-    const session = r.number(), fresh = session !== this.#session;
+    const session = r.number(), fresh = session !== this.#session, before = this.self;
     this.self = entityOf(r.number(), r.number());
     const catalog = JSON.parse(r.text());
     if (fresh) this.#abandon(new ReplicaError("session_lost", "the room has forgotten the session"));
+    // If the query has chosen another room, the session is still good for its own.
+    if (fresh && this.#recalled && this.#recalled.query !== this.#urls[0].search) putStored(this.#urls[0], undefined, this.#recalled);
     this.#session = session;
     this.#inputs = typesOf(catalog.inputs);
     this.#maxInputBytes = catalog.maxInputBytes;
@@ -497,12 +591,14 @@ class Room extends EventTarget {
       input.value ??= type.codec.read(new Reader(input.bytes));
     }
     line.welcomed = true;
-    return fresh ? ["join", "connect"] : ["connect"];
+    return fresh || this.self !== before ? ["join", "connect"] : ["connect"];
   }
 
   #frame(r, line, full) {
     const tick = r.number();
     this.#applied = r.number();
+    if (this.#applied > this.#acked + this.pending) return line.finish({ advice: STOP, text: "another client has used the session" });
+    [this.#joined, this.#recalled] = [true, undefined];
     for (let receipts = r.number(); receipts > 0; receipts--) {
       const appliedAt = tick - r.number();
       this.#pending.shift().waiter?.resolve(appliedAt);
@@ -524,7 +620,8 @@ class Room extends EventTarget {
       const { name, bytes } = this.#pending[line.written++ - this.#acked];
       write(new Writer().numbers(INPUT, line.seen, line.written, this.#inputs.get(name).place).bytes(bytes));
     }
-    if (this.#leaving && this.pending === 0) write(new Writer().numbers(LEAVE));
+    // A page that goes cannot wait for receipts.
+    if (this.#leaving && (this.pending === 0 || this.#hidden)) write(new Writer().numbers(LEAVE));
     else if (line.seen - line.confirmed >= CONFIRM_FRAMES || now - line.confirmedAt >= CONFIRM_MS) {
       write(new Writer().numbers(SEEN, line.seen));
     }
@@ -536,7 +633,7 @@ class Room extends EventTarget {
 
   #end(error) {
     this.error = error;
-    globalThis.removeEventListener?.("pagehide", this.#onPageHide);
+    this.#listening.abort();
     this.#abandon(error);
     this.dispatchEvent(new Event("close"));
   }

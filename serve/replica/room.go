@@ -176,9 +176,18 @@ func (r *room) admit(c *conn) bool {
 	if r.conns == nil {
 		return false
 	}
+	// Two clients that share a session would take each other's receipts, so one
+	// must stop. That is the one accepted first: its hello may be the late word
+	// of an attempt that a client has given up.
+	const resumed = "another connection has resumed the session"
 	for _, other := range r.conns {
-		if other.key == c.key {
-			r.dismiss(other, wire.Retry, "another connection has resumed the session")
+		switch {
+		case other.key != c.key:
+		case other.serial < c.serial:
+			r.dismiss(other, wire.Stop, resumed)
+		default:
+			c.dismiss(wire.Stop, resumed)
+			return true
 		}
 	}
 	limit := r.handler.config.MaxMembers

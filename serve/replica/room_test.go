@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"net"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -102,12 +103,28 @@ func TestTokenResumesOnlyItsOwnID(t *testing.T) {
 	first := s.connect("den?id=ann").hello(1)
 	s.connect("den?id=bob").hello(1)
 	s.connect("den?id=ann").hello(1)
-	if goodbye := first.farewell(); !strings.Contains(goodbye.Text, "resumed") {
+	if goodbye := first.farewell(); goodbye.Advice != wire.Stop || !strings.Contains(goodbye.Text, "resumed") {
 		t.Errorf("the replaced connection got %v", goodbye)
 	}
 	watcher.submit(t, 0)
 	if members := maps.Collect(All[Member](watcher.Client)); len(members) != 3 {
 		t.Errorf("got %v, want watcher, ann and bob", members)
+	}
+}
+
+func TestLateHelloDoesNotDisplaceALaterConnection(t *testing.T) {
+	s := newSite(t, Config{Timeout: time.Minute}, nil)
+	abandoned := s.connect("den")
+	live := s.connect("den").hello(1)
+	if goodbye := abandoned.hello(1).farewell(); !strings.Contains(goodbye.Text, "resumed") {
+		t.Errorf("the late connection got %v", goodbye)
+	}
+	live.write(wire.Request{Kind: wire.Input, Sequence: 1, Type: 1, Value: []byte{1, 0, 0, 0}})
+	for live.frame.Applied == 0 {
+		if live.read(); live.goodbye.Advice != 0 {
+			t.Fatal(live.goodbye)
+		}
+		live.write(wire.Request{Kind: wire.Seen, Seen: live.seen})
 	}
 }
 
@@ -318,8 +335,8 @@ func TestSeatedMemberNeedsNoConnection(t *testing.T) {
 }
 
 // stepped returns a raw client of an engine that the test steps.
-func stepped(t *testing.T, engine *atoll.Engine) *raw {
-	r := newSite(t, Config{MessageRate: 1 << 20}, only(engine)).connect("den")
+func stepped(t *testing.T, engine *atoll.Engine, wrap func(net.Listener) net.Listener) *raw {
+	r := newSiteOn(t, Config{MessageRate: 1 << 20}, only(engine), wrap).connect("den")
 	r.write(wire.Request{Kind: wire.Hello})
 	eventually(t, "the join waits", func() bool { return engine.World().Monitor().Waiting() > 0 })
 	r.step(engine)
@@ -343,7 +360,7 @@ func TestDeltaHoldsOnlyWhatChanged(t *testing.T) {
 			}
 		}
 	})))
-	r := stepped(t, engine)
+	r := stepped(t, engine, bare)
 	full := len(r.in)
 	if r.step(engine); len(r.in)*100 > 3*full || len(r.in) < 400 {
 		t.Errorf("a delta has %d bytes, and the full state %d", len(r.in), full)
@@ -351,9 +368,14 @@ func TestDeltaHoldsOnlyWhatChanged(t *testing.T) {
 }
 
 func TestSteadyRoomDoesNotAllocate(t *testing.T) {
+	t.Run("bare", func(t *testing.T) { wantNoAllocations(t, bare) })
+	t.Run("wrapped", func(t *testing.T) { wantNoAllocations(t, wrapped) })
+}
+
+func wantNoAllocations(t *testing.T, wrap func(net.Listener) net.Listener) {
 	engine := newEngine(t, engineConfig())
 	check(t, ecs.SpawnN(engine.World(), 100, Secret{}))
-	r := stepped(t, engine)
+	r := stepped(t, engine, wrap)
 	input := wire.Request{Kind: wire.Input, Type: 1, Value: []byte{1, 0, 0, 0}}
 	tick := func() {
 		input.Seen, input.Sequence = r.seen, input.Sequence+1

@@ -48,9 +48,11 @@ func ShareResource[T any](e *atoll.Engine) error {
 }
 
 // ShareEvent sends each event of type E to every client, with the state that it
-// led to. The room drains their log as the next tick starts, and nothing else
-// should. A client that is away or behind misses events: what it must know
-// belongs in a component or a resource.
+// led to. The room drains their log as the next tick starts, before every
+// system, and nothing else should. A client that is away or behind misses events:
+// what it must know belongs in a component or a resource.
+//
+// The first call fails while a system counts on one that is yet to be added.
 func ShareEvent[E any](e *atoll.Engine) error {
 	return define(e, func(m *model, w *ecs.World) error {
 		return addShared[E](m, eventKind, func(place int) error { return addFeed[E](m, w, place) })

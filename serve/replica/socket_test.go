@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -106,7 +107,8 @@ func TestMessagesKeepTheirOrderWhoeverReadsThem(t *testing.T) {
 	}
 }
 
-func TestSweepReadsForAReaderThatDoesNotRun(t *testing.T) {
+// unread returns a connection whose reader never runs, and its other end.
+func unread(t *testing.T, take func(message []byte) bool) (*conn, net.Conn) {
 	if !hasDescriptors {
 		t.Skip("sockets here are only read by the library")
 	}
@@ -115,17 +117,39 @@ func TestSweepReadsForAReaderThatDoesNotRun(t *testing.T) {
 	defer listener.Close()
 	client, err := net.Dial("tcp", listener.Addr().String())
 	check(t, err)
-	defer client.Close()
+	t.Cleanup(func() { _ = client.Close() })
 	server, err := listener.Accept()
 	check(t, err)
-	defer server.Close()
-	s, got := &socket{idle: true}, []string{}
-	s.open(server)
-	s.start(func(message []byte) bool { got = append(got, string(message)); return true })
+	t.Cleanup(func() { _ = server.Close() })
+	c := &conn{socket: socket{idle: true}, hangUp: time.NewTimer(time.Hour)}
+	c.socket.open(server)
+	c.socket.start(take)
+	return c, client
+}
 
-	// The masked "Hello" of RFC 6455, section 5.7: twice as binary, and then as text.
-	const hello = "\x85\x37\xfa\x21\x3d\x7f\x9f\x4d\x51\x58"
-	_, err = io.WriteString(client, "\x82"+hello+"\x82"+hello+"\x81"+hello)
+// hello is the masked "Hello" of RFC 6455, section 5.7, without its first byte.
+const hello = "\x85\x37\xfa\x21\x3d\x7f\x9f\x4d\x51\x58"
+
+func TestRunningRoomSweepsItsSockets(t *testing.T) {
+	var swept atomic.Bool
+	c, client := unread(t, func([]byte) bool { swept.Store(true); return true })
+	s := newSite(t, Config{Timeout: time.Minute}, nil)
+	s.join("den")
+	den := s.handler.room("den")
+	den.mu.Lock()
+	c.link = wire.MaxNumber + 1 // No member has it.
+	den.conns[c.link] = c
+	den.mu.Unlock()
+	_, err := io.WriteString(client, "\x82"+hello)
+	check(t, err)
+	eventually(t, "the room has read the message", swept.Load)
+}
+
+func TestSweepReadsForAReaderThatDoesNotRun(t *testing.T) {
+	var got []string
+	c, client := unread(t, func(message []byte) bool { got = append(got, string(message)); return true })
+	s := &c.socket
+	_, err := io.WriteString(client, "\x82"+hello+"\x82"+hello+"\x81"+hello) // twice as binary, and then as text
 	check(t, err)
 	eventually(t, "the reader is called", func() bool { s.sweep(); return s.interrupted })
 	if !slices.Equal(got, []string{"Hello", "Hello"}) || string(s.unread) != "\x81"+hello {
