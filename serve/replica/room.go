@@ -3,6 +3,7 @@ package replica
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -142,6 +143,9 @@ func (r *room) serve() error {
 		}
 		r.deliver()
 		r.planSweep()
+		// Sweeps can keep every core busy, and Go then all but starves the goroutines
+		// that sockets wake, such as those of clients who join. Wait behind them.
+		runtime.Gosched()
 	}
 }
 
