@@ -105,7 +105,8 @@ func TestATickAllocatesNothing(t *testing.T) {
 	for _, shards := range []int{1, 3} {
 		w := newWorld(t, ecs.Config{Shards: shards, RangeSize: 64, Inline: -1}, blinkers)
 		clitest.Advance(t, w, 200, 1)
-		if n := testing.AllocsPerRun(1, func() { clitest.Advance(t, w, 200, 1) }); n != 0 || w.Len() != 300 {
+		// The count is of the process. Several runs round away the runtime's own, as for a new thread.
+		if n := testing.AllocsPerRun(5, func() { clitest.Advance(t, w, 200, 1) }); n != 0 || w.Len() != 300 {
 			t.Errorf("%d shards: %v allocations in 200 ticks and %d cells, want 0 and 300", shards, n, w.Len())
 		}
 	}

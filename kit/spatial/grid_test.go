@@ -252,7 +252,7 @@ func TestStraysDoNotCrowdTheRest(t *testing.T) {
 			var grid spatial.Grid[float32]
 			points := append(d.points(2000, 12), d.points(strays, 1e6)...)
 			check(t, grid.Configure(config))
-			if testing.AllocsPerRun(1, func() { check(t, grid.Build(ecs.Team{}, points)) }) > 0 {
+			if testing.AllocsPerRun(5, func() { check(t, grid.Build(ecs.Team{}, points)) }) > 0 {
 				t.Error("a build allocates")
 			}
 			candidates := 0
