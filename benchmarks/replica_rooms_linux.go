@@ -117,6 +117,7 @@ func (load replicaLoad) run(r *measure.Round) {
 	r.Check(errors.Join(toServer.Encode(window), toBots.Encode(window)))
 	figures := map[string]float64{}
 	r.Check(errors.Join(toBots.Decode(&figures), toServer.Decode(&figures)))
+	r.Check(errors.Join(toServer.Encode("weigh"), toServer.Decode(&figures)))
 	for metric, value := range figures {
 		r.Report(metric, value)
 	}
@@ -233,8 +234,14 @@ func replicaServer(pipe replicaPipe) error {
 		replicaCPU:      float64(after.Utime.Nano()+after.Stime.Nano()-before.Utime.Nano()-before.Stime.Nano()) / float64(window),
 		replicaResident: (resident - empty) / 1000 / connections,
 	}
-	figures[replicaMemory] = (replicaHeld() - idle) / 1000 / connections
-	return pipe.finish(figures)
+	if err := errors.Join(pipe.Encode(figures), pipe.Decode(new(string))); err != nil {
+		return err
+	}
+	// The bots are done. On cores that are full, a forced collection takes minutes.
+	for _, engine := range handler.Engines() {
+		engine.Clock().Pause()
+	}
+	return pipe.finish(map[string]float64{replicaMemory: (replicaHeld() - idle) / 1000 / connections})
 }
 
 // replicaWatch waits, and returns what the process had used before and after.

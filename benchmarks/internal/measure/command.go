@@ -81,7 +81,7 @@ func (c *command) run(stdout, stderr io.Writer) (err error) {
 		}
 		defer func() { err = errors.Join(err, stop()) }()
 	}
-	write, machine := writeJSON, describeMachine()
+	write, machine := writeJSON, describeMachine(c.Publish != "")
 	if !c.JSON {
 		write = writeTable
 		fmt.Fprintln(stdout, machine)

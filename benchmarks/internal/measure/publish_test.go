@@ -42,7 +42,7 @@ func TestPublishReplacesOneTable(t *testing.T) {
 |  | 2.5 µs/tick | b: 2 | **costs 1.25×** | at most 1.1× |
 |  | **2.5 µs/tick** |  |  | at most 2 |
 
-<sub>` + describeMachine() + "</sub>\n" + after
+<sub>` + describeMachine(true) + "</sub>\n" + after
 	if got, err := os.ReadFile(filepath.Join(folder, "performance.md")); err != nil || string(got) != want {
 		t.Errorf("got %v and\n%s\nwant\n%s", err, got, want)
 	}
