@@ -34,8 +34,6 @@ skip() {
 
 # Allocation counts hold only here, as the race detector allocates.
 pass_plain() {
-	# Or the test of the API would compile every package at the same time as go test.
-	[[ -n ${PACKAGES:-} ]] || go build ./...
 	go_test "${all[@]}"
 	[[ -n ${PACKAGES:-} ]] || go test -C benchmarks -vet=off ./...
 }
@@ -73,10 +71,15 @@ pass_arm64() {
 for pass; do
 	have "pass_$pass" || { echo "test.sh: no pass \"$pass\"; the passes are plain, race, v3 and arm64" >&2; exit 2; }
 done
+# Installing mostly waits, so the module is compiled meanwhile. The test of the API
+# would otherwise compile all of it at the same time as go test does.
+if [[ -z ${PACKAGES:-} && $* == *plain* ]]; then go build ./...; fi &
+compiling=$!
 needs() { [[ -z ${PACKAGES:-} || $PACKAGES =~ $1 ]]; }
 if needs 'gpu|kit|examples|cmd|soak'; then tools/install-wgpu.sh || skip "the GPU's tests, as wgpu-native could not be installed"; fi
 if needs 'serve|examples'; then tools/install-chromium.sh; fi
 if needs 'serve|cli'; then tools/install-etcd.sh; fi
+wait $compiling
 for pass; do
 	echo "== test $pass (at ${SECONDS}s)"
 	"pass_$pass"
