@@ -9,6 +9,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -132,9 +133,14 @@ func (b *banks) customer(worlds *cluster.Worlds, name string) activity {
 }
 
 func (b *banks) failStore(ctx context.Context, random *rand.Rand) error {
-	defer b.store.down.Store(false)
-	defer sleep(ctx, upTo(random, min(time.Second, 1+*length/100)))
-	return b.reported(ctx, func() error { b.store.down.Store(true); return nil }, cluster.CodeStore)
+	err := b.reported(ctx, func() error { b.store.down.Store(true); return nil }, cluster.CodeStore)
+	sleep(ctx, upTo(random, min(time.Second, 1+*length/100)))
+	b.store.down.Store(false)
+	// To a host that has not seen the store work, the next outage would be no news.
+	return errors.Join(err, await(ctx, "all hosts to take worlds again", func() bool {
+		idle := func(m cluster.Member) bool { return m.Meta["atoll.worlds/bank"] == "" }
+		return len(slices.DeleteFunc(b.caller.Members(), idle)) == len(b.hosts)
+	}))
 }
 
 // restartHost gives a node the time to hand its worlds over, or none.
