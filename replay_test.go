@@ -175,6 +175,19 @@ func TestOldInputsFitANewType(t *testing.T) {
 	}
 }
 
+func TestAnEnvelopeMustHoldItsInput(t *testing.T) {
+	t.Parallel()
+	world := newEngine(t, atoll.Config{}).World()
+	if name, err := ecs.DeclareEnvelope[struct{ Input fetch }, fetch](world, "post:"); err != nil || name != "post:atoll_test.fetch" {
+		t.Errorf("got %q and %v", name, err)
+	}
+	_, wrongField := ecs.DeclareEnvelope[struct{ Input parcel }, fetch](world, "post:")
+	_, noStruct := ecs.DeclareEnvelope[int, fetch](world, "post:")
+	if !errors.Is(wrongField, ecs.CodeMisuse) || !errors.Is(noStruct, ecs.CodeMisuse) {
+		t.Errorf("got %v and %v", wrongField, noStruct)
+	}
+}
+
 // A courier loads a parcel for each fetch. The work for "slow" ends only with its context.
 type (
 	fetch  struct{ Name string }

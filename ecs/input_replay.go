@@ -1,6 +1,7 @@
 package ecs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"reflect"
@@ -26,11 +27,42 @@ func DeclareInput[T any](w *World, options Input) error {
 	in, typ := &w.inputs, layout.Of[T]()
 	in.mutex.Lock()
 	defer in.mutex.Unlock()
-	if in.byType[typ] != nil {
+	if in.byType[typ] != nil || in.enveloped[typ] {
 		return problem(CodeComponent, "a system already takes $type$; declare an input before that is added", typ)
 	}
 	put(&in.declared, typ, options)
 	return nil
+}
+
+// DeclareEnvelope is [DeclareInput] for a package that sends its user's T within
+// a struct E, as the field Input. What was declared of T then holds for that field.
+// Logs know E by the name that is returned: the prefix, and then T's.
+func DeclareEnvelope[E, T any](w *World, prefix string) (name string, err error) {
+	in, typ := &w.inputs, layout.Of[T]()
+	if !hasInput(reflect.TypeFor[E](), typ.Go()) {
+		return "", problem(CodeMisuse, "an envelope needs a field Input of type $type$, and $envelope$ has none", typ, layout.Of[E]())
+	}
+	in.mutex.Lock()
+	inner := in.declared[typ]
+	put(&in.enveloped, typ, true)
+	in.mutex.Unlock()
+	outer := Input{Name: prefix + cmp.Or(inner.Name, typ.String())}
+	within := func(path string) string { return "Input." + strings.TrimPrefix(path, ".") }
+	for path, renamed := range inner.Changes.Renamed {
+		put(&outer.Changes.Renamed, within(path), renamed)
+	}
+	for _, path := range inner.Changes.Dropped {
+		outer.Changes.Dropped = append(outer.Changes.Dropped, within(path))
+	}
+	return outer.Name, DeclareInput[E](w, outer)
+}
+
+func hasInput(envelope, input reflect.Type) bool {
+	if envelope.Kind() != reflect.Struct {
+		return false
+	}
+	field, _ := envelope.FieldByName("Input")
+	return field.Type == input
 }
 
 // Replaying reports whether the tick under way has run before. A system that

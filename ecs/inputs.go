@@ -81,14 +81,15 @@ type inputs struct {
 	waiting   atomic.Int32
 	replaying atomic.Bool
 
-	mutex    sync.Mutex
-	byType   map[*layout.Type]*inputQueue
-	declared map[*layout.Type]Input
-	queues   []*inputQueue
-	order    []*inputQueue // where each waiting input is, in the order sent
-	taken    uint64
-	refusal  error
-	tape     *tape
+	mutex     sync.Mutex
+	byType    map[*layout.Type]*inputQueue
+	declared  map[*layout.Type]Input
+	enveloped map[*layout.Type]bool
+	queues    []*inputQueue
+	order     []*inputQueue // where each waiting input is, in the order sent
+	taken     uint64
+	refusal   error
+	tape      *tape
 
 	current bool // this tick has inputs
 	given   bool // they come from a log, not from the queue

@@ -16,6 +16,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/ecs"
 	"github.com/atoll/atoll/layout"
 )
 
@@ -88,6 +90,26 @@ func TestAStoreOfFormat1IsResumed(t *testing.T) {
 		r.wantSpread([]string{"Awake"}, host)
 		r.wantInputs(host, "Awake", 2)
 		r.wantInputs(host, "asleep", 1)
+	})
+}
+
+func TestAWorldResumesWithARenamedInput(t *testing.T) {
+	type payment struct{ Cents uint64 }
+	former := ecs.Input{Name: "cluster.tallyInput", Changes: layout.FieldChanges{Renamed: map[string]string{"Value": "Cents"}}}
+	withRig(t, 0, func(t *testing.T, r *rig) {
+		r.store.files = readTree(t, "testdata/store-1")
+		var replayed []payment
+		host := r.add(func(kind *Kind) {
+			kind.Setup = func(e *atoll.Engine) error {
+				return errors.Join(stirTally(e), ecs.DeclareInput[payment](e.World(), former), OnInput(e, func(t *ecs.Tick, w *ecs.World, p payment) {
+					replayed = append(replayed, p)
+					addToTally(t, w, tallyInput{p.Cents})
+				}))
+			}
+		})
+		if got(host.Open(r.ctx, "Awake")); !slices.Contains(replayed, payment{3}) {
+			t.Errorf("replayed %v", replayed)
+		}
 	})
 }
 

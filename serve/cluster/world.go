@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/atoll/atoll"
+	"github.com/atoll/atoll/serve/internal/naming"
 )
 
 // Why a world ends when nothing is wrong. Its host's drain gives [context.Canceled].
@@ -43,7 +44,7 @@ type world struct {
 func newWorld(h *host, name string, why purpose) *world {
 	w := &world{
 		host: h, name: name, why: why, ready: make(chan struct{}), gone: make(chan struct{}), doors: map[string]door{},
-		fence: fence{store: h.kind.Store, folder: h.folder + "/worlds/" + fileName(name)},
+		fence: fence{store: h.kind.Store, folder: h.folder + "/worlds/" + naming.File(name)},
 	}
 	w.ctx, w.end = context.WithCancelCause(h.serving)
 	return w
@@ -79,7 +80,7 @@ func (w *world) deserted() bool {
 	return w.why == toServe && !w.lasting.Load() && w.idleFor() > patience
 }
 
-func (w *world) listKey() string { return w.host.folder + "/running/" + fileName(w.name) }
+func (w *world) listKey() string { return w.host.folder + "/running/" + naming.File(w.name) }
 
 // makeLasting lists the world to be resumed, unless it is listed already.
 func (w *world) makeLasting(ctx context.Context, listed bool) (err error) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/layout"
+	"github.com/atoll/atoll/serve/internal/naming"
 )
 
 type purpose uint8
@@ -76,8 +77,8 @@ func (r *reply) err() error {
 
 // call tries a request until some node settles it.
 func (w *Worlds) call(ctx context.Context, r request) (result reply, by Member, err error) {
-	if !validName.MatchString(r.World) {
-		return result, by, failure(CodeModel, "a world's name is %s, not %q", nameRule, r.World)
+	if !naming.Valid(r.World) {
+		return result, by, failure(CodeModel, "a world's name is %s, not %q", naming.Rule, r.World)
 	}
 	l, err := w.takeLane()
 	if err != nil {

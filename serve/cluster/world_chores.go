@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/atoll/atoll/serve/internal/naming"
 )
 
 // keepPulsing shows that the node is alive. One that cannot reach the store
@@ -86,7 +88,7 @@ func (h *host) keepResumed() {
 		var group errgroup.Group
 		group.SetLimit(atOnce)
 		for _, file := range files {
-			if name := nameOfFile(file); h.away(name) == nil && !h.runsLasting(name) {
+			if name := naming.OfFile(file); h.away(name) == nil && !h.runsLasting(name) {
 				group.Go(func() error { return h.resume(ctx, name) })
 			}
 		}

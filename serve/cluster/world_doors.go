@@ -75,13 +75,14 @@ type delivery[T any] struct {
 }
 
 // OnInput lets [Submit] send a T to the world, and adds a system that runs apply
-// once for each, however often it had to be sent. Call it in [Kind.Setup].
+// once for each, however often it had to be sent. Call it in [Kind.Setup], after
+// [ecs.DeclareInput] if T has changed since a log was written.
 func OnInput[T any](e *atoll.Engine, apply func(t *ecs.Tick, w *ecs.World, input T)) error {
 	name, err := inputDoor[T]()
 	if err != nil {
 		return err
 	}
-	label, seen := fmt.Sprint("cluster:", layout.Of[T]().Go()), &ledger{lanes: map[uint64]entry{}}
+	seen := &ledger{lanes: map[uint64]entry{}}
 	err = addDoor(e, name, func(ctx context.Context, r request) (reply, error) {
 		input, err := decodeBody[T](r.Body)
 		if err != nil {
@@ -98,8 +99,11 @@ func OnInput[T any](e *atoll.Engine, apply func(t *ecs.Tick, w *ecs.World, input
 	if err != nil {
 		return err
 	}
+	label, err := ecs.DeclareEnvelope[delivery[T], T](e.World(), "cluster:")
+	if err != nil {
+		return err
+	}
 	return errors.Join(
-		ecs.DeclareInput[delivery[T]](e.World(), ecs.Input{Name: label}),
 		ecs.Keep(e.World(), label, seen.get, seen.set),
 		e.Add(ecs.OnInput(label, func(t *ecs.Tick, w *ecs.World, d delivery[T]) {
 			if seen.note(d.Lane, entry{d.Number, t.Number}) {

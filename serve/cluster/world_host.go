@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/atoll/atoll/serve/internal/naming"
 )
 
 // A host runs this node's share of the worlds of one kind.
@@ -47,7 +49,7 @@ func Host(ctx context.Context, node *Node, kind Kind) (*Worlds, error) {
 	if kind = kind.withDefaults(); kind.Setup == nil {
 		return nil, failure(CodeModel, "the kind %q needs a Setup function", kind.Name)
 	}
-	worlds, folder := Reach(node, kind.Name), fileName(kind.Name)
+	worlds, folder := Reach(node, kind.Name), naming.File(kind.Name)
 	h := &host{
 		worlds: worlds, node: node, kind: kind, folder: folder, running: map[string]*world{},
 		pulses: pulses{store: kind.Store, folder: folder + "/pulses", timeout: node.config.Timeout, seen: map[uint64]sighting{}},
@@ -245,8 +247,8 @@ func (h *host) find(r request) (*world, error) {
 		return w, nil
 	}
 	switch away := h.away(r.World); {
-	case !validName.MatchString(r.World):
-		return nil, failure(CodeModel, "a world's name is %s, not %q", nameRule, r.World)
+	case !naming.Valid(r.World):
+		return nil, failure(CodeModel, "a world's name is %s, not %q", naming.Rule, r.World)
 	case h.serving.Err() != nil:
 		return nil, cmp.Or[error](away, later{errHandedOver})
 	case away != nil && !r.Referred:

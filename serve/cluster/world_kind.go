@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"net/url"
-	"regexp"
-	"strings"
 	"time"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/serve/internal/naming"
 )
 
 // A Kind says how to run the worlds of one sort. All its hosts must agree on
@@ -44,17 +43,13 @@ type Kind struct {
 	RoomsURL string `toml:"rooms_url"`
 }
 
-const nameRule = "1 to 64 letters, digits, - and _"
-
-var validName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
-
 // Validate reports the first setting that is out of range.
 func (k Kind) Validate() error {
 	k = k.withDefaults()
 	rooms, err := url.Parse(k.RoomsURL)
 	switch {
-	case !validName.MatchString(k.Name):
-		return diagnostics.BadSetting("name", fmt.Sprintf("must be %s, not %q", nameRule, k.Name))
+	case !naming.Valid(k.Name):
+		return diagnostics.BadSetting("name", fmt.Sprintf("must be %s, not %q", naming.Rule, k.Name))
 	case k.MaxWorlds < 0:
 		return diagnostics.BadSetting("max_worlds", fmt.Sprintf("must be at least 1, or 0 for the default, not %d", k.MaxWorlds))
 	case k.Idle < 0:
@@ -75,16 +70,4 @@ func (k Kind) withDefaults() Kind {
 		k.Store = DirStore(cmp.Or(k.Dir, "worlds"))
 	}
 	return k
-}
-
-var (
-	capital = regexp.MustCompile(`[A-Z]`)
-	marked  = regexp.MustCompile(`![a-z]`)
-)
-
-// fileName keeps "Oslo" and "oslo" apart where a file system would not.
-func fileName(name string) string { return strings.ToLower(capital.ReplaceAllString(name, "!$0")) }
-
-func nameOfFile(file string) string {
-	return marked.ReplaceAllStringFunc(file, func(letter string) string { return strings.ToUpper(letter[1:]) })
 }

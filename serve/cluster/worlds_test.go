@@ -16,6 +16,7 @@ import (
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/ecs"
+	"github.com/atoll/atoll/serve/internal/naming"
 )
 
 // A rig is hosts on a fake network, each with a way to the store that can be cut.
@@ -154,7 +155,7 @@ func TestASplitDoesNotPassWorldsBackAndForth(t *testing.T) {
 			names := r.open(12)
 			epochs := func() (sum uint64) {
 				for _, name := range names {
-					last, _, _ := fence{store: r.store, folder: "tally/worlds/" + fileName(name)}.latest(r.ctx)
+					last, _, _ := fence{store: r.store, folder: "tally/worlds/" + naming.File(name)}.latest(r.ctx)
 					sum += last.epoch
 				}
 				return sum
@@ -267,7 +268,7 @@ func TestBadCallsNameTheirCause(t *testing.T) {
 	withRig(t, 1, func(t *testing.T, r *rig) {
 		caller := Reach(r.start(t, Config{}), "tally")
 		second := func(_ uint64, err error) error { return err }
-		failWith(t, second(Submit(r.ctx, caller, "../up", tallyInput{})), CodeModel, nameRule)
+		failWith(t, second(Submit(r.ctx, caller, "../up", tallyInput{})), CodeModel, naming.Rule)
 		failWith(t, second(Submit(r.ctx, caller, "a", 7)), CodeModel, "do not take the input int")
 		failWith(t, second(Submit(r.ctx, caller, "a", new(int))), CodeModel, "cannot be sent")
 		failWith(t, second(Submit(r.ctx, caller, "a", make([]byte, maxInput))), CodeLimit, "may have 1048576 bytes")
@@ -282,7 +283,7 @@ func TestBadCallsNameTheirCause(t *testing.T) {
 		failWith(t, second(Submit(ctx, Reach(caller.node, "talley"), "a", 1)), context.DeadlineExceeded, `no node hosts the kind "talley"`)
 		_, err = Host(r.ctx, r.hosts[0].node, tallyKind(r.store))
 		failWith(t, err, CodeModel, "already serves")
-		failWith(t, Kind{Name: "a/b"}.Validate(), diagnostics.CodeBadSetting, nameRule)
+		failWith(t, Kind{Name: "a/b"}.Validate(), diagnostics.CodeBadSetting, naming.Rule)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"net/http"
+	"reflect"
 	"sync"
 	"time"
 
@@ -215,6 +216,9 @@ func Submit[T any](ctx context.Context, c *Client, input T) (tick uint64, err er
 }
 
 func enqueue[T any](c *Client, input *T, receipts chan receipt) error {
+	if reflect.TypeFor[T]().Kind() == reflect.Pointer {
+		return failure(CodeModel, "an input is sent as a value, not as a %T", *input)
+	}
 	data, err := layout.Encode(nil, input)
 	if err != nil {
 		return err

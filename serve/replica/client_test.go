@@ -132,8 +132,8 @@ func FuzzWire(f *testing.F) {
 				t.Fatalf("%v came back as %v, %v", request, again, err)
 			}
 			server := &conn{handler: &Handler{config: Config{}.withDefaults()}, room: &room{model: m}}
-			server.checks = make([]func([]byte) error, len(m.inputs))
-			if _, err := server.vet(request); err != nil {
+			server.doors = make([]door, len(m.newDoors))
+			if err := server.vet(request); err != nil {
 				wantCode(t, err, CodeProtocol)
 			}
 		}

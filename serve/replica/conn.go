@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"errors"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -25,8 +24,6 @@ const (
 	burst = time.Second
 	// envelopeBytes is more than a request adds to an input.
 	envelopeBytes = 64
-	// slabBytes is how much memory for inputs is allocated at once.
-	slabBytes = 256
 )
 
 // A conn is the server's end of a connection. Its goroutine reads it, and its
@@ -54,10 +51,9 @@ type conn struct {
 	fault    error
 	room     *room
 	in       inbox
-	slab     []byte
 	sequence uint64
-	checks   []func([]byte) error // by type of input
-	paidTo   time.Duration        // when the messages so far would have arrived at the full rate
+	doors    []door        // by type of input
+	paidTo   time.Duration // when the messages so far would have arrived at the full rate
 }
 
 func (c *conn) serve(ws *websocket.Conn, name string) {
@@ -178,7 +174,7 @@ func (c *conn) enter(name string) {
 			return
 		}
 		if r.admit(c) {
-			c.room, c.checks = r, make([]func([]byte) error, len(r.model.catalog.Inputs))
+			c.room, c.doors = r, make([]door, len(r.model.newDoors))
 			return
 		}
 		<-r.gone
@@ -222,47 +218,36 @@ func (c *conn) handle(message []byte) error {
 	if c.seen.Store(request.Seen); request.Kind == wire.Seen {
 		return nil
 	}
-	name, err := c.vet(request)
-	if err != nil {
+	if err := c.vet(request); err != nil {
 		return err
 	}
-	if c.room.sendInput(c, command{Kind: inputCommand, Link: c.link, Member: member, Sequence: c.sequence, Name: name, Data: c.keep(request.Value)}) != nil {
+	if c.doors[request.Type].send(c, sender{c.link, member, c.sequence}) != nil {
 		c.dismiss(wire.Retry, "the room takes no inputs now")
 	}
 	return nil
 }
 
-// vet checks an input, and returns the name of its type.
-func (c *conn) vet(input wire.Request) (string, error) {
+// vet checks an input, and leaves it with the door of its type.
+func (c *conn) vet(input wire.Request) error {
 	last, acked := c.sequence, c.acked.Load()
 	c.sequence = input.Sequence
 	switch limit := c.handler.config.InputBytes; {
 	// A client that resumes may skip the inputs that it finds acknowledged.
 	case input.Sequence <= last || input.Sequence > max(last, acked)+1:
-		return "", failure(CodeProtocol, "input %d came after input %d", input.Sequence, last)
+		return failure(CodeProtocol, "input %d came after input %d", input.Sequence, last)
 	case input.Sequence > acked+wire.InputWindow:
-		return "", failure(CodeProtocol, "more than %d inputs are unacknowledged", wire.InputWindow)
-	case input.Type >= uint64(len(c.checks)):
-		return "", failure(CodeProtocol, "the room has no input of type %d", input.Type)
+		return failure(CodeProtocol, "more than %d inputs are unacknowledged", wire.InputWindow)
+	case input.Type >= uint64(len(c.doors)):
+		return failure(CodeProtocol, "the room has no input of type %d", input.Type)
 	case len(input.Value) > limit:
-		return "", failure(CodeProtocol, "an input of %d bytes is past the limit of %d", len(input.Value), limit)
+		return failure(CodeProtocol, "an input of %d bytes is past the limit of %d", len(input.Value), limit)
 	}
 	model := c.room.model
-	name := model.catalog.Inputs[input.Type].Name
-	if c.checks[input.Type] == nil {
-		c.checks[input.Type] = model.inputs[name].newCheck()
+	if c.doors[input.Type] == nil {
+		c.doors[input.Type] = model.newDoors[input.Type]()
 	}
-	if err := c.checks[input.Type](input.Value); err != nil {
-		return "", failure(CodeProtocol, "input %d is not a valid %s", input.Sequence, name).CausedBy(err)
+	if err := c.doors[input.Type].vet(input.Value); err != nil {
+		return failure(CodeProtocol, "input %d is not a valid %s", input.Sequence, model.catalog.Inputs[input.Type].Name).CausedBy(err)
 	}
-	return name, nil
-}
-
-// keep returns a copy that the world may own.
-func (c *conn) keep(value []byte) []byte {
-	if cap(c.slab)-len(c.slab) < len(value) {
-		c.slab = make([]byte, 0, max(slabBytes, len(value)))
-	}
-	c.slab = append(c.slab, value...)
-	return slices.Clip(c.slab[len(c.slab)-len(value):])
+	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -18,14 +17,12 @@ import (
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/diagnostics"
+	"github.com/atoll/atoll/serve/internal/naming"
 	"github.com/atoll/atoll/serve/replica/internal/wire"
 )
 
 //go:embed replica.js replica.d.ts
 var module embed.FS
-
-// A room's name is safe as a file name and in a URL.
-var roomName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`)
 
 // A Handler serves rooms over WebSocket. The last element of a request's path
 // is the name of a room, or "replica.js" or "replica.d.ts" for the browser's
@@ -58,6 +55,11 @@ func NewHandler(config Config, source Source) (*Handler, error) {
 	if source == nil {
 		return nil, failure(CodeModel, "a handler needs a source of rooms, such as replica.Local")
 	}
+	if l, ok := source.(*local); ok {
+		if err := l.validate(); err != nil {
+			return nil, err
+		}
+	}
 	h := &Handler{config: config.withDefaults(), source: source, epoch: time.Now(), rooms: map[string]*room{}}
 	h.closing, h.startClosing = context.WithCancel(context.Background())
 	h.overdue, h.giveUp = context.WithCancel(context.Background())
@@ -83,8 +85,8 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case origin != "" && !h.welcomes(origin, r.Host):
 		http.Error(w, "pages from this origin may not join until the server lists it in Config.Origins", http.StatusForbidden)
 		return
-	case !roomName.MatchString(name):
-		http.Error(w, "a room's name is 1 to 64 letters, digits, - and _", http.StatusNotFound)
+	case !naming.Valid(name):
+		http.Error(w, "a room's name is "+naming.Rule, http.StatusNotFound)
 		return
 	case h.config.Authenticate == nil:
 		http.Error(w, "nobody may join until the server sets Config.Authenticate", http.StatusForbidden)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/actors"
+	"github.com/atoll/atoll/serve/internal/naming"
 )
 
 // Local returns a source that makes an engine for each room, sets it up and
@@ -19,7 +20,8 @@ import (
 //
 // Each engine has the room's name, and a seed made of config's and that name.
 // They share one actor system, to which a failed setup is reported. With a
-// journal, a room recovers from and logs to the subfolder with its name.
+// journal, a room recovers from and logs to the subfolder with its name, in
+// which "A" is written "!a".
 func Local(config atoll.Config, setup func(*atoll.Engine) error) Source {
 	return &local{config: config, setup: setup, epoch: time.Now(), runs: map[*atoll.Engine]chan struct{}{}}
 }
@@ -40,7 +42,7 @@ func (l *local) Open(ctx context.Context, room string) (_ *atoll.Engine, err err
 	config := l.config
 	config.Name, config.Seed = room, config.Seed+"/"+room
 	if config.Journal.Dir != "" {
-		config.Journal.Dir = filepath.Join(config.Journal.Dir, room)
+		config.Journal.Dir = filepath.Join(config.Journal.Dir, naming.File(room))
 	}
 	if config.ActorSystem, err = l.useSystem(); err != nil {
 		return nil, err
@@ -75,9 +77,16 @@ func (l *local) untilPhase() time.Duration {
 	return time.Duration(wait * float64(time.Second))
 }
 
+func (l *local) validate() error {
+	if l.config.Journal.Store != nil {
+		return failure(CodeModel, "rooms cannot share one journal store; set Journal.Dir, or write a Source")
+	}
+	return cmp.Or(l.config.Validate(), l.config.Clock.Validate(), l.config.ECS.Validate(), l.config.Journal.Validate(), l.config.Actors.Validate())
+}
+
 func (l *local) start(ctx context.Context, config atoll.Config) (*atoll.Engine, error) {
-	if config.Journal.Store != nil {
-		return nil, failure(CodeModel, "rooms cannot share one journal store; set Journal.Dir, or write a Source")
+	if err := l.validate(); err != nil { // A handler cannot see through a Source around this one.
+		return nil, err
 	}
 	engine, err := atoll.New(config)
 	if err != nil {

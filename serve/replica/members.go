@@ -1,7 +1,7 @@
 package replica
 
 // This file is the part of a room that runs within ticks. What it does to the
-// world depends on commands alone, so a room's log replays without clients.
+// world depends on engine inputs alone, so a room's log replays without clients.
 
 import (
 	"context"
@@ -42,74 +42,67 @@ type commandKind uint8
 
 const (
 	joinCommand commandKind = iota + 1
-	inputCommand
 	awayCommand
 	leaveCommand
-	seatedInputCommand // has only Link, Name and Data
 )
 
-// A command is the one type of engine input that a room uses, so that joins,
-// inputs and leaves keep their order. One from a connection that the member no
-// longer has is ignored.
+// A command is the engine input by which a member comes or goes. Like a client's
+// input, it is ignored if it is from a connection that the member no longer has.
 type command struct {
-	Kind     commandKind
-	Link     uint64
-	Member   ecs.Entity // all but join
-	Sequence uint64     // input; for a join, the last that the client had acknowledged
-	Name     string     // the type of an input; for a join, the ID
-	Data     []byte     // an input; for a join, the session key
-	Limit    uint64     // join: the most members; away: the grace in milliseconds
+	Order  uint64
+	Kind   commandKind
+	Link   uint64
+	Member ecs.Entity // away, leave
+	ID     string     // join
+	Key    sessionKey // join
+	Acked  uint64     // join: the last input that the client had acknowledged
+	Limit  uint64     // join: the most members; away: the grace in milliseconds
+}
+
+func (c command) order() uint64 { return c.Order }
+
+func (c command) numbered() command {
+	c.Order = lastOrder.Add(1)
+	return c
 }
 
 func (m *model) obey(t *ecs.Tick, w *ecs.World, c command) {
-	if c.Kind == joinCommand {
-		m.join(t, w, c)
-		return
-	}
-	if c.Kind == seatedInputCommand {
-		c.Member, _ = m.lowest(func(s *session) (uint64, bool) { return 0, s.Link == c.Link })
-	}
 	s, ok := ecs.Get[session](w, c.Member)
-	if !ok || s.Link != c.Link {
-		return
-	}
-	switch c.Kind {
-	case inputCommand:
-		if c.Sequence != s.Applied+1 {
-			return
-		}
-		s.Applied, s.Ticks[c.Sequence%wire.InputWindow] = c.Sequence, t.Number
-		t.Check(ecs.Set(w, c.Member, s))
-		m.apply(t, w, c)
-	case seatedInputCommand:
-		m.apply(t, w, c)
-	case awayCommand:
+	switch {
+	case c.Kind == joinCommand:
+		m.join(t, w, c)
+	case !ok || s.Link != c.Link:
+	case c.Kind == awayCommand:
 		s.Link, s.LeavesAt = 0, t.Number+uint64(min(math.Ceil(float64(c.Limit)/1000/t.Step), wire.MaxNumber))
 		update(t, w, c.Member, &s)
-	case leaveCommand:
+	case c.Kind == leaveCommand:
 		m.remove(t, w, c.Member)
-	default:
 	}
 }
 
-func (m *model) apply(t *ecs.Tick, w *ecs.World, c command) {
-	input, ok := m.inputs[c.Name]
-	if !ok {
-		t.Check(failure(CodeModel, "the room takes no input %s", c.Name))
+// accept reports whether an input is the next of its member, and counts it if so.
+func (m *model) accept(t *ecs.Tick, w *ecs.World, from sender) (member ecs.Entity, due bool) {
+	if from.Link&seated != 0 {
+		member, _ = m.lowest(func(s *session) (uint64, bool) { return 0, s.Link == from.Link })
+		return member, member != 0
 	}
-	input.apply(t, w, c.Member, c.Data)
+	s, ok := ecs.Get[session](w, from.Member)
+	if !ok || s.Link != from.Link || from.Sequence != s.Applied+1 {
+		return 0, false
+	}
+	s.Applied, s.Ticks[from.Sequence%wire.InputWindow] = from.Sequence, t.Number
+	t.Check(ecs.Set(w, from.Member, s))
+	return from.Member, true
 }
 
 func (m *model) join(t *ecs.Tick, w *ecs.World, c command) {
 	if r := m.room.Load(); r != nil {
 		r.joined = append(r.joined, c.Link)
 	}
-	var key sessionKey
-	copy(key[:], c.Data)
-	member, count := m.lowest(func(s *session) (uint64, bool) { return 0, s.Key == key })
+	member, count := m.lowest(func(s *session) (uint64, bool) { return 0, s.Key == c.Key })
 	if s, ok := ecs.Get[session](w, member); ok {
 		// After a rollback, the client is ahead of the world.
-		s.Link, s.LinkedAt, s.LeavesAt, s.Applied = c.Link, t.Number, 0, max(s.Applied, c.Sequence)
+		s.Link, s.LinkedAt, s.LeavesAt, s.Applied = c.Link, t.Number, 0, max(s.Applied, c.Acked)
 		update(t, w, member, &s)
 		return
 	}
@@ -120,15 +113,17 @@ func (m *model) join(t *ecs.Tick, w *ecs.World, c command) {
 		}
 	}
 	member, err := ecs.Spawn(w, newcomer{
-		Member:  Member{ID: c.Name, Here: true},
-		Session: session{Key: key, First: c.Link, Link: c.Link, LinkedAt: t.Number, Applied: c.Sequence, Ticks: make([]uint64, wire.InputWindow)},
+		Member:  Member{ID: c.ID, Here: true},
+		Session: session{Key: c.Key, First: c.Link, Link: c.Link, LinkedAt: t.Number, Applied: c.Acked, Ticks: make([]uint64, wire.InputWindow)},
 	})
 	t.Check(err)
 	runHooks(m.onJoin, t, w, member)
 }
 
-// tick ends the sessions whose grace is over, and has the tick published.
+// tick applies what has arrived, ends the sessions whose grace is over, and has
+// the tick published.
 func (m *model) tick(t *ecs.Tick, w *ecs.World) {
+	m.applyArrivals(t, w)
 	for {
 		expired, _ := m.lowest(func(s *session) (uint64, bool) { return 0, s.Link == 0 && s.LeavesAt <= t.Number })
 		if expired == 0 {
@@ -184,6 +179,7 @@ func (m *model) watchRestores(w *ecs.World) error {
 	return ecs.Keep(w, "replica",
 		func(context.Context) (struct{}, error) { return struct{}{}, nil },
 		func(context.Context, struct{}) error {
+			m.dropArrivals() // Those of a tick that failed.
 			if r := m.room.Load(); r != nil {
 				r.restored = true
 				r.wake()

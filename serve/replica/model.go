@@ -10,13 +10,14 @@ import (
 
 // A model is what a setup function has said about its room. It is no part of
 // the world's state, and belongs to whoever has the engine's turn. Once a
-// handler serves it, catalog and inputs no longer change, and any goroutine
+// handler serves it, catalog and newDoors no longer change, and any goroutine
 // may read them.
 type model struct {
 	catalog         catalog
 	mirrors         []*mirror
 	feeds           []feed
-	inputs          map[string]inputType
+	newDoors        []func() door // by type of input
+	arrivals        []arrival     // of the tick under way
 	onJoin, onLeave []Hook
 	members         *ecs.Query[memberColumns]
 	step            float64 // seconds
@@ -49,7 +50,7 @@ func define(e *atoll.Engine, change func(*model, *ecs.World) error) error {
 }
 
 func newModel(w *ecs.World) (m *model, err error) {
-	m = &model{inputs: map[string]inputType{}}
+	m = &model{}
 	if err := ecs.Declare(w, ecs.Component[anchor]{Default: anchor{m}}); err != nil {
 		return nil, err
 	}
@@ -59,7 +60,7 @@ func newModel(w *ecs.World) (m *model, err error) {
 	if err := m.watchRestores(w); err != nil {
 		return nil, err
 	}
-	if err := w.Add(ecs.OnInput("replica inputs", m.obey), ecs.Serial("replica members", m.tick)); err != nil {
+	if err := w.Add(collect(m, "replica members", m.obey), ecs.Serial(inputSystem, m.tick)); err != nil {
 		return nil, err
 	}
 	return m, share[Member](m, w, nil)
@@ -90,34 +91,4 @@ func addShared[T any](m *model, kind kind, follow func(place int) error) error {
 	described.Kind = kind
 	m.catalog.Components = append(m.catalog.Components, described)
 	return nil
-}
-
-// An inputType handles encoded inputs of one Go type.
-type inputType struct {
-	// newCheck returns a function for one goroutine that vets an input.
-	newCheck func() func([]byte) error
-	apply    func(t *ecs.Tick, w *ecs.World, member ecs.Entity, data []byte)
-}
-
-func newInputType[T any](apply func(*ecs.Tick, *ecs.World, ecs.Entity, T)) inputType {
-	// Each decode starts from zero, since apply may keep what a value holds.
-	var zero, input T
-	return inputType{
-		newCheck: func() func([]byte) error {
-			value := new(T)
-			validator, validates := any(value).(interface{ Validate() error })
-			return func(data []byte) error {
-				*value = zero
-				if err := decode(data, value); err != nil || !validates {
-					return err
-				}
-				return validator.Validate()
-			}
-		},
-		apply: func(t *ecs.Tick, w *ecs.World, member ecs.Entity, data []byte) {
-			input = zero
-			t.Check(decode(data, &input))
-			apply(t, w, member, input)
-		},
-	}
 }

@@ -195,11 +195,11 @@ func (r *room) admit(c *conn) bool {
 		}
 	}
 	limit := r.handler.config.MaxMembers
-	join := command{Kind: joinCommand, Link: c.link, Sequence: c.acked.Load(), Name: c.id, Data: c.key[:], Limit: uint64(limit)}
+	join := command{Kind: joinCommand, Link: c.link, ID: c.id, Key: c.key, Acked: c.acked.Load(), Limit: uint64(limit)}
 	switch {
 	case len(r.conns) >= limit:
 		c.dismiss(wire.Retry, "the room is full")
-	case r.post(c, join) != nil:
+	case post(r, c, join.numbered()) != nil:
 		c.dismiss(wire.Retry, "the room takes no inputs now")
 	default:
 		r.conns[c.link] = c
@@ -207,19 +207,7 @@ func (r *room) admit(c *conn) bool {
 	return true
 }
 
-func (r *room) send(c command) error { return atoll.Send(r.engine, c) }
-
-// sendInput passes on a client's input. A journal sets aside one that fails its
-// tick, and restores the world, upon which the client resumes and would send it
-// for ever. So the inputs that may be second attempts get a receipt.
-func (r *room) sendInput(c *conn, input command) error {
-	if input.Sequence > c.resentTo.Load() {
-		return r.send(input)
-	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return r.post(c, input)
-}
+func (r *room) send(c command) error { return atoll.Send(r.engine, c.numbered()) }
 
 // forget takes a connection out. The next publish finds its member without one.
 func (r *room) forget(c *conn) {
@@ -228,10 +216,10 @@ func (r *room) forget(c *conn) {
 	delete(r.conns, c.link)
 }
 
-// The methods below are called with mu held.
+// The functions below are called with mu held.
 
-func (r *room) post(c *conn, order command) error {
-	receipt, err := atoll.SubmitAsync(r.engine, order)
+func post[T any](r *room, c *conn, input T) error {
+	receipt, err := atoll.SubmitAsync(r.engine, input)
 	if err == nil {
 		c.posted = append(c.posted, receipt)
 	}

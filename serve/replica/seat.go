@@ -3,10 +3,11 @@ package replica
 import (
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"math"
 
 	"github.com/atoll/atoll"
-	"github.com/atoll/atoll/layout"
+	"github.com/atoll/atoll/ecs"
 )
 
 // seated marks a link that is no connection.
@@ -18,23 +19,23 @@ const seated = 1 << 63
 // may call it.
 func Seat(e *atoll.Engine, id string) error {
 	link, key := seatOf(id)
-	return atoll.Send(e, command{Kind: joinCommand, Link: link, Name: id, Data: key, Limit: math.MaxUint64})
+	return atoll.Send(e, command{Kind: joinCommand, Link: link, ID: id, Key: key, Limit: math.MaxUint64}.numbered())
 }
 
 // SendAs queues an input from a member that [Seat] made, if that is still there
-// by then. The input is not validated, and one of a type that the room does not
-// take fails its tick. Any goroutine may call it.
+// by then. The input is not validated, and belongs to the world from then on.
+// Any goroutine may call it.
 func SendAs[T any](e *atoll.Engine, id string, input T) error {
-	data, err := layout.Encode(nil, &input)
-	if err != nil {
-		return err
-	}
 	link, _ := seatOf(id)
-	return atoll.Send(e, command{Kind: seatedInputCommand, Link: link, Name: nameOf[T](), Data: data})
+	err := atoll.Send(e, seal(sender{Link: link}, input))
+	if errors.Is(err, ecs.CodeSchedule) {
+		return failure(CodeModel, "the room takes no input %T; add it with replica.OnInput", input)
+	}
+	return err
 }
 
 // seatOf takes the key from the half of the hash that no client's key is from.
-func seatOf(id string) (link uint64, key []byte) {
+func seatOf(id string) (link uint64, key sessionKey) {
 	hash := sha256.Sum256([]byte(id))
-	return binary.LittleEndian.Uint64(hash[:]) | seated, hash[len(sessionKey{}):]
+	return binary.LittleEndian.Uint64(hash[:]) | seated, sessionKey(hash[len(key):])
 }

@@ -62,9 +62,10 @@ func ShareEvent[E any](e *atoll.Engine) error {
 // OnInput lets clients send a T, and runs apply once for each, in the order of
 // arrival. If *T has a method "Validate() error", a value that fails it closes
 // its connection and never reaches the world. Many goroutines call that method,
-// and it must not wait.
+// and it must not wait. If T has changed since a log was written, call
+// [ecs.DeclareInput] first.
 func OnInput[T any](e *atoll.Engine, apply func(t *ecs.Tick, w *ecs.World, member ecs.Entity, input T)) error {
-	return define(e, func(m *model, _ *ecs.World) error {
+	return define(e, func(m *model, w *ecs.World) error {
 		described, err := describe[T]("input", m.catalog.Inputs)
 		if err != nil {
 			return err
@@ -72,8 +73,10 @@ func OnInput[T any](e *atoll.Engine, apply func(t *ecs.Tick, w *ecs.World, membe
 		if apply == nil {
 			return failure(CodeModel, "input %s has no function", described.Name)
 		}
+		if err := addInput(m, w, apply); err != nil {
+			return err
+		}
 		m.catalog.Inputs = append(m.catalog.Inputs, described)
-		m.inputs[described.Name] = newInputType(apply)
 		return nil
 	})
 }
