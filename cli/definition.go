@@ -65,6 +65,8 @@ type definition struct {
 	values, defaults values
 	metrics          []string // sorted
 	attach           func(*atoll.Engine, atoll.Config) instance
+	// saved is set if the world goes on from one that had another seed or other params.
+	saved *Job
 }
 
 // define reads the settings, and binds the model that they name to them.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"github.com/rs/zerolog"
 
 	"github.com/atoll/atoll"
 	"github.com/atoll/atoll/actors"
@@ -61,6 +62,8 @@ func (p Program) setUp(ctx context.Context, job Job, adjust func(*actors.Config)
 		return use(s)
 	})
 }
+
+func silence(config *actors.Config) { config.Logger = new(zerolog.Nop()) }
 
 // runIn spawns in a Proto.Actor system, unless that is nil. Making one takes
 // longer than a small run does.

@@ -41,7 +41,9 @@ type Model[P any] struct {
 	// that a snapshot of them can be loaded. It serves every backend.
 	Declare func(w *ecs.World) error
 
-	// Setup adds the model's systems and resources.
+	// Setup adds the model's systems and resources. If a flag changes the seed or a
+	// parameter of a --load, it is first called on a spare engine, with the saved
+	// ones, to find the resources that must follow the change.
 	Setup func(run *Run[P]) error
 
 	// Generate spawns the first entities from the parameters and the seed. It

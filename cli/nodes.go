@@ -7,10 +7,8 @@ import (
 	"errors"
 
 	"github.com/alecthomas/kong"
-	"github.com/rs/zerolog"
 
 	"github.com/atoll/atoll"
-	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/cli/internal/remote"
 	"github.com/atoll/atoll/ecs"
 )
@@ -38,7 +36,6 @@ func (p Program) buildRemote(ctx context.Context, encoded []byte, use func(*atol
 	if err != nil {
 		return err
 	}
-	silence := func(config *actors.Config) { config.Logger = new(zerolog.Nop()) }
 	return p.setUp(ctx, job, silence, func(s *Simulation) error { return use(s.Engine) })
 }
 

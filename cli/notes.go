@@ -100,5 +100,6 @@ func (in invocation) redefine(fresh *definition, from settings.Sources, backend 
 		}
 	}
 	d.config.Migration.Reseed = true // Only a flag can have changed the seed.
+	d.saved = d.asSaved(saved)
 	return d, nil
 }

@@ -79,20 +79,15 @@ func newestSnapshot(dir string) (*ecs.Snapshot, error) {
 
 // build gives the engine its systems and its first state.
 func (c *runCommand) build(ctx context.Context, s *Simulation, from origin) error {
-	if err := s.model.setUp(); err != nil {
-		return err
-	}
-	switch {
-	case from.journal:
-	case from.snapshot != nil:
-		if err := s.Engine.Load(ctx, from.snapshot); err != nil {
-			return badInput("%s: %w", c.Load, err)
-		}
+	var err error
+	if from.snapshot != nil {
+		err = s.setUpAndLoad(ctx, string(c.Load), from.snapshot)
 		*from.snapshot = bytes.Buffer{} // The run may be long, and the snapshot large.
-	default:
-		if err := c.Flags.populate(s.model); err != nil {
-			return err
-		}
+	} else if err = s.model.setUp(); err == nil && !from.journal {
+		err = c.Flags.populate(s.model)
+	}
+	if err != nil {
+		return err
 	}
 	dir := s.definition.config.Journal.Dir
 	recovery, err := s.Engine.Recover(ctx)

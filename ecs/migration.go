@@ -38,7 +38,8 @@ type Migration struct {
 	// undoes the load.
 	Repair func(w *World, healed func(e Entity, what string)) error
 	// Reseed lets an engine load a snapshot that was made with another seed, to
-	// branch off from it.
+	// branch off from it. It changes no saved value: a random.Purpose or Generator
+	// in a resource goes on with the old seed's numbers until it is set again.
 	Reseed bool
 }
 

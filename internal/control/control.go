@@ -1,7 +1,7 @@
-// Package control is what an engine, and nothing else, does to its world: it
-// notes what each tick takes from outside, repeats ticks from those notes, and
-// halts a world whose log has failed. Package ecs implements it, and exports
-// none of it.
+// Package control is what an engine and the command line, and nothing else, do to
+// a world: note what each tick takes from outside, repeat ticks from those notes,
+// halt a world whose log has failed, and fit a loaded one to other settings.
+// Package ecs implements it, and exports none of it.
 //
 // Unless a method says otherwise, it is for the goroutine that uses the world.
 package control
@@ -50,10 +50,20 @@ type World[Migration any] interface {
 	// far slower. after must not use the world.
 	Audit(ctx context.Context, step float64, after func(system string, sum [16]byte)) error
 
+	// Globals copies the resources and kept state.
+	Globals(ctx context.Context) (Globals, error)
+	// Rebase moves a loaded world from the Globals of one set-up to those of another.
+	// A value or field in which the two differ follows, unless the world has changed
+	// it: then it is held. A random.Generator or Stream follows in any case.
+	Rebase(ctx context.Context, from, to Globals) (followed, held []string, err error)
+
 	// Gather and Reshare are those of ecs.Spread, and do nothing for a world on one node.
 	Gather(ctx context.Context) error
 	Reshare(ctx context.Context) error
 }
+
+// Globals holds columns of one value, by names such as "resource main.Luck".
+type Globals map[string]layout.Column
 
 var provider any
 
