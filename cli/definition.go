@@ -106,6 +106,10 @@ func choosesBackend(variable string) bool {
 
 // define fills a struct that is, or embeds, the world file at common.
 func define[P, F any](model Model[P], given *settings.Given, file *F, common *worldFile[P]) (*definition, error) {
+	metrics := slices.Sorted(maps.Keys(model.Metrics))
+	if err := checkMetrics(model.Name, metrics, sweepColumns); err != nil {
+		return nil, err
+	}
 	common.Params = model.Defaults
 	defaults := valuesOf(file)
 	if err := settings.Apply(file, given); err != nil {
@@ -115,7 +119,7 @@ func define[P, F any](model Model[P], given *settings.Given, file *F, common *wo
 	return &definition{
 		model: model.Name, backend: cpu, config: common.Config, ticks: *common.Ticks,
 		values: valuesOf(file), defaults: defaults,
-		metrics: slices.Sorted(maps.Keys(model.Metrics)),
+		metrics: metrics,
 		attach:  model.attacher(common.Params),
 	}, nil
 }

@@ -142,3 +142,18 @@ func TestASavedParameterSurvivesARespelling(t *testing.T) {
 		t.Errorf("got %q", stderr)
 	}
 }
+
+func TestAMetricMayNotBeNamedLikeAColumnOfASweep(t *testing.T) {
+	for name, command := range map[string]string{
+		"seed": "run", "ticks": "verify", "entities": "run", "checksum": "sweep", "error": "sweep",
+		"params.speed": "sweep --vary params.speed=1,2",
+	} {
+		model := balloons
+		model.Metrics = cli.Metrics[Params]{name: balloons.Metrics["highest"]}
+		var out, errs strings.Builder
+		status := cli.Program{Models: []cli.AnyModel{model}}.Execute(t.Context(), append(strings.Fields(command), "testdata/balloons.toml"), &out, &errs)
+		if status != 2 || out.Len() > 0 || !strings.Contains(errs.String(), fmt.Sprintf("a metric named %q", name)) {
+			t.Errorf("%s: status %d, and %s%s", name, status, &out, &errs)
+		}
+	}
+}

@@ -65,7 +65,8 @@ type Model[P any] struct {
 	backends []AnyBackend[P]
 }
 
-// Metrics holds the functions that compute a model's figures, by name.
+// Metrics holds the functions that compute a model's figures, by name. No name
+// may be seed, ticks, entities, checksum or error, which are columns of a sweep.
 type Metrics[P any] map[string]func(run *Run[P]) (float64, error)
 
 // A Run is what a model's functions work on.

@@ -54,6 +54,9 @@ func (c *sweepCommand) Run(ctx context.Context, in invocation) error {
 	if err != nil {
 		return err
 	}
+	if err := checkMetrics(d.model, d.metrics, axes.keys()); err != nil {
+		return err
+	}
 	out := standardOutput(in.stdout)
 	if c.Out != "" {
 		taken := []takenFile{{by: "the world file", path: string(c.Flags.World)}, {by: "the file of --input", path: string(c.Flags.Input)}}
@@ -152,6 +155,19 @@ func sweepFailure(axes grid, outcomes []outcome) error {
 	}
 	return fmt.Errorf("%d of %d runs failed; the first, with %s: %s",
 		failed, len(outcomes), strings.Join(axes.settings(first), " "), outcomes[first].err.Error())
+}
+
+// sweepColumns are those that the table of every sweep has.
+var sweepColumns = []string{"seed", "ticks", "entities", "checksum", "error"}
+
+// checkMetrics refuses a metric that would give the table two columns of one name.
+func checkMetrics(model string, metrics, columns []string) error {
+	for _, name := range metrics {
+		if slices.Contains(columns, name) {
+			return badInput("the model %s has a metric named %q, as a column of a sweep's own is; rename the metric", model, name)
+		}
+	}
+	return nil
 }
 
 // writeSweep leaves out the seconds, so that a sweep gives the same bytes each time.
