@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/atoll/atoll/ecs"
 )
@@ -44,7 +45,7 @@ func (t table) end() error {
 }
 
 // writeEntities is --out for a model with no Write: a column for each number,
-// boolean and string of each component that the world knows.
+// boolean, string and time of each component that the world knows.
 func writeEntities(out io.Writer, w *ecs.World) error {
 	type group struct {
 		component ecs.Dynamic
@@ -98,23 +99,21 @@ func columnsOf(name string, typ reflect.Type) (columns []column) {
 			columns = append(columns, column{c.name, func(v reflect.Value) string { return c.cell(of(v)) }})
 		}
 	}
-	switch typ.Kind() {
-	case reflect.Struct:
+	switch cell := cellOf(typ); {
+	case cell != nil:
+		return []column{{name, cell}}
+	case typ.Kind() == reflect.Struct:
 		for field := range typ.Fields() {
 			of := func(v reflect.Value) reflect.Value { return v.FieldByIndex(field.Index) }
-			if field.Anonymous && field.Type.Kind() == reflect.Struct {
+			if field.Anonymous && field.Type.Kind() == reflect.Struct && cellOf(field.Type) == nil {
 				within(name, field.Type, of)
 			} else if field.IsExported() {
 				within(name+"."+field.Name, field.Type, of)
 			}
 		}
-	case reflect.Array:
+	case typ.Kind() == reflect.Array:
 		for i := range typ.Len() {
 			within(fmt.Sprintf("%s[%d]", name, i), typ.Elem(), func(v reflect.Value) reflect.Value { return v.Index(i) })
-		}
-	default:
-		if cell := cellOf(typ); cell != nil {
-			return []column{{name, cell}}
 		}
 	}
 	return columns
@@ -124,6 +123,8 @@ func cellOf(typ reflect.Type) func(reflect.Value) string {
 	switch zero := reflect.Zero(typ); {
 	case typ == reflect.TypeFor[ecs.Entity]():
 		return func(v reflect.Value) string { return ecs.Entity(v.Uint()).String() }
+	case typ == reflect.TypeFor[time.Time]():
+		return timeCell
 	case typ.Kind() == reflect.String:
 		return reflect.Value.String
 	case typ.Kind() == reflect.Bool:
@@ -134,7 +135,17 @@ func cellOf(typ reflect.Type) func(reflect.Value) string {
 		return func(v reflect.Value) string { return strconv.FormatUint(v.Uint(), 10) }
 	case zero.CanFloat():
 		return func(v reflect.Value) string { return strconv.FormatFloat(v.Float(), 'g', -1, typ.Bits()) }
+	case zero.CanComplex():
+		return func(v reflect.Value) string { return strconv.FormatComplex(v.Complex(), 'g', -1, typ.Bits()) }
 	default:
 		return nil
 	}
+}
+
+func timeCell(v reflect.Value) string {
+	t, _ := reflect.TypeAssert[time.Time](v)
+	if _, offset := t.Zone(); offset%60 != 0 { // RFC 3339 has no place for its seconds.
+		t = t.UTC()
+	}
+	return t.Format(time.RFC3339Nano)
 }
