@@ -78,6 +78,9 @@ func (p Program) define(from settings.Sources, backend string) (*definition, err
 	if slices.ContainsFunc(from.Environment, choosesBackend) {
 		return nil, badInput("ATOLL_BACKEND: no variable chooses the backend; unset it, and give --backend")
 	}
+	if err := checkReadAs("a world file", from.Path); err != nil {
+		return nil, err
+	}
 	given, err := settings.Read(from)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && slices.Contains(names, from.Path):

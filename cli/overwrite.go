@@ -23,11 +23,13 @@ type fileKind struct {
 	writer string
 	// shared says that the flag of an extension may write it too.
 	shared bool
+	// reader is the command that reads it, if it is neither a world file nor an input.
+	reader string
 }
 
 var fileKinds = []fileKind{
-	{name: "a snapshot", magic: ecs.SnapshotMagic, writer: "--save"},
-	{name: "a recording", magic: ticklog.Magic, writer: "--record"},
+	{name: "a snapshot", magic: ecs.SnapshotMagic, writer: "--save", reader: "run WORLD --load"},
+	{name: "a recording", magic: ticklog.Magic, writer: "--record", reader: "replay"},
 	{name: "a picture", magic: "\x89PNG", shared: true},
 	{name: "a TOML file", suffix: ".toml"},
 	{name: "a CSV table", suffix: ".csv", writer: "--out", shared: true},
@@ -41,6 +43,14 @@ func checkKind(flag, path string) error {
 		return nil
 	}
 	return badInput("%s %s: this would overwrite %s; name another file, or delete that one first", flag, path, kind.name)
+}
+
+// checkReadAs refuses a file that another flag or command reads.
+func checkReadAs(what, path string) error {
+	if kind, _ := kindOf(path); kind.reader != "" {
+		return badInput(`%s: is %s, not %s; give it to "%s"`, path, kind.name, what, kind.reader)
+	}
+	return nil
 }
 
 func kindOf(path string) (kind fileKind, known bool) {

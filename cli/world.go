@@ -67,9 +67,9 @@ func (f worldFlags) job(d *definition) (Job, error) {
 	if f.Input == "" {
 		return job, nil
 	}
-	file, err := os.Open(string(f.Input))
+	file, err := f.openInput()
 	if err != nil {
-		return Job{}, badInput("--input: %w", err)
+		return Job{}, err
 	}
 	defer file.Close()
 	tooLarge := badInput("--input %s: larger than the limit of %d GiB", f.Input, maxSharedInput>>30)
@@ -91,10 +91,21 @@ func (f worldFlags) populate(model instance) error {
 	if f.Input == "" {
 		return model.populate(nil, "")
 	}
-	file, err := os.Open(string(f.Input))
+	file, err := f.openInput()
 	if err != nil {
-		return badInput("--input: %w", err)
+		return err
 	}
 	defer file.Close()
 	return model.populate(file, string(f.Input))
+}
+
+func (f worldFlags) openInput() (*os.File, error) {
+	if err := checkReadAs("a file for --input", string(f.Input)); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(string(f.Input))
+	if err != nil {
+		return nil, badInput("--input: %w", err)
+	}
+	return file, nil
 }

@@ -3,6 +3,7 @@ package nbody
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"fmt"
 	"math"
@@ -20,6 +21,7 @@ type format struct {
 	least     int               // the fewest: unused columns at the end may be empty
 	title     string            // the last line skipped above the table
 	titleLine int
+	badRow    error // about the first line above the table that is a title only if a header follows
 
 	decimalComma bool  // some number can only be read with a decimal comma
 	commaDoubt   error // about the first whose comma could also group thousands
@@ -40,11 +42,28 @@ func (f *format) parse(text string, line int) (row Row, ok bool, err error) {
 	if strings.Trim(text, " \t,;\"") == "" {
 		return row, false, nil
 	}
-	if f.separator == 0 {
-		if isRow, err := f.learn(text, line); !isRow {
-			return row, false, err
-		}
+	if f.separator != 0 {
+		return f.row(text, line)
 	}
+	above := *f
+	isRow, err := f.learn(text, line)
+	if !isRow {
+		if f.separator != 0 {
+			f.badRow = nil
+		}
+		return row, false, err
+	}
+	row, ok, err = f.row(text, line)
+	if _, _, numbers := likeliestSeparator(text); err == nil || numbers >= len(columns)-1 {
+		return row, ok, err
+	}
+	*f = above
+	f.badRow = cmp.Or(f.badRow, fmt.Errorf("line %d: %w; if this line is a title, start it with #", line, err))
+	return row, false, nil
+}
+
+// row reads a line of the table itself.
+func (f *format) row(text string, line int) (row Row, ok bool, err error) {
 	if isComment(text) {
 		return row, false, nil
 	}

@@ -59,6 +59,9 @@ func ReadTable(input io.Reader) ([]Row, error) {
 			return nil, fmt.Errorf("line %d: more than %d lines", line, maxLines)
 		}
 		row, ok, err := format.parse(lines.Text(), line)
+		if format.badRow != nil && (ok || err != nil) {
+			break
+		}
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
@@ -75,6 +78,8 @@ func ReadTable(input io.Reader) ([]Row, error) {
 		rows = append(rows, row)
 	}
 	switch err := lines.Err(); {
+	case format.badRow != nil:
+		return nil, format.badRow
 	case errors.Is(err, bufio.ErrTooLong):
 		return nil, fmt.Errorf("line %d: longer than %d bytes; a table is text with one body a line", line, bufio.MaxScanTokenSize)
 	case err != nil:

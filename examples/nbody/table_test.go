@@ -48,6 +48,7 @@ func TestTablesAsPeopleSaveThem(t *testing.T) {
 		"upper case":          strings.ToUpper(clean),
 		"quoted":              `"` + strings.TrimSuffix(with(clean, ",", `","`, "\n", "\"\n\""), `"`),
 		"title, empty rows":   "Cluster 3, run 12,,,,,,\n,,,,,,,\n" + header + first + ",,,,,,,\n" + second,
+		"titles of numbers":   "Run 3, 16 bodies, 2026\n\n2\nRun 3 of 12, 16 bodies, 1 May 2026\n" + clean,
 		"title, no header":    "Two stars\n" + first + second,
 		"comments":            "# 1 2 3 4 5 6 7 8\n" + first + " # the moon\n#8,1,0,0,0,0,0,0\n#Look!\n" + second,
 		"trailing separators": with(clean, "\n", ",\n"),
@@ -64,6 +65,10 @@ func TestBadTablesNameTheLine(t *testing.T) {
 	for _, c := range [][2]string{
 		{first + "\n9,1,0,0,0,0,0\n", "line 3: a row needs 8 values and this one has 7"},
 		{"9 1 0 0 0 0 0\n", "line 1: a row needs 8 values and this one has 7"},
+		{"9 1 0 0 0 0 0\n" + header + first, "line 1: a row needs 8 values and this one has 7"},
+		{"Run 3, 16 bodies, 2026\n" + first, "vz; if this line is a title, start it with #"},
+		{"Run 3, 16 bodies, 2026\nid,m,x,y,z,vx,vy,vz\n", `line 2: the header must name column "mass"`},
+		{"9 1\n9 2\n", "line 1: a row needs 8 values and this one has 2"},
 		{"9 1\n" + first, "line 1: a row needs 8 values and this one has 2"},
 		{first + "9,1,0,0,0,0,0,0,0\n", "line 2: a row needs 8 values and this one has 9"},
 		{header + "9,1,0,NaN,0,0,0,0\n", `line 2: y is "NaN"`},

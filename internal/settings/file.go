@@ -39,6 +39,9 @@ func (f *file) syntaxError(err error) error {
 		place = fmt.Sprintf("%s:%d", f.path, number)
 		if lines := bytes.Split(f.text, []byte("\n")); number <= len(lines) {
 			line := string(bytes.TrimSpace(lines[number-1]))
+			if strings.Contains(line, "\r") {
+				return badFile(place, "not valid TOML: a line ends in a carriage return alone; save the file with LF or CRLF line ends")
+			}
 			if setting, _, _ := strings.Cut(line, "#"); typeset.MatchString(setting) {
 				problem = "not valid TOML: it has a curly quote or a no-break space, as word processors type them; use \" and plain spaces"
 			}

@@ -242,6 +242,8 @@ func TestErrorsNameThePlaceAndTheCause(t *testing.T) {
 		"w.toml:4: ecs.shards: must not be negative":                               {"[clock]\nstep = 1\n[ecs]\nshards = -1"},
 		"w.toml:3: clock.rate: step is set too":                                    {"[clock]\nstep = 1\nrate = 1"},
 		"w.toml:2: not valid TOML: ":                                               {"[clock]\nstep = 0,5"},
+		"w.toml:1: not valid TOML: a line ends in a carriage return alone":         {"# G = 1.\r# More.\rseed = 1\r"},
+		`--set: clock.step: "1e999" is out of range for a float of 64 bits`:        {"", "clock.step=1e999"},
 		"w.toml:3: not valid TOML: ":                                               {"seed = 1\n\nseed = 2"},
 		"w.toml: is too large; the limit is 64 KiB":                                {strings.Repeat("# comment\n", 7000)},
 		"ATOLL_ECS_SHARDS: ecs.shards: must not be negative":                       {"ecs.shards = 1", "ATOLL_ECS_SHARDS=-1"},
@@ -268,6 +270,7 @@ func TestAValueWithoutItsQuotesGetsAHint(t *testing.T) {
 		"seed = 18446744073709551615": true,
 		"clock.step = 0,5":            false,
 		"seed = 1\nseed = 2":          false,
+		"# G = 1.\r# More.\rseed = 1": false,
 	} {
 		err := settings.Load(new(world), sources(t, text))
 		if err == nil || strings.Contains(err.Error(), "write the value in quotes") != hinted {

@@ -83,7 +83,9 @@ func decodeText(field reflect.Value, text string) error {
 		field.SetInt(int64(value))
 	case field.CanFloat():
 		value, err := strconv.ParseFloat(bare, field.Type().Bits())
-		if err != nil || math.IsNaN(value) {
+		if errors.Is(err, strconv.ErrRange) {
+			return fmt.Errorf("%s is out of range for a float of %d bits", describe(text), field.Type().Bits())
+		} else if err != nil || math.IsNaN(value) {
 			return mustBe("a number such as 0.5")
 		}
 		field.SetFloat(value)
