@@ -33,6 +33,27 @@ func TestClosingTheSystemDrainsTheSourcesToo(t *testing.T) {
 	})
 }
 
+func TestAShutdownUnderOneDeadlineLosesNothing(t *testing.T) {
+	inBubble(t, stages{"sink": {Capacity: 1024}}, func(t *testing.T, f *fixture) {
+		const messages = 600
+		acked := 0
+		source := pipeline.FromSeq(f.Pipeline, "source", upTo(messages)).Ack(func(int, error) { acked++ })
+		pipeline.To(source, "sink", func(ctx context.Context, _ int) error {
+			<-ctx.Done()
+			time.Sleep(time.Millisecond) // as a call takes to unwind
+			return ctx.Err()
+		})
+		check(t, f.Start())
+		synctest.Wait()
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		wantError(t, f.Close(ctx), pipeline.CodeStuck, `it waits for "sink":`)
+		_ = f.system.Close(ctx) // It is overdue too.
+		<-f.Done()
+		equal(t, []int{len(f.dead), acked}, []int{messages, messages})
+	})
+}
+
 func TestChannelIsClosedIfThePipelineNeverRuns(t *testing.T) {
 	inBubble(t, stages{"misspelt": {}}, func(t *testing.T, f *fixture) {
 		values := make(chan int)

@@ -8,11 +8,16 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/atoll/atoll/actors"
 	"github.com/atoll/atoll/diagnostics"
 	"github.com/atoll/atoll/internal/suggest"
 )
+
+// abortGrace is how long an overdue Close waits for its abort. Its caller may well
+// close the actor system next, which would lose what is not yet a dead letter.
+const abortGrace = 100 * time.Millisecond
 
 // Pipeline is a graph of stages, which runs once. Building one returns no
 // errors: [Pipeline.Start] reports the first mistake.
@@ -158,7 +163,8 @@ func (p *Pipeline) await(built bool) {
 //
 // If ctx ends first, Close aborts the pipeline and returns an error with
 // [CodeStuck] that names the stages at work. Their context is cancelled, and
-// what is left becomes dead letters, as soon as their functions return.
+// what is left becomes dead letters, as soon as their functions return. Close
+// waits a tenth of a second more for that; [Pipeline.Done] says when it is over.
 func (p *Pipeline) Close(ctx context.Context) error {
 	p.mu.Lock()
 	if !p.started {
@@ -179,6 +185,10 @@ func (p *Pipeline) Close(ctx context.Context) error {
 	stuck := p.problem(CodeStuck, `did not drain in time: it waits for "$stages$"`,
 		diagnostics.With("stages", strings.Join(p.stuck(), `", "`))).CausedBy(context.Cause(ctx))
 	p.abort(stuck)
+	select {
+	case <-p.done:
+	case <-time.After(abortGrace):
+	}
 	return stuck
 }
 

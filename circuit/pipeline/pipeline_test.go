@@ -34,7 +34,7 @@ func TestDrainEndsAtTheDeadlineAndNamesTheStuckStage(t *testing.T) {
 			defer cancel()
 			start := time.Now()
 			wantError(t, f.Close(ctx), pipeline.CodeStuck, `it waits for "stuck":`)
-			equal(t, time.Since(start), time.Minute)
+			equal(t, time.Since(start), time.Minute+100*time.Millisecond)
 
 			close(release)
 			<-f.Done()
