@@ -1,6 +1,7 @@
 package wasmpool_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+	"testing/synctest"
 
 	"github.com/atoll/atoll/circuit/pipeline"
 	"github.com/atoll/atoll/ecs"
@@ -184,6 +186,17 @@ func TestAGuestIsAPipelineStage(t *testing.T) {
 	if slices.Sort(dead); fmt.Sprint(dead) != "[{0 0} true {1000000 0} true {2000000 0} true]" {
 		t.Errorf("dead letters: %q", dead)
 	}
+}
+
+func TestAnIdlePoolClosesUnderAContextThatHasEnded(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := openPool(t, guests.C, wasmpool.PoolConfig{Workers: 8})
+		succeeds(t, newMoveCall(8, 4).run(t.Context(), pool.kernel(guests.Move)))
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		succeeds(t, pool.Close(ended))
+		succeeds(t, pool.loader.Close(ended))
+	})
 }
 
 func TestASteadyCallOfAKernelAllocatesNothing(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -257,8 +258,11 @@ func (l *Loader) leave(i *Instance) {
 
 // Close stops the calls in progress and frees all modules and instances. If ctx
 // ends first, because an import or the compiler has not returned, Close returns
-// an error and the rest is freed when they do. Closing again waits again.
+// an error and the rest is freed when they do. Closing again waits again. A ctx
+// that has ended already counts as a tenth of a second.
 func (l *Loader) Close(ctx context.Context) error {
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
 	l.mu.Lock()
 	first := !l.closed
 	l.closed = true
@@ -281,6 +285,18 @@ func (l *Loader) free(ctx context.Context) {
 		_ = l.cache.Close(ctx)
 	}
 	close(l.freed)
+}
+
+// closeGrace is the time of a Close that is overdue from the start.
+const closeGrace = 100 * time.Millisecond
+
+// withGrace lets what is idle close under a context that earlier steps of a
+// shutdown have used up, rather than be called late.
+func withGrace(ctx context.Context) (context.Context, context.CancelFunc) {
+	if ctx.Err() == nil {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(context.WithoutCancel(ctx), closeGrace, context.Cause(ctx))
 }
 
 func awaitClosed(ctx context.Context, freed <-chan struct{}, what string) error {

@@ -102,7 +102,10 @@ func (p *Pool) Stats() PoolStats {
 
 // Close fails the calls in progress and all later ones, frees the instances and
 // stops the workers. It waits for them until ctx ends. Closing again waits again.
+// A ctx that has ended already counts as a tenth of a second.
 func (p *Pool) Close(ctx context.Context) error {
+	ctx, cancel := withGrace(ctx)
+	defer cancel()
 	p.mu.Lock()
 	if !p.closed {
 		p.closed = true
