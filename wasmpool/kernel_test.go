@@ -186,6 +186,9 @@ func TestAGuestIsAPipelineStage(t *testing.T) {
 	if slices.Sort(dead); fmt.Sprint(dead) != "[{0 0} true {1000000 0} true {2000000 0} true]" {
 		t.Errorf("dead letters: %q", dead)
 	}
+	if off := pool.Stats().SwitchedOff; len(off) > 0 {
+		t.Errorf("switched off: %q", off)
+	}
 }
 
 func TestAnIdlePoolClosesUnderAContextThatHasEnded(t *testing.T) {
