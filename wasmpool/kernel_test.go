@@ -86,12 +86,12 @@ func pasture(t *testing.T, move, hunt ecs.System) (history []string, populations
 	return history, populations
 }
 
-func buildGoGuest(t *testing.T) []byte {
+func buildGoGuest(t *testing.T, folder string) []byte {
 	if testing.Short() {
 		t.Skip("builds a Go program")
 	}
 	path := filepath.Join(t.TempDir(), "guest.wasm")
-	build := exec.CommandContext(t.Context(), "go", "build", "-buildmode=c-shared", "-o", path, "../examples/guests/go")
+	build := exec.CommandContext(t.Context(), "go", "build", "-buildmode=c-shared", "-o", path, folder)
 	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "GOFLAGS=", "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
@@ -107,7 +107,7 @@ func TestGuestsGiveTheWorldOfTheSameSystemsInGo(t *testing.T) {
 	for language, binary := range map[string]func(*testing.T) []byte{
 		"C":              func(*testing.T) []byte { return guests.C },
 		"AssemblyScript": func(*testing.T) []byte { return guests.AssemblyScript },
-		"Go":             buildGoGuest,
+		"Go":             func(t *testing.T) []byte { return buildGoGuest(t, "../examples/guests/go") },
 	} {
 		t.Run(language, func(t *testing.T) {
 			t.Parallel()
@@ -126,6 +126,13 @@ func TestGuestsGiveTheWorldOfTheSameSystemsInGo(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAGoGuestWhoseStructHasAnotherSizeFails(t *testing.T) {
+	t.Parallel()
+	pool := openPool(t, buildGoGuest(t, "./testdata/misfit"), wasmpool.PoolConfig{Workers: 1})
+	failsWith(t, newMoveCall(1, 4).run(t.Context(), pool.kernel(guests.Move)), wasmpool.CodeKernelFailed,
+		"port 0, write Position, has values of 12 bytes, and the guest's Go type has 8")
 }
 
 func TestSIMDGuestsGiveTheBitsOfScalarGo(t *testing.T) {

@@ -1,11 +1,13 @@
 // Package guest is the guest's side of the kernel ABI, for a guest in Go. It
 // exports what the host asks of every guest. For a kernel NAME, the guest adds:
 //
+//	var ports = guest.NewLayout(text) // from wasmpool.Contract.Layout
+//
 //	//go:wasmexport NAME
 //	func run(frame *guest.Frame)
 //
 //	//go:wasmexport NAME_layout
-//	func layout() *byte // guest.Layout of the text from wasmpool.Contract.Layout
+//	func layout() *byte { return ports.Text() }
 //
 // Build it as a library, with an empty main:
 //

@@ -9,13 +9,15 @@ import (
 
 type balance struct{ amount float64 }
 
+var accruePorts = guest.NewLayout("write Balance 8 Amount:f64@0")
+
 //go:wasmexport accrue_layout
-func accrueLayout() *byte { return guest.Layout("write Balance 8 Amount:f64@0") }
+func accrueLayout() *byte { return accruePorts.Text() }
 
 //go:wasmexport accrue
 func accrue(frame *guest.Frame) {
 	const rate = 0.05
-	balances := guest.Column[balance](frame, 0)
+	balances := guest.Column[balance](frame, accruePorts, 0)
 	for i := range balances {
 		balances[i].amount += float64(balances[i].amount * rate * frame.Step)
 	}

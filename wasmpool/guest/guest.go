@@ -25,8 +25,10 @@ type Frame struct {
 type column struct{ address, length uint32 }
 
 // Column returns the values of a port, by its number in the contract. T must lie
-// in memory as the layout text says. An entity is a uint64.
-func Column[T any](frame *Frame, port int) []T {
+// in memory as the layout text says. An entity is a uint64. If T has another size,
+// Column panics, which is a fault of the kernel.
+func Column[T any](frame *Frame, layout *Layout, port int) []T {
+	layout.check(port, unsafe.Sizeof(*new(T)))
 	start := unsafe.Pointer(frame)
 	c := (*column)(unsafe.Add(start, int(unsafe.Sizeof(*frame))+port*int(unsafe.Sizeof(column{}))))
 	if c.length == 0 {
@@ -37,8 +39,10 @@ func Column[T any](frame *Frame, port int) []T {
 
 // Effect orders the effect of a port on a target, with a copy of the value. For a
 // port without one, pass struct{}{}. A spawn ignores its target, and returns a
-// stand-in that is good as the target of effects in the same call.
-func Effect[T any](port int, target uint64, value T) (spawned uint64) {
+// stand-in that is good as the target of effects in the same call. It panics as
+// [Column] does.
+func Effect[T any](layout *Layout, port int, target uint64, value T) (spawned uint64) {
+	layout.check(port, unsafe.Sizeof(value))
 	return effect(uint32(port), target, unsafe.Pointer(&value))
 }
 
@@ -48,14 +52,8 @@ func Find(port int, entity uint64) (row int, ok bool) {
 	return row, row >= 0
 }
 
-// Layout returns a layout text in the form that the export NAME_layout returns.
-func Layout(text string) *byte {
-	layout = append([]byte(text), 0)
-	return &layout[0]
-}
-
-// The host holds the addresses of these, which the collector does not know.
-var block, layout []byte //nolint:unused // The host calls reserve.
+// The host holds the address of this, which the collector does not know.
+var block []byte //nolint:unused // The host calls reserve.
 
 //go:wasmexport atoll_reserve
 func reserve(size uint32) *byte { //nolint:unused // The host calls it.
