@@ -68,6 +68,6 @@ func (s *Simulation) setUpAndLoad(ctx context.Context, path string, snapshot io.
 	for _, name := range held {
 		s.Notify("%s: %s does not follow the new settings: it has changed since Setup, so it stays as saved; keep settings in fields that no tick changes", path, name)
 	}
-	s.Notify("%s: the entities, and whatever else Generate or Read made, stay as saved", path)
+	s.Notify("%s: the entities, and all else that Generate or Read made, stay as saved: a setting that only those use has no effect", path)
 	return nil
 }
